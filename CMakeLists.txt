@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(backstop
+  VERSION 0.1.0
+  DESCRIPTION "A WebAssembly runtime for programs that throw"
+  LANGUAGES CXX)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Options)
+include(Layers)
+include(Dependencies)
+
+# From the bottom up: a layer sees only the layers that it names in backstop_add_layer.
+foreach(folder runtime interp jit api wasi emscripten cli)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(BACKSTOP_BUILD_TESTS)
+  enable_testing()
+  foreach(folder spec-tests tests)
+    if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endif()

@@ -1,0 +1,21 @@
+# Build options and their defaults. A project that embeds Backstop gets the library alone.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(jit_has_target ON)
+else()
+  set(jit_has_target OFF)
+endif()
+
+option(BACKSTOP_JIT "Build the x86-64 compiler" ${jit_has_target})
+option(BACKSTOP_BUILD_TESTS "Build the tests and spec-runner" ${PROJECT_IS_TOP_LEVEL})
+option(BACKSTOP_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
