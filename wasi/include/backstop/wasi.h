@@ -1,0 +1,95 @@
+// WASI preview 1 for untrusted guests.
+//
+// A guest sees only what WasiOptions names: by default it has no arguments, no environment and no
+// files, its input is empty and its output is discarded.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace backstop {
+
+class Instance;
+class Linker;
+class Module;
+
+namespace wasi {
+class Process;
+}
+
+/// An open file descriptor of the host. It stays the host's, and must outlive the guest.
+struct HostDescriptor {
+  int number;
+};
+
+/// Receives what a guest writes, in order and in pieces of any size. An empty one discards.
+using OutputCallback = std::function<void(std::string_view)>;
+
+/// What a guest reads: a fixed text, or a descriptor of the host.
+using InputStream = std::variant<std::string, HostDescriptor>;
+
+/// Where a guest writes: to a callback, or to a descriptor of the host.
+using OutputStream = std::variant<OutputCallback, HostDescriptor>;
+
+/// A stream that appends to `text`, which must outlive the guest.
+OutputStream capture(std::string& text);
+
+/// Gives a guest one host directory and everything beneath it.
+struct DirectoryGrant {
+  std::string host_path;
+  /// The name under which the guest sees it. If empty, `host_path` as written.
+  std::string guest_path = {};
+  bool read_only = false;
+};
+
+/// Everything of the host that a guest may see.
+struct WasiOptions {
+  /// The command line, beginning with the program's name.
+  std::vector<std::string> arguments = {};
+  /// Entries of the form NAME=VALUE.
+  std::vector<std::string> environment = {};
+  std::vector<DirectoryGrant> directories = {};
+  InputStream standard_input = {};
+  OutputStream standard_output = {};
+  OutputStream standard_error = {};
+
+  /// Connects all three streams to those of the host process.
+  WasiOptions& inherit_streams();
+};
+
+/// One guest's descriptors and grants. Copies share them, as do the functions that it defines in
+/// a linker; they are closed when the last of these is gone. One thread uses it at a time.
+class Wasi {
+ public:
+  /// Throws std::system_error, naming the directory, if a grant cannot be opened.
+  explicit Wasi(WasiOptions options);
+
+  /// Defines the `wasi_snapshot_preview1` functions that `module` imports, with pointers of the
+  /// width that it declares.
+  void add_to(Linker& linker, const Module& module) const;
+
+  /// The last path that the guest was refused because no grant allows the access.
+  [[nodiscard]] std::optional<std::string> denied_path() const;
+
+  /// For hosts that build on WASI. Process is not part of the public API.
+  [[nodiscard]] const std::shared_ptr<wasi::Process>& process() const { return process_; }
+
+ private:
+  std::shared_ptr<wasi::Process> process_;
+};
+
+/// Makes a Wasi and adds it to `linker`, for instantiating `module`.
+Wasi add_wasi(Linker& linker, const Module& module, WasiOptions options = {});
+
+/// Runs a command, that is a module which exports `_start`, and returns its exit status.
+int run_command(const Instance& command);
+
+/// Calls `_initialize` if it is exported. A reactor needs this once, before any other call.
+void initialize_reactor(const Instance& reactor);
+
+}  // namespace backstop
