@@ -1,0 +1,1 @@
+backstop_add_layer(runtime PRIVATE fmt::fmt Threads::Threads)

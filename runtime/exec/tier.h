@@ -1,0 +1,49 @@
+// What joins a module's functions to the tiers that run them. The runtime knows no tier by name.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/module/module.h"
+#include "runtime/store/function_instance.h"
+
+namespace backstop::rt {
+
+// How both tiers translate.
+struct CodeOptions {
+  bool poll_in_loops = false;  // Loop headers, too, notice an interruption.
+  bool trace_unwind = false;
+};
+
+// A module with its code on every tier. Shared by its instances, in any stores on any threads.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+
+  virtual const Module& module() const = 0;
+
+  // Makes a new instance of a defined function callable.
+  virtual void bind(FunctionInstance& function) = 0;
+};
+
+// What the interpreter asks when a function has used up its budget. The budget is spent at about
+// one unit for each byte of Wasm run, and is checked at calls and at loop headers.
+class TierUpPolicy {
+ public:
+  virtual ~TierUpPolicy() = default;
+
+  virtual int32_t first_budget(FunctionIndex function) const = 0;
+  // The budget after each of the questions below. With 0, every call and loop header asks.
+  virtual int32_t next_budget() const = 0;
+
+  // Before a call. True if `function` now belongs to another tier, and must be invoked afresh.
+  virtual bool on_hot_call(FunctionInstance& function) noexcept = 0;
+
+  // At the header of the `loop` instruction at `loop`. True if Context::loop_entry now continues
+  // the function from there. The interpreter then drops its frame and tail-calls that entry, with
+  // Context::loop_state pointing to the frame's values, packed: the locals, the exception slots,
+  // then the operand stack from its bottom. The entry reads them before it does anything else.
+  virtual bool on_hot_loop(Context& context, FunctionInstance& function,
+                           CodeOffset loop) noexcept = 0;
+};
+
+}  // namespace backstop::rt

@@ -1,0 +1,43 @@
+// Derives a module in which some imports have Wasm bodies.
+//
+// Every index and code offset of the original keeps its meaning: new entities go at the end of
+// their index space, where the original's code, validated before they existed, cannot name them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/module/module.h"
+
+namespace backstop::rt {
+
+class ModuleEditor {
+ public:
+  explicit ModuleEditor(const Module& original) : module_(original) {}
+
+  const Module& module() const { return module_; }
+
+  TypeIndex add_type(std::span<const ValueType> params, std::span<const ValueType> results);
+  TagIndex add_tag(TypeIndex type);
+  // Mutable, and initially zero or null.
+  GlobalIndex add_global(ValueType type);
+  // Stays an import unless it is given a body.
+  FunctionIndex add_function_import(std::string module, std::string name, TypeIndex type);
+  void add_export(std::string name, ExternalKind kind, uint32_t index);
+
+  // Removes the import. `body` is as in the code section: local declarations, then code.
+  void substitute(FunctionIndex import, std::vector<uint8_t> body);
+  // Turns an imported tag into one that the module defines.
+  void define(TagIndex import);
+
+  // Validates the new bodies. Throws ModuleError.
+  Module finish() &&;
+
+ private:
+  Module module_;
+  std::vector<FunctionIndex> substituted_;
+};
+
+}  // namespace backstop::rt

@@ -1,0 +1,47 @@
+// Memories, tables, globals and tags at run time. The store owns them and their storage; compiled
+// code reads these layouts.
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "runtime/exec/slot.h"
+#include "runtime/module/types.h"
+#include "runtime/store/function_instance.h"
+#include "runtime/store/objects.h"
+
+namespace backstop::rt {
+
+// `base` never changes. A 32-bit memory lies in a reservation of `guarded_size` bytes, in which
+// every access past `size` faults.
+struct MemoryInstance {
+  // Any 32-bit address, plus any offset, plus the widest access.
+  static constexpr uint64_t guarded_size = (uint64_t{8} << 30) + page_size;
+
+  uint8_t* base;
+  uint64_t size;  // In bytes.
+  MemoryType type;
+};
+
+// `elements` changes only when the table grows.
+struct TableInstance {
+  Reference* elements;
+  uint64_t size;
+  TableType type;
+};
+
+struct GlobalInstance {
+  Slot* value;
+  GlobalType type;
+};
+
+// Tags are told apart by address.
+struct TagInstance {
+  const DefinedType* type;
+};
+
+// In the order of ExternalKind.
+using External = std::variant<FunctionInstance*, TableInstance*, MemoryInstance*, GlobalInstance*,
+                              const TagInstance*>;
+
+}  // namespace backstop::rt

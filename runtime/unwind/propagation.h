@@ -1,0 +1,47 @@
+// Propagation by checked return: the steps of a throw, as the interpreter and the host take them
+// and as the JIT emits them in line.
+//
+// An exception is in flight only while a function is returning Outcome::threw or a handler is
+// being chosen. At other times Context::pending is stale, and nobody clears it.
+#pragma once
+
+#include <optional>
+
+#include "runtime/exec/context.h"
+#include "runtime/store/instance.h"
+#include "runtime/unwind/exception.h"
+#include "runtime/unwind/handler_table.h"
+
+namespace backstop::rt {
+
+// `throw`. The caller writes the payload to the slots returned.
+inline Slot* begin_throw(Context& context, const TagInstance& tag) {
+  Exception& exception = *context.scratch;
+  exception.tag = &tag;
+  exception.trail.length = 0;
+  context.pending = &exception;
+  return exception.payload();
+}
+
+// `rethrow` and `throw_ref`.
+inline void rethrow(Context& context, Exception& box) {
+  context.pending = &box;
+}
+
+// The clause that takes the pending exception when it arrives in `region`.
+inline std::optional<ClauseId> find_handler(const Context& context, const Instance& instance,
+                                            const HandlerTable& table, RegionIndex region) {
+  const TagInstance* thrown = context.pending->tag;
+  return table.search(region, [&](TagIndex tag) { return &instance.tag(tag) == thrown; });
+}
+
+// No clause took it: it leaves the frame from the instruction at `offset`. Not for the frames of
+// substitute bodies.
+inline void leave_frame(Context& context, const Instance& instance, CodeOffset offset) {
+  context.pending->trail.append(instance.site(offset));
+}
+
+// Moves the pending exception into the heap unless it is there. Null when the heap is full.
+Exception* box_pending(Context& context);
+
+}  // namespace backstop::rt
