@@ -1,0 +1,42 @@
+// Where guest code was when it trapped or threw. A backtrace is plain data: it outlives its store
+// and may move between threads.
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace backstop {
+
+/// One activation of a WebAssembly function. Names are as the module spells them, and so untrusted.
+struct Frame {
+  /// Empty if the module has no name.
+  std::string module_name;
+  /// From the name section, not demangled. Empty if the function has no name.
+  std::string function_name;
+  std::uint32_t function_index = 0;
+  /// The offset in the module's binary of the instruction that was running.
+  std::uint64_t offset = 0;
+
+  bool operator==(const Frame&) const = default;
+};
+
+/// Guest frames, innermost first.
+struct Backtrace {
+  std::vector<Frame> frames;
+  /// How many outer frames were not recorded.
+  std::uint64_t omitted = 0;
+};
+
+/// One line for each frame, with names demangled and made printable, and repetitions folded.
+std::string to_string(const Backtrace& backtrace);
+
+/// Writes `to_string(backtrace)`.
+std::ostream& operator<<(std::ostream& out, const Backtrace& backtrace);
+
+/// Escapes control characters and invalid UTF-8, so that a guest's text is safe on a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace backstop

@@ -1,0 +1,96 @@
+// The engine: how code is run, and the owner of compiled code.
+#pragma once
+
+#include <backstop/detail/handle.h>
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+
+namespace backstop {
+
+namespace detail {
+struct EngineState;
+}
+
+/// The library's version, as "major.minor.patch".
+std::string_view version() noexcept;
+
+/// Whether this build has the compiler. Without it, `Tier::automatic` interprets everything.
+bool has_jit() noexcept;
+
+/// What runs a function.
+enum class Tier : std::uint8_t {
+  /// Interpret at first, and compile hot functions in the background.
+  automatic,
+  /// Interpret everything.
+  interp,
+  /// Compile each function at its first call.
+  jit,
+  /// Change tier as often as possible, for tests.
+  stress,
+};
+
+/// Receives diagnostic text in whole lines. It may be called from any thread, and must not throw.
+using TextSink = std::function<void(std::string_view)>;
+
+/// Settings that are fixed for an engine's lifetime.
+struct EngineOptions {
+  /// What runs functions.
+  Tier tier = Tier::automatic;
+  /// Makes loops notice an `Interrupter`, at a small cost. Calls always notice it.
+  bool interruptible_loops = false;
+  /// Compiles all of a module's functions, on all cores, when it is first instantiated.
+  bool compile_all = false;
+  /// Names compiled functions in /tmp/perf-PID.map, for `perf`.
+  bool perf_map = false;
+  /// If set, is told of each throw, each frame that it leaves, and each catch.
+  TextSink trace_unwind = nullptr;
+  /// If set, receives the optimised IR of each function that is compiled.
+  TextSink dump_ir = nullptr;
+  /// If set, receives the assembly of each function that is compiled.
+  TextSink dump_asm = nullptr;
+};
+
+/// What an engine has done so far. Times are summed over threads.
+struct Statistics {
+  /// Modules decoded and validated, their size, and the time that took.
+  std::uint64_t modules_loaded = 0;
+  std::uint64_t module_bytes = 0;
+  std::chrono::nanoseconds load_time{};
+  /// Functions translated for the interpreter, and the time that took.
+  std::uint64_t functions_translated = 0;
+  std::chrono::nanoseconds translate_time{};
+  /// Functions compiled, the size of their machine code, and the time that took.
+  std::uint64_t functions_compiled = 0;
+  std::uint64_t code_bytes = 0;
+  std::chrono::nanoseconds compile_time{};
+};
+
+/// Runs modules. Copies name the same engine, which any number of threads may share, and which
+/// lives as long as any of its modules or stores.
+class Engine {
+ public:
+  /// Throws `UsageError` if the options need the compiler and this build has none.
+  explicit Engine(EngineOptions options = {});
+
+  // Moving copies, so that no engine is ever empty.
+  Engine(const Engine&) = default;
+  Engine& operator=(const Engine&) = default;
+  ~Engine() = default;
+
+  /// The options that it was made with.
+  [[nodiscard]] const EngineOptions& options() const noexcept;
+
+  /// What it has done so far.
+  [[nodiscard]] Statistics statistics() const;
+
+ private:
+  friend detail::Access;
+
+  std::shared_ptr<detail::EngineState> state_;
+};
+
+}  // namespace backstop

@@ -1,0 +1,120 @@
+// What the library throws, apart from a guest's own exceptions (exception.h). Everything here is
+// plain data that outlives its store. Names from a module are already printable in `what()`.
+#pragma once
+
+#include <backstop/backtrace.h>
+#include <backstop/detail/handle.h>
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace backstop {
+
+/// The base of everything that the library throws.
+class Error : public std::exception {
+ public:
+  /// An error that `message` describes.
+  explicit Error(std::string message);
+
+  /// What went wrong, for people to read.
+  [[nodiscard]] const char* what() const noexcept override;
+
+ protected:
+  Error() = default;
+
+ private:
+  std::shared_ptr<const std::string> message_;
+};
+
+/// A module cannot be read, is malformed, or does not validate.
+class InvalidModule : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A module's imports are missing or have the wrong types.
+class LinkError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A store's limit or the operating system refused a memory, a table or an object.
+class ResourceError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The host misused the API: a wrong type or name, or a handle from another or a destroyed store.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Why execution trapped.
+enum class TrapKind : std::uint8_t {
+  unreachable,
+  memory_out_of_bounds,
+  table_out_of_bounds,
+  array_out_of_bounds,
+  /// `call_indirect` with an index past the end of the table.
+  undefined_element,
+  /// `call_indirect` to a null entry.
+  uninitialized_element,
+  indirect_call_type_mismatch,
+  integer_divide_by_zero,
+  integer_overflow,
+  invalid_conversion_to_integer,
+  null_reference,
+  cast_failure,
+  stack_exhausted,
+  out_of_memory,
+  /// See `Interrupter`.
+  interrupted,
+  /// A host function trapped with a message of its own.
+  host,
+};
+
+/// Execution stopped in a way that guest code can never catch. A host function traps by returning
+/// or throwing one.
+class Trap : public Error {
+ public:
+  /// A trap of kind `host`.
+  explicit Trap(std::string message);
+
+  /// A trap with the standard message for `kind`.
+  explicit Trap(TrapKind kind);
+
+  /// Why execution stopped.
+  [[nodiscard]] TrapKind kind() const noexcept { return kind_; }
+
+  /// The same text as `what()`.
+  [[nodiscard]] std::string_view message() const noexcept { return what(); }
+
+  /// The guest frames that were active. Empty until the trap has passed through guest code.
+  [[nodiscard]] const Backtrace& backtrace() const noexcept;
+
+ private:
+  friend detail::Access;
+
+  TrapKind kind_;
+  std::shared_ptr<const Backtrace> backtrace_;
+};
+
+/// The guest asked to end. A host function exits by returning or throwing one; like a trap, it
+/// passes every guest handler.
+class Exit : public Error {
+ public:
+  /// An exit with `status`.
+  explicit Exit(int status);
+
+  /// The status that the guest gave.
+  [[nodiscard]] int status() const noexcept { return status_; }
+
+ private:
+  int status_;
+};
+
+}  // namespace backstop

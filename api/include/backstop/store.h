@@ -1,0 +1,95 @@
+// The store: the owner of instances and of everything that they can reach.
+//
+// Instance, Func, Memory, Table, Global, Tag, Ref and Exception are handles to things in a store.
+// They are cheap to copy and do not keep the store alive. Using one after its store is gone, or
+// with another store, is a `UsageError`.
+#pragma once
+
+#include <backstop/detail/handle.h>
+#include <backstop/engine.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <utility>
+
+namespace backstop {
+
+namespace detail {
+class Interruption;
+}
+
+/// What the guests of one store may use.
+struct StoreLimits {
+  /// No limit but the implementation's own.
+  static constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+
+  /// Bytes in each linear memory.
+  std::uint64_t max_memory = unlimited;
+  /// Elements in each table.
+  std::uint64_t max_table_elements = unlimited;
+  /// Bytes of live structs, arrays and exceptions.
+  std::uint64_t max_heap = unlimited;
+  /// Bytes of native stack. The calling thread's own stack is always a limit too.
+  std::uint64_t max_stack = unlimited;
+};
+
+/// Stops a store's guest from any thread. It may outlive the store, and then does nothing.
+class Interrupter {
+ public:
+  // Moving copies, so that no interrupter is ever empty.
+  Interrupter(const Interrupter&) = default;
+  Interrupter& operator=(const Interrupter&) = default;
+  ~Interrupter() = default;
+
+  /// Ends the running call, or else the next one, with a trap of kind `interrupted`. The request
+  /// stands until that trap leaves the outermost call. See `EngineOptions::interruptible_loops`.
+  void interrupt() const;
+
+  /// Withdraws a request that has not stopped a call yet.
+  void cancel() const;
+
+ private:
+  friend detail::Access;
+  explicit Interrupter(std::shared_ptr<detail::Interruption> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::Interruption> state_;
+};
+
+/// An isolated world of instances. One thread at a time may use a store and its handles.
+class Store {
+ public:
+  /// An empty store whose modules must come from `engine`.
+  explicit Store(const Engine& engine, const StoreLimits& limits = {});
+
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+
+  /// Frees its instances, memories, host functions and host values.
+  ~Store();
+
+  /// The engine that it was made with.
+  [[nodiscard]] const Engine& engine() const noexcept;
+
+  /// The means for another thread to stop this store's guest.
+  [[nodiscard]] Interrupter interrupter() const;
+
+  /// Whether an interruption has been requested. A host function that sees this should return
+  /// `Trap{TrapKind::interrupted}`.
+  [[nodiscard]] bool interrupted() const noexcept;
+
+  /// A file descriptor that is readable while `interrupted()`, for a host function to poll along
+  /// with whatever it waits for. The store owns it: do not read or close it.
+  [[nodiscard]] int interrupt_descriptor() const;
+
+  /// Frees unreachable objects and host values now. This also happens by itself.
+  void collect_garbage();
+
+ private:
+  friend detail::Access;
+
+  detail::StoreId id_;
+};
+
+}  // namespace backstop
