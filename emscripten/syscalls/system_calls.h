@@ -1,0 +1,37 @@
+// The imports through which Emscripten's libc reaches files, mappings and calendar time. They work
+// on the descriptors and grants of a Wasi, so its confinement holds for them too.
+#pragma once
+
+#include <backstop/wasi.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace backstop::emscripten {
+
+class System;
+
+/// A shared handle. The functions that it defines keep its state alive, and the guest's private
+/// /tmp is removed with the last of them.
+class SystemCalls {
+ public:
+  SystemCalls(const Wasi& wasi, const Module& module);
+
+  /// Defines those `env` imports of the module that are system calls. Any `__syscall_*` that is
+  /// not provided answers ENOSYS.
+  void define(Linker& linker, const Module& module) const;
+
+  /// Gives the guest what the JavaScript glue would: default environment variables, and no
+  /// descriptors but the standard three.
+  void enter_glue_form() const;
+
+  /// Applies what the glue says about files: --preload-file packages and -sNODERAWFS. Throws
+  /// std::runtime_error, naming the cause, for a package that cannot be used.
+  void read_script(std::string_view script_text, const std::string& script_path) const;
+
+ private:
+  std::shared_ptr<System> system_;
+};
+
+}  // namespace backstop::emscripten
