@@ -36,6 +36,10 @@ struct Context {
   FunctionInstance* tail_callee = nullptr;
   Store* store = nullptr;
 
+  // The stack position of the outermost HostEntry; 0 outside it.
+  uintptr_t stack_top = 0;
+  uint64_t max_stack = 0;
+
   // The interpreter's frames, growing upwards. Whenever it calls out, `slot_top` is past the last
   // slot in use; the collector scans up to there.
   Slot* slot_base = nullptr;

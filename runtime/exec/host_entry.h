@@ -1,23 +1,76 @@
 // What the host holds while it calls Wasm.
 //
 // The outermost entry sets the stack limit, for the current thread and stack position, and marks
-// where the collector's scan of the native stack ends. Entries nest. This is on the path of every
-// call from the host, so it makes no system call after a thread's first.
+// where the collector's scan of the native stack ends. Entries nest, on one stack. This is on the
+// path of every call from the host, so it makes no system call after a thread's first.
 #pragma once
+
+#include <algorithm>
+#include <cstdint>
 
 #include "runtime/exec/context.h"
 
 namespace backstop::rt {
 
+// The addresses of a thread's stack that Wasm frames may use. The headroom lies below `floor`.
+struct UsableStack {
+  uintptr_t floor = 0;
+  uintptr_t size = 0;
+
+  bool contains(uintptr_t address) const { return address - floor < size; }
+};
+
 class HostEntry {
  public:
-  explicit HostEntry(Context& context);
-  ~HostEntry();
+  // Always inlined, so that the position is that of the frame which holds the entry.
+  [[gnu::always_inline]] explicit HostEntry(Context& context)
+      : context_(context),
+        outer_top_(context.stack_top),
+        position_(reinterpret_cast<uintptr_t>(__builtin_frame_address(0))) {
+    if (outer_top_ != 0) {
+      return;
+    }
+    context.stack_top = position_;
+    // Successive calls nearly always want the limit that is there, and then nothing is written
+    // that could race with an interruption.
+    if (!thread_stack.contains(position_) ||
+        limit_above(thread_stack.floor) != context.stack_limit.load(std::memory_order_relaxed))
+        [[unlikely]] {
+      set_limit(context, position_);
+    }
+  }
+  ~HostEntry() { context_.stack_top = outer_top_; }
   HostEntry(const HostEntry&) = delete;
   HostEntry& operator=(const HostEntry&) = delete;
 
+  bool is_outermost() const { return outer_top_ == 0; }
+
   // Calls `callee` with the arguments in `transfer`, or traps if the stack is used up.
-  Outcome call(FunctionInstance& callee) noexcept;
+  Outcome call(FunctionInstance& callee) noexcept {
+    if (position_ < context_.stack_limit.load(std::memory_order_relaxed) ||
+        position_ > context_.stack_top) [[unlikely]] {
+      return refuse(context_, position_);
+    }
+    return rt::call(context_, callee, nullptr);
+  }
+
+ private:
+  static constexpr uintptr_t limit_alignment = 1024;
+  static constinit inline thread_local UsableStack thread_stack{};
+
+  static uintptr_t limit_for(uintptr_t position, uintptr_t floor, uint64_t max_stack) {
+    return (position - std::min<uint64_t>(max_stack, position - floor)) & ~(limit_alignment - 1);
+  }
+  uintptr_t limit_above(uintptr_t floor) const {
+    return limit_for(position_, floor, context_.max_stack);
+  }
+
+  static void set_limit(Context& context, uintptr_t position) noexcept;
+  static Outcome refuse(Context& context, uintptr_t position) noexcept;
+
+  Context& context_;
+  uintptr_t outer_top_;
+  uintptr_t position_;
 };
 
 }  // namespace backstop::rt

@@ -2,7 +2,7 @@
 //
 // They share one shape, so that compiled code calls them all alike: the instance, then at most
 // five integers, with addresses and counts zero-extended. They report a trap and do not raise it.
-// Those that allocate may collect garbage.
+// Those that allocate, and the two that grow, may collect garbage.
 #pragma once
 
 #include <cstdint>

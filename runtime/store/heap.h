@@ -1,0 +1,99 @@
+// A store's structs, arrays, exception boxes and host values: non-moving mark and sweep.
+//
+// Any allocation may collect. Objects, globals, tables, element segments and roots are traced
+// precisely. The native stack up to the outermost HostEntry, the callee-saved registers, the
+// interpreter's slots, the transfer slots and the pending and scratch exceptions are scanned
+// conservatively, interior pointers included. Anywhere else, a reference needs a Root.
+//
+// Objects are aligned to 8 bytes, and no more.
+#pragma once
+
+#include <any>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "runtime/exec/slot.h"
+#include "runtime/store/objects.h"
+#include "runtime/store/size_classes.h"
+#include "runtime/unwind/exception.h"
+
+namespace backstop::rt {
+
+class BlockSpace;
+class Store;
+
+// The types in the headers of exceptions and of host values.
+extern const DefinedType exception_type;
+extern const DefinedType host_value_type;
+
+struct HostValue {
+  Object header;
+  std::any value;
+};
+
+// Keeps an object alive. It may outlive the store, and may be dropped on any thread.
+using Root = std::shared_ptr<void>;
+
+class Heap {
+ public:
+  // Free cells of one size class, handed out from `next` upwards.
+  struct Run {
+    std::byte* next = nullptr;
+    std::byte* end = nullptr;
+  };
+
+  explicit Heap(Store& store);
+  ~Heap();
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+
+  // Each of these four gives null when the heap is full. Fields and elements are zero or null.
+  Object* new_struct(const DefinedType& type) noexcept;
+  Array* new_array(const DefinedType& type, uint32_t length) noexcept;
+  // A box with the tag, the trail and the payload of `exception`.
+  Exception* box(const Exception& exception) noexcept;
+  // `value` is destroyed once it is unreachable: within a later call of this function or of
+  // `collect`, where the host is in control, or with the store.
+  HostValue* new_host_value(std::any value);
+
+  Root root(Reference reference);
+
+  // For the host: collects now, gives spare pages back and destroys unreachable host values.
+  void collect();
+  // Collects if the store's budget has no room for `bytes` more. Whether it has room then.
+  bool make_room(uint64_t bytes) noexcept;
+  // Destroys every host value, as the store's first step in ending.
+  void destroy_host_values();
+
+  uint64_t collections() const { return collections_; }
+  // What the last collection found alive.
+  uint64_t live_bytes() const { return live_bytes_; }
+
+ private:
+  // The cell's contents are arbitrary; the caller initialises it before the next allocation.
+  void* allocate(uint64_t size) noexcept;
+  void* allocate_slowly(uint64_t size) noexcept;
+  void* claim(uint64_t size);
+  void mark_and_sweep();
+  void retire_unmarked_host_values();
+  void destroy_retired_host_values();
+  void drop_expired_roots();
+
+  std::array<Run, size_classes::count> runs_{};
+  Store& store_;
+  std::unique_ptr<BlockSpace> space_;  // Made by the first allocation.
+
+  uint64_t claimed_bytes_ = 0;  // Since the last collection.
+  uint64_t allowance_;          // What may be claimed before the next.
+  uint64_t live_bytes_ = 0;
+  uint64_t collections_ = 0;
+
+  std::vector<std::weak_ptr<Reference>> roots_;
+  std::vector<HostValue*> host_values_;
+  std::vector<std::any> retired_values_;
+};
+
+}  // namespace backstop::rt
