@@ -2,6 +2,7 @@
 // and may move between threads.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <iosfwd>
 #include <string>
@@ -10,11 +11,9 @@
 
 namespace backstop {
 
-/// One activation of a WebAssembly function. Names are as the module spells them, and so untrusted.
+/// One activation of a WebAssembly function.
 struct Frame {
-  /// Empty if the module has no name.
-  std::string module_name;
-  /// From the name section, not demangled. Empty if the function has no name.
+  /// As the module spells it: not demangled, and untrusted. Empty if the function has no name.
   std::string function_name;
   std::uint32_t function_index = 0;
   /// The offset in the module's binary of the instruction that was running.
@@ -26,8 +25,10 @@ struct Frame {
 /// Guest frames, innermost first.
 struct Backtrace {
   std::vector<Frame> frames;
-  /// How many outer frames were not recorded.
+  /// How many frames of a very deep stack were not recorded.
   std::uint64_t omitted = 0;
+  /// The index in `frames` before which those belong.
+  std::size_t omitted_before = 0;
 };
 
 /// One line for each frame, with names demangled and made printable, and repetitions folded.

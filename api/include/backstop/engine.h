@@ -18,7 +18,8 @@ struct EngineState;
 /// The library's version, as "major.minor.patch".
 std::string_view version() noexcept;
 
-/// Whether this build has the compiler. Without it, `Tier::automatic` interprets everything.
+/// Whether this build and processor can run compiled code. If not, `Tier::automatic` interprets
+/// everything.
 bool has_jit() noexcept;
 
 /// What runs a function.
@@ -60,20 +61,22 @@ struct Statistics {
   std::uint64_t modules_loaded = 0;
   std::uint64_t module_bytes = 0;
   std::chrono::nanoseconds load_time{};
-  /// Functions translated for the interpreter, and the time that took.
-  std::uint64_t functions_translated = 0;
-  std::chrono::nanoseconds translate_time{};
-  /// Functions compiled, the size of their machine code, and the time that took.
+  /// Functions compiled, and entries compiled for loops that were already running.
   std::uint64_t functions_compiled = 0;
-  std::uint64_t code_bytes = 0;
-  std::chrono::nanoseconds compile_time{};
+  std::uint64_t loops_compiled = 0;
+  /// How much WebAssembly was compiled, and how much machine code came of it.
+  std::uint64_t compiled_bytes = 0;
+  std::uint64_t machine_code_bytes = 0;
+  /// Time spent compiling while a guest waited, and while it ran on.
+  std::chrono::nanoseconds foreground_compile_time{};
+  std::chrono::nanoseconds background_compile_time{};
 };
 
 /// Runs modules. Copies name the same engine, which any number of threads may share, and which
 /// lives as long as any of its modules or stores.
 class Engine {
  public:
-  /// Throws `UsageError` if the options need the compiler and this build has none.
+  /// Throws `UsageError` if the options need compiled code and `has_jit()` is false.
   explicit Engine(EngineOptions options = {});
 
   // Moving copies, so that no engine is ever empty.
