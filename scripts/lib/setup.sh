@@ -1,0 +1,165 @@
+# shellcheck shell=bash
+# Installs what is missing and builds, for the scripts that source this file.
+#
+# Everything that does not come from apt lives in $cache, one folder for each package. A folder is
+# complete once it holds the file .installed, which names what was asked for. Messages go to
+# stderr, since stdout belongs to the program that is about to run.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/backstop
+preset=${BACKSTOP_PRESET:-release}
+if [[ $preset == release ]]; then
+  build=$root/build
+else
+  build=$root/build-$preset
+fi
+
+say() {
+  echo "backstop: $*" >&2
+}
+
+die() {
+  say "$@"
+  exit 1
+}
+
+# need_apt PACKAGE...
+need_apt() {
+  if ! command -v apt-get >/dev/null; then
+    say "no apt here; assuming that the equivalents of these are installed: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>&1) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} == 0)); then
+    return
+  fi
+  say "installing ${missing[*]}"
+  if ((EUID != 0)); then
+    as_root=(sudo)
+  fi
+  # One unreachable repository fails the update, but need not fail the installation.
+  "${as_root[@]}" apt-get update -qq >&2 </dev/null || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# provide FOLDER INSTALLER ARGUMENT...
+# Runs `INSTALLER $cache/FOLDER ARGUMENT...` unless that has succeeded before. Errors do not end an
+# installer, because callers test the result: its steps are joined with &&.
+provide() {
+  local folder=$cache/$1 installer=$2
+  shift 2
+  if [[ -f $folder/.installed && $(<"$folder/.installed") == "$*" ]]; then
+    return
+  fi
+  say "fetching $* into $folder"
+  rm -rf "$folder"
+  mkdir -p "$(dirname "$folder")"
+  "$installer" "$folder" "$@" >&2 </dev/null && echo "$*" >"$folder/.installed"
+}
+
+find_conda() {
+  type -P micromamba || type -P mamba || type -P conda
+}
+
+install_from_conda() {
+  local prefix=$1 conda
+  shift
+  if ! conda=$(find_conda); then
+    say "$* comes from conda-forge: put micromamba, mamba or conda on PATH"
+    return 1
+  fi
+  "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+}
+
+# Runs apt-get on a private list of source packages, so the system's configuration stays as it is.
+apt_sources() {
+  local state=$cache/apt
+  local options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o "APT::Sandbox::User=$(id -un)")
+  mkdir -p "$state/lists/partial" &&
+    apt-get indextargets --no-release-info --format "deb-src \$(REPO_URI) \$(RELEASE) main" \
+      "Release: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" |
+    sort -u >"$state/sources.list" &&
+    apt-get "${options[@]}" update &&
+    apt-get "${options[@]}" "$@"
+}
+
+# Unpacks the upstream sources of a Debian package, without Debian's patches.
+install_source() {
+  mkdir "$1" && (
+    cd "$1" &&
+      apt_sources source --download-only "$2" &&
+      tar --extract --strip-components=1 --no-same-owner --file ./*.orig.tar.*[z2] &&
+      rm ./"$2"_*
+  )
+}
+
+install_sqlite_source() {
+  install_source "$@" && (cd "$1" && ./configure --quiet --disable-tcl && make --silent sqlite3.c shell.c)
+}
+
+install_from_npm() {
+  mkdir "$1" && (
+    cd "$1" &&
+      PATH=$cache/emscripten/bin:$PATH npm pack --silent "$2" &&
+      tar --extract --strip-components=1 --no-same-owner --file ./*.tgz &&
+      rm ./*.tgz
+  )
+}
+
+# In CI everything is needed. Elsewhere, tests skip with a remedy when something is absent.
+optional() {
+  if ! "$@"; then
+    [[ ${CI:-} != true ]] || die "CI needs every dependency"
+    say "going on without it"
+  fi
+}
+
+need_build_tools() {
+  need_apt g++ cmake ninja-build ccache libasmjit-dev libcli11-dev libfmt-dev wabt \
+    nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev
+  # Debian's wabt cannot parse try_table, so a newer one is better where it can be had.
+  if find_conda >/dev/null; then
+    optional provide wabt install_from_conda wabt=1.0.40
+  fi
+}
+
+# The compilers of the guest programs, and the real programs among them.
+need_guest_tools() {
+  need_apt python3 make tcl bzip2 xz-utils duktape-dev googletest libstb-dev sqlite3
+  optional provide binaryen install_from_conda binaryen=121
+  optional provide emscripten install_from_conda emscripten=4.0.9 nodejs=26
+  optional provide sources/lua install_source lua5.4
+  optional provide sources/zlib install_source zlib
+  optional provide sources/libpng install_source libpng1.6
+  optional provide sources/sqlite install_sqlite_source sqlite3
+  optional provide sources/yosys install_from_npm @yowasp/yosys@0.70.62-dev.1236
+}
+
+configure() {
+  local options=(--log-level=WARNING -S "$root" --preset "$preset" -DBACKSTOP_BUILD_TESTS=ON)
+  if [[ -f $cache/wabt/.installed ]]; then
+    options+=("-Dwabt_ROOT=$cache/wabt")
+  fi
+  if command -v ccache >/dev/null; then
+    options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+  fi
+  if [[ ${CI:-} == true ]]; then
+    options+=(-DBACKSTOP_WERROR=ON)
+  fi
+  # As a variable, the generator applies to a new build folder and leaves an existing one alone.
+  CMAKE_GENERATOR=Ninja cmake "${options[@]}" >/dev/null
+}
+
+# build_targets [TARGET...]
+build_targets() {
+  # With paths relative to the checkout, a fresh clone finds the objects of an earlier one.
+  CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 \
+    cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}" >&2
+}
