@@ -1,6 +1,7 @@
 # Each folder here that holds a *_test.cpp becomes the GoogleTest program <folder>_tests, built from
 # its *_test.cpp and any other .cpp files beside or below them. A folder that needs more (another
 # library, a test that is no GoogleTest) adds a CMakeLists.txt, which is read after that.
+# Each test method of a <folder>/*_test.py is a test too: see support/guest_case.py.
 
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -50,6 +51,30 @@ function(backstop_add_test_program folder)
     PROPERTIES LABELS ${folder} TIMEOUT 300)
 endfunction()
 
+function(backstop_add_python_tests folder script)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${script}")
+  cmake_path(GET script STEM module)
+  set(environment PYTHONDONTWRITEBYTECODE=1 "BACKSTOP_WASM_RUN=${PROJECT_BINARY_DIR}/bin/wasm-run")
+  if(NOT BACKSTOP_JIT)
+    list(APPEND environment BACKSTOP_TIERS=interp,auto)
+  endif()
+
+  file(STRINGS "${script}" definitions REGEX "^class |^    def test_")
+  foreach(definition IN LISTS definitions)
+    if(definition MATCHES "^class ([A-Za-z0-9]+)")
+      set(class ${CMAKE_MATCH_1})
+    elseif(definition MATCHES "def (test_[a-z0-9_A-Z]+)")
+      set(case ${class}.${CMAKE_MATCH_1})
+      add_test(NAME ${folder}/${case}
+        COMMAND python3 -m tests.support.guest_case tests.${folder}.${module}.${case}
+        WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+      # The first run on a machine also builds Emscripten's system libraries.
+      set_tests_properties(${folder}/${case} PROPERTIES
+        LABELS ${folder} ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 1800)
+    endif()
+  endforeach()
+endfunction()
+
 file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)
 if(NOT BACKSTOP_JIT)
   list(REMOVE_ITEM folders jit)
@@ -59,6 +84,10 @@ foreach(folder IN LISTS folders)
   if(tests)
     backstop_add_test_program(${folder})
   endif()
+  file(GLOB scripts CONFIGURE_DEPENDS "${folder}/*_test.py")
+  foreach(script IN LISTS scripts)
+    backstop_add_python_tests(${folder} "${script}")
+  endforeach()
   if(NOT folder STREQUAL "support" AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

@@ -1,0 +1,174 @@
+"""Builds C and C++ guest programs, natively and with Emscripten.
+
+Objects and programs stay in the user's cache folder under the hash of their sources, headers, flags
+and compiler, so each is built once on a machine, whichever checkout or process asks for it.
+"""
+
+import enum
+import fcntl
+import functools
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from scripts.lib.cache import CACHE, ROOT, file_digest, key_of
+
+
+class MissingError(Exception):
+    """A tool or a source package is absent. The message gives the remedy."""
+
+
+class BuildError(Exception):
+    """A compiler failed. The message is its command and its output."""
+
+
+class Encoding(enum.Enum):
+    """How throw and longjmp are compiled."""
+
+    NATIVE = "native"
+    LEGACY = "legacy"
+    EXNREF = "exnref"
+    INVOKE = "invoke"
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    sources: tuple[Path, ...]
+    includes: tuple[Path, ...] = ()
+    compile_flags: tuple[str, ...] = ()
+    # For Emscripten alone. A file named here does not count as an input of the cache.
+    link_flags: tuple[str, ...] = ()
+
+    @property
+    def is_cpp(self) -> bool:
+        return any(source.suffix != ".c" for source in self.sources)
+
+
+@dataclass(frozen=True)
+class Target:
+    encoding: Encoding
+    # The glue form (-o x.js) rather than the standalone form (-o x.wasm).
+    glue: bool = False
+    # For compiling and for linking.
+    flags: tuple[str, ...] = ("-O2",)
+
+    def __str__(self) -> str:
+        return " ".join([self.encoding.value, *(["glue"] if self.glue else []), *self.flags])
+
+
+NATIVE = Target(Encoding.NATIVE)
+
+
+def installed(relative: str | Path, remedy: str = "scripts/test installs it") -> Path:
+    """A path below the cache folder, or an absolute one, which must exist."""
+    path = CACHE / relative
+    if not path.exists():
+        raise MissingError(f"{path} was not found: {remedy}")
+    return path
+
+
+def emscripten_tool(name: str) -> Path:
+    """emcc, emcmake, node and so on. Run them in emscripten_environment()."""
+    return installed(f"emscripten/bin/{name}")
+
+
+def emscripten_root() -> Path:
+    """The folder of emcc.py, which also holds Emscripten's test/ folder."""
+    return emscripten_tool("emcc").resolve().parent
+
+
+def emscripten_environment() -> dict[str, str]:
+    return {
+        **os.environ,
+        "PATH": f"{emscripten_tool('emcc').parent}:{os.environ['PATH']}",
+        # The binaryen in Emscripten's own prefix is too old to link at -O2.
+        "EM_BINARYEN_ROOT": str(installed("binaryen")),
+    }
+
+
+def run_tool(command: Sequence[str | Path], environment: dict[str, str] | None = None) -> str:
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        raise BuildError(f"{' '.join(map(str, command))}\n{result.stdout}{result.stderr}")
+    return result.stdout
+
+
+def cached(name: str, key: str, produce: Callable[[Path], object]) -> Path:
+    """The folder that `produce` filled for this key, now or earlier."""
+    folder = CACHE / "guests" / f"{name}-{key}"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    complete = folder / ".complete"
+    with folder.with_name(f".{folder.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not complete.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            produce(folder)
+            complete.touch()
+    return folder
+
+
+def _headers_digest(paths: Iterable[Path]) -> str:
+    return key_of(*(file_digest(path) for path in sorted(paths) if path.suffix in (".h", ".hpp")))
+
+
+def isolated_headers(folder: Path) -> Path:
+    """An include folder with only a copy of `folder`: Emscripten must not see /usr/include."""
+    key = _headers_digest(folder.rglob("*"))
+    return cached(folder.name, key, lambda view: shutil.copytree(folder, view / folder.name))
+
+
+def encoding_flags(encoding: Encoding, is_cpp: bool) -> list[str]:
+    match encoding:
+        case Encoding.NATIVE:
+            return []
+        case Encoding.INVOKE:
+            return ["-fexceptions"] if is_cpp else []
+    legacy = int(encoding is Encoding.LEGACY)
+    return ["-fwasm-exceptions", f"-sWASM_LEGACY_EXCEPTIONS={legacy}", "-sSUPPORT_LONGJMP=wasm"]
+
+
+@functools.cache
+def _compiler_identity(native: bool) -> str:
+    if native:
+        return run_tool(["gcc", "--version"])
+    return key_of(emscripten_root().name, file_digest(installed("binaryen/.installed")))
+
+
+def _make(target: Target, is_cpp: bool, words: list[str], inputs: list[str], output: str) -> Path:
+    """Runs the compiler on `words`, unless it has made `output` from the same inputs before."""
+    native = target.encoding is Encoding.NATIVE
+
+    def produce(folder: Path) -> None:
+        tail = [*words, "-o", str(folder / output)]
+        if native:
+            run_tool(["g++" if is_cpp else "gcc", *tail])
+        else:
+            compiler = emscripten_tool("em++" if is_cpp else "emcc")
+            run_tool([compiler, "-Wno-version-check", *tail], emscripten_environment())
+
+    key = key_of(_compiler_identity(native), output, words, inputs)
+    return cached(f"{Path(output).stem}-{target.encoding.value}", key, produce) / output
+
+
+def _compile(source: Path, program: Program, target: Target, flags: list[str]) -> Path:
+    words = ["-c", str(source), *flags, *program.compile_flags, f"-ffile-prefix-map={ROOT}/="]
+    inputs = [file_digest(source), _headers_digest(source.parent.iterdir())]
+    for folder in program.includes:
+        words.append(f"-I{folder}")
+        inputs.append(_headers_digest(folder.rglob("*")))
+    return _make(target, source.suffix != ".c", words, inputs, f"{source.stem}.o")
+
+
+def build(program: Program, target: Target) -> Path:
+    """The executable, the standalone .wasm, or the glue form's .js with its .wasm beside it."""
+    flags = [*encoding_flags(target.encoding, program.is_cpp), *target.flags]
+    objects = [str(_compile(source, program, target, flags)) for source in program.sources]
+    if target.encoding is Encoding.NATIVE:
+        return _make(target, program.is_cpp, [*objects, *flags, "-lm"], [], program.name)
+    output = program.name + (".js" if target.glue else ".wasm")
+    return _make(target, program.is_cpp, [*objects, *flags, *program.link_flags], [], output)
