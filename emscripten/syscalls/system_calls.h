@@ -16,11 +16,14 @@ class System;
 /// /tmp is removed with the last of them.
 class SystemCalls {
  public:
-  SystemCalls(const Wasi& wasi, const Module& module);
+  explicit SystemCalls(const Wasi& wasi);
 
-  /// Defines those `env` imports of the module that are system calls. Any `__syscall_*` that is
-  /// not provided answers ENOSYS.
-  void define(Linker& linker, const Module& module) const;
+  /// Adds a resolver for the `env` imports that are system calls. A `__syscall_*` that is not
+  /// implemented answers ENOSYS.
+  void add_to(Linker& linker) const;
+
+  /// Whether add_to provides the `env` import called `name`.
+  static bool provides(std::string_view name);
 
   /// Gives the guest what the JavaScript glue would: default environment variables, and no
   /// descriptors but the standard three.

@@ -4,6 +4,7 @@
 // files, its input is empty and its output is discarded.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -16,7 +17,6 @@ namespace backstop {
 
 class Instance;
 class Linker;
-class Module;
 
 namespace wasi {
 class Process;
@@ -49,6 +49,8 @@ struct DirectoryGrant {
 
 /// Everything of the host that a guest may see.
 struct WasiOptions {
+  static constexpr uint32_t default_max_descriptors = 1024;
+
   /// The command line, beginning with the program's name.
   std::vector<std::string> arguments = {};
   /// Entries of the form NAME=VALUE.
@@ -57,6 +59,8 @@ struct WasiOptions {
   InputStream standard_input = {};
   OutputStream standard_output = {};
   OutputStream standard_error = {};
+  /// How many descriptors the guest may have open at once.
+  uint32_t max_descriptors = default_max_descriptors;
 
   /// Connects all three streams to those of the host process.
   WasiOptions& inherit_streams();
@@ -66,12 +70,11 @@ struct WasiOptions {
 /// a linker; they are closed when the last of these is gone. One thread uses it at a time.
 class Wasi {
  public:
-  /// Throws std::system_error, naming the directory, if a grant cannot be opened.
+  /// Throws `ResourceError`, naming the directory, if a grant cannot be opened.
   explicit Wasi(WasiOptions options);
 
-  /// Defines the `wasi_snapshot_preview1` functions that `module` imports, with pointers of the
-  /// width that it declares.
-  void add_to(Linker& linker, const Module& module) const;
+  /// Provides `wasi_snapshot_preview1`, with pointers of the width that each module declares.
+  void add_to(Linker& linker) const;
 
   /// The last path that the guest was refused because no grant allows the access.
   [[nodiscard]] std::optional<std::string> denied_path() const;
@@ -83,8 +86,8 @@ class Wasi {
   std::shared_ptr<wasi::Process> process_;
 };
 
-/// Makes a Wasi and adds it to `linker`, for instantiating `module`.
-Wasi add_wasi(Linker& linker, const Module& module, WasiOptions options = {});
+/// Makes a Wasi and adds it to `linker`.
+Wasi add_wasi(Linker& linker, WasiOptions options = {});
 
 /// Runs a command, that is a module which exports `_start`, and returns its exit status.
 int run_command(const Instance& command);
