@@ -23,6 +23,7 @@
 namespace backstop::rt {
 
 class BlockSpace;
+class Marker;
 class Store;
 
 // The types in the headers of exceptions and of host values.
@@ -77,7 +78,9 @@ class Heap {
   void* allocate(uint64_t size) noexcept;
   void* allocate_slowly(uint64_t size) noexcept;
   void* claim(uint64_t size);
-  void mark_and_sweep();
+  // `is_idle`: no code is running and no value is in transit, so only precise roots count.
+  void mark_and_sweep(bool is_idle);
+  void mark_roots(Marker& marker, bool is_idle);
   void retire_unmarked_host_values();
   void destroy_retired_host_values();
   void drop_expired_roots();

@@ -39,8 +39,6 @@ struct StoreOptions {
   bool collect_at_every_allocation = false;
 };
 
-class Marker;
-
 class Store {
  public:
   // Throws ResourceError.

@@ -1,0 +1,76 @@
+#include "runtime/exec/host_entry.h"
+
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+
+#include "runtime/exec/trap.h"
+#include "runtime/store/store.h"
+
+namespace backstop::rt {
+namespace {
+
+// What is left below the deepest Wasm frame, for host functions, the compiler, the collector and
+// signal handlers: a quarter of the stack, within these bounds.
+constexpr uintptr_t least_headroom = uintptr_t{96} << 10;
+constexpr uintptr_t most_headroom = uintptr_t{512} << 10;
+
+// The size of a stack that the host has switched to, such as a fiber's, cannot be found out. Wasm
+// uses this much of it, unless the store's max_stack says otherwise.
+constexpr uint64_t unknown_stack_allowance = uint64_t{32} << 10;
+
+struct StackBounds {
+  uintptr_t bottom = 0;
+  uintptr_t size = 0;
+};
+
+// For the main thread where /proc is not mounted. The program's name lies at the top of its stack.
+StackBounds main_stack_from_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_STACK, &limit);
+  const uintptr_t size = std::min<uint64_t>(limit.rlim_cur, StoreOptions::default_max_stack);
+  return {getauxval(AT_EXECFN) - size, size};
+}
+
+StackBounds find_thread_stack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) {
+    return main_stack_from_limit();
+  }
+  void* bottom = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &bottom, &size);
+  pthread_attr_destroy(&attributes);
+  return {reinterpret_cast<uintptr_t>(bottom), size};
+}
+
+UsableStack usable_part(StackBounds stack) {
+  const uintptr_t wanted = std::clamp(stack.size / 4, least_headroom, most_headroom);
+  const uintptr_t headroom = std::min(wanted, stack.size);
+  return {stack.bottom + headroom, stack.size - headroom};
+}
+
+}  // namespace
+
+void HostEntry::set_limit(Context& context, uintptr_t position) noexcept {
+  static thread_local const StackBounds bounds = find_thread_stack();
+  thread_stack = usable_part(bounds);
+
+  uintptr_t limit = thread_stack.floor;
+  if (thread_stack.contains(position)) {
+    limit = limit_for(position, thread_stack.floor, context.max_stack);
+  } else if (position - bounds.bottom >= bounds.size) {
+    const bool is_default = context.max_stack == StoreOptions::default_max_stack;
+    limit = limit_for(position, 0, is_default ? unknown_stack_allowance : context.max_stack);
+  }
+  context.store->set_stack_limit(limit);
+}
+
+Outcome HostEntry::refuse(Context& context, uintptr_t position) noexcept {
+  if (position > context.stack_top) {
+    return raise_host_trap(context, "a call into a store must stay on the stack of its outer call");
+  }
+  return raise_stack_limit(context);
+}
+
+}  // namespace backstop::rt

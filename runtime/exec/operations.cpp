@@ -1,0 +1,270 @@
+#include "runtime/exec/operations.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <optional>
+#include <span>
+
+#include "runtime/store/fields.h"
+#include "runtime/store/instance_state.h"
+#include "runtime/store/store.h"
+#include "runtime/unwind/propagation.h"
+
+namespace backstop::rt::operations {
+namespace {
+
+constexpr OperationResult trap(TrapKind kind) {
+  return {.trap = kind};
+}
+
+constexpr bool fits(uint64_t start, uint64_t count, uint64_t size) {
+  return count <= size && start <= size - count;
+}
+
+// An empty segment or table may have no address, which the C library does not allow for.
+void move_bytes(void* to, const void* from, uint64_t count) {
+  if (count != 0) {
+    std::memmove(to, from, count);
+  }
+}
+
+Store& store_of(const Instance& instance) {
+  return *instance.context->store;
+}
+
+OperationResult growth_result(std::optional<uint64_t> old_size, ValueType address_type) {
+  return {old_size.value_or(address_type == i32_type ? UINT32_MAX : UINT64_MAX)};
+}
+
+OperationResult allocation_result(const void* object) {
+  return {raw(reference_to(object)), object == nullptr ? TrapKind::out_of_memory : TrapKind::none};
+}
+
+OperationResult copy_to_table(TableInstance& table, std::span<const Reference> from,
+                              uint64_t destination, uint64_t source, uint64_t count) {
+  if (!fits(destination, count, table.size) || !fits(source, count, from.size())) {
+    return trap(TrapKind::table_out_of_bounds);
+  }
+  move_bytes(table.elements + destination, from.data() + source, count * sizeof(Reference));
+  return {};
+}
+
+// The part of a segment from which an array takes its elements.
+struct SegmentPart {
+  std::span<const std::byte> bytes;
+  TrapKind trap = TrapKind::none;
+};
+
+SegmentPart data_part(const Instance& instance, DataIndex data, uint32_t source, uint64_t size) {
+  const Bytes segment = instance.state->data[data];
+  if (!fits(source, size, segment.size())) {
+    return {{}, TrapKind::memory_out_of_bounds};
+  }
+  return {std::as_bytes(segment.subspan(source, size))};
+}
+
+SegmentPart element_part(const Instance& instance, ElementIndex element, uint32_t source,
+                         uint32_t count) {
+  const std::span<const Reference> segment = instance.state->elements[element];
+  if (!fits(source, count, segment.size())) {
+    return {{}, TrapKind::table_out_of_bounds};
+  }
+  return {std::as_bytes(segment.subspan(source, count))};
+}
+
+OperationResult copy_to_array(Array& array, uint32_t destination, const SegmentPart& part) {
+  move_bytes(element_address(array, destination), part.bytes.data(), part.bytes.size());
+  return trap(part.trap);
+}
+
+OperationResult new_array_from(Instance& instance, TypeIndex type, uint32_t length,
+                               const SegmentPart& part) {
+  if (part.trap != TrapKind::none) {
+    return trap(part.trap);
+  }
+  Array* const array = store_of(instance).heap().new_array(*instance.module->types[type], length);
+  if (array != nullptr) {
+    copy_to_array(*array, 0, part);
+  }
+  return allocation_result(array);
+}
+
+TrapKind check_range(const Array* array, uint32_t start, uint32_t count) {
+  if (array == nullptr) {
+    return TrapKind::null_array_reference;
+  }
+  return fits(start, count, array->length) ? TrapKind::none : TrapKind::array_out_of_bounds;
+}
+
+template <typename Element>
+void fill(std::byte* elements, uint32_t count, Element value) {
+  for (uint64_t index = 0; index < count; ++index) {
+    std::memcpy(elements + index * sizeof value, &value, sizeof value);
+  }
+}
+
+}  // namespace
+
+OperationResult memory_grow(Instance& instance, MemoryIndex memory, uint64_t pages) noexcept {
+  MemoryInstance& target = instance.memory(memory);
+  return growth_result(store_of(instance).grow(target, pages), target.type.address_type);
+}
+
+OperationResult memory_fill(Instance& instance, MemoryIndex memory, uint64_t destination,
+                            uint32_t byte, uint64_t count) noexcept {
+  const MemoryInstance& target = instance.memory(memory);
+  if (!fits(destination, count, target.size)) [[unlikely]] {
+    return trap(TrapKind::memory_out_of_bounds);
+  }
+  std::memset(target.base + destination, static_cast<uint8_t>(byte), count);
+  return {};
+}
+
+OperationResult memory_copy(Instance& instance, MemoryIndex to, MemoryIndex from,
+                            uint64_t destination, uint64_t source, uint64_t count) noexcept {
+  const MemoryInstance& target = instance.memory(to);
+  const MemoryInstance& origin = instance.memory(from);
+  if (!fits(destination, count, target.size) || !fits(source, count, origin.size)) [[unlikely]] {
+    return trap(TrapKind::memory_out_of_bounds);
+  }
+  std::memmove(target.base + destination, origin.base + source, count);
+  return {};
+}
+
+OperationResult memory_init(Instance& instance, DataIndex data, MemoryIndex memory,
+                            uint64_t destination, uint64_t source, uint64_t count) noexcept {
+  const MemoryInstance& target = instance.memory(memory);
+  const Bytes segment = instance.state->data[data];
+  if (!fits(destination, count, target.size) || !fits(source, count, segment.size())) {
+    return trap(TrapKind::memory_out_of_bounds);
+  }
+  move_bytes(target.base + destination, segment.data() + source, count);
+  return {};
+}
+
+OperationResult data_drop(Instance& instance, DataIndex data) noexcept {
+  instance.state->data[data] = {};
+  return {};
+}
+
+OperationResult table_grow(Instance& instance, TableIndex table, Reference value,
+                           uint64_t count) noexcept {
+  TableInstance& target = instance.table(table);
+  return growth_result(store_of(instance).grow(target, count, value), target.type.address_type);
+}
+
+OperationResult table_fill(Instance& instance, TableIndex table, uint64_t destination,
+                           Reference value, uint64_t count) noexcept {
+  const TableInstance& target = instance.table(table);
+  if (!fits(destination, count, target.size)) {
+    return trap(TrapKind::table_out_of_bounds);
+  }
+  std::fill_n(target.elements + destination, count, value);
+  return {};
+}
+
+OperationResult table_copy(Instance& instance, TableIndex to, TableIndex from, uint64_t destination,
+                           uint64_t source, uint64_t count) noexcept {
+  const TableInstance& origin = instance.table(from);
+  return copy_to_table(instance.table(to), {origin.elements, origin.size}, destination, source,
+                       count);
+}
+
+OperationResult table_init(Instance& instance, ElementIndex element, TableIndex table,
+                           uint64_t destination, uint64_t source, uint64_t count) noexcept {
+  return copy_to_table(instance.table(table), instance.state->elements[element], destination,
+                       source, count);
+}
+
+OperationResult elem_drop(Instance& instance, ElementIndex element) noexcept {
+  instance.state->elements[element] = std::vector<Reference>{};
+  return {};
+}
+
+OperationResult struct_new_default(Instance& instance, TypeIndex type) noexcept {
+  return allocation_result(store_of(instance).heap().new_struct(*instance.module->types[type]));
+}
+
+OperationResult array_new_default(Instance& instance, TypeIndex type, uint32_t length) noexcept {
+  return allocation_result(
+      store_of(instance).heap().new_array(*instance.module->types[type], length));
+}
+
+OperationResult array_new_data(Instance& instance, TypeIndex type, DataIndex data, uint32_t source,
+                               uint32_t length) noexcept {
+  const uint64_t size = uint64_t{length} * instance.module->types[type]->fields.front().size;
+  return new_array_from(instance, type, length, data_part(instance, data, source, size));
+}
+
+OperationResult array_new_elem(Instance& instance, TypeIndex type, ElementIndex element,
+                               uint32_t source, uint32_t length) noexcept {
+  return new_array_from(instance, type, length, element_part(instance, element, source, length));
+}
+
+OperationResult array_fill(Instance& /*instance*/, Reference array, uint32_t destination,
+                           uint32_t count, Slot low, Slot high) noexcept {
+  const auto* const target = pointer_from<Array>(array);
+  if (const TrapKind kind = check_range(target, destination, count); kind != TrapKind::none) {
+    return trap(kind);
+  }
+  std::byte* const elements = element_address(*target, destination);
+  switch (element_type(*target).size) {
+    case sizeof(uint8_t):
+      std::memset(elements, static_cast<uint8_t>(low), count);
+      break;
+    case sizeof(uint16_t):
+      fill(elements, count, static_cast<uint16_t>(low));
+      break;
+    case sizeof(uint32_t):
+      fill(elements, count, static_cast<uint32_t>(low));
+      break;
+    case sizeof(uint64_t):
+      fill(elements, count, low);
+      break;
+    default:
+      fill(elements, count, std::array{low, high});
+      break;
+  }
+  return {};
+}
+
+OperationResult array_copy(Instance& /*instance*/, Reference to, uint32_t destination,
+                           Reference from, uint32_t source, uint32_t count) noexcept {
+  const auto* const target = pointer_from<Array>(to);
+  const auto* const origin = pointer_from<Array>(from);
+  if (target == nullptr || origin == nullptr) {
+    return trap(TrapKind::null_array_reference);
+  }
+  if (!fits(destination, count, target->length) || !fits(source, count, origin->length)) {
+    return trap(TrapKind::array_out_of_bounds);
+  }
+  std::memmove(element_address(*target, destination), element_address(*origin, source),
+               uint64_t{count} * element_type(*target).size);
+  return {};
+}
+
+OperationResult array_init_data(Instance& instance, DataIndex data, Reference array,
+                                uint32_t destination, uint32_t source, uint32_t count) noexcept {
+  auto* const target = pointer_from<Array>(array);
+  if (const TrapKind kind = check_range(target, destination, count); kind != TrapKind::none) {
+    return trap(kind);
+  }
+  const uint64_t size = uint64_t{count} * element_type(*target).size;
+  return copy_to_array(*target, destination, data_part(instance, data, source, size));
+}
+
+OperationResult array_init_elem(Instance& instance, ElementIndex element, Reference array,
+                                uint32_t destination, uint32_t source, uint32_t count) noexcept {
+  auto* const target = pointer_from<Array>(array);
+  if (const TrapKind kind = check_range(target, destination, count); kind != TrapKind::none) {
+    return trap(kind);
+  }
+  return copy_to_array(*target, destination, element_part(instance, element, source, count));
+}
+
+OperationResult box_exception(Instance& instance) noexcept {
+  return allocation_result(box_pending(*instance.context));
+}
+
+}  // namespace backstop::rt::operations

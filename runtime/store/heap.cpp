@@ -1,0 +1,259 @@
+#include "runtime/store/heap.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "runtime/store/block_space.h"
+#include "runtime/store/marker.h"
+#include "runtime/store/store.h"
+
+namespace backstop::rt {
+namespace {
+
+// While little survives, allocation cycles through this much memory, which stays in cache.
+constexpr uint64_t least_allowance = uint64_t{512} << 10;
+// Free blocks up to this size keep their pages, so that a steady program takes no page faults.
+constexpr uint64_t least_spare = uint64_t{4} << 20;
+// What a host value is taken to own outside the heap, so that making many brings on a collection.
+constexpr uint64_t host_value_weight = 256;
+
+constexpr const DefinedType* exception_ancestry = &exception_type;
+constexpr const DefinedType* host_value_ancestry = &host_value_type;
+
+constexpr DefinedType built_in_type(TypeKind kind, const DefinedType* const* ancestry) {
+  DefinedType type;
+  type.kind = kind;
+  type.ancestry = ancestry;
+  return type;
+}
+
+// Large objects come as zeros, and three stores cover all but the header of the smallest.
+void zero_contents(void* object, uint64_t size) {
+  constexpr uint64_t few_bytes = 4 * sizeof(Slot);
+  auto* const words = static_cast<Slot*>(object);
+  if (size <= few_bytes) {
+    const uint64_t last = (std::max<uint64_t>(size, size_classes::smallest) - 1) / sizeof(Slot);
+    words[1] = 0;
+    words[last - 1] = 0;
+    words[last] = 0;
+  } else if (size <= size_classes::largest) {
+    std::memset(object, 0, size);
+  }
+}
+
+// For a few words this is quicker than the call or string instruction that a compiler would make.
+template <typename Word>
+void copy_words(const volatile Word* from, uint64_t count, Word* to) {
+  for (uint64_t index = 0; index < count; ++index) {
+    to[index] = from[index];
+  }
+}
+
+}  // namespace
+
+constinit const DefinedType exception_type =
+    built_in_type(TypeKind::exception, &exception_ancestry);
+constinit const DefinedType host_value_type =
+    built_in_type(TypeKind::host_value, &host_value_ancestry);
+
+Heap::Heap(Store& store) : store_(store), allowance_(least_allowance) {}
+
+Heap::~Heap() = default;
+
+inline void* Heap::allocate(uint64_t size) noexcept {
+  if (size <= size_classes::largest) [[likely]] {
+    const size_classes::SizeClass size_class = size_classes::of(size);
+    Run& run = runs_[size_class.index];
+    if (run.next != run.end) [[likely]] {
+      return std::exchange(run.next, run.next + size_class.cell_size);
+    }
+  }
+  return allocate_slowly(size);
+}
+
+Object* Heap::new_struct(const DefinedType& type) noexcept {
+  void* const cell = allocate(type.object_size);
+  if (cell == nullptr) {
+    return nullptr;
+  }
+  zero_contents(cell, type.object_size);
+  return new (cell) Object{&type};
+}
+
+Array* Heap::new_array(const DefinedType& type, uint32_t length) noexcept {
+  const uint64_t size = type.object_size + uint64_t{length} * type.fields.front().size;
+  void* const cell = allocate(size);
+  if (cell == nullptr) {
+    return nullptr;
+  }
+  zero_contents(cell, size);
+  return new (cell) Array{{&type}, length};
+}
+
+Exception* Heap::box(const Exception& exception) noexcept {
+  const uint32_t payload_slots = exception.tag->type->param_slots;
+  void* const cell = allocate(sizeof(Exception) + payload_slots * sizeof(Slot));
+  if (cell == nullptr) {
+    return nullptr;
+  }
+  auto* const box = new (cell) Exception;
+  box->header.type = &exception_type;
+  box->tag = exception.tag;
+  box->trail.length = exception.trail.length;
+  copy_words(exception.trail.sites.data(), std::min(exception.trail.length, Trail::capacity),
+             box->trail.sites.data());
+  copy_words(exception.payload(), payload_slots, box->payload());
+  return box;
+}
+
+HostValue* Heap::new_host_value(std::any value) {
+  destroy_retired_host_values();
+  claimed_bytes_ += host_value_weight;
+  void* const cell = allocate(sizeof(HostValue));
+  if (cell == nullptr) {
+    return nullptr;
+  }
+  auto* const object = new (cell) HostValue{{&host_value_type}, {}};
+  host_values_.push_back(object);
+  object->value = std::move(value);
+  return object;
+}
+
+Root Heap::root(Reference reference) {
+  if (roots_.size() == roots_.capacity()) {
+    drop_expired_roots();
+    roots_.reserve(2 * roots_.size());
+  }
+  auto root = std::make_shared<Reference>(reference);
+  roots_.push_back(root);
+  return root;
+}
+
+void Heap::drop_expired_roots() {
+  std::erase_if(roots_, [](const std::weak_ptr<Reference>& root) { return root.expired(); });
+}
+
+void* Heap::allocate_slowly(uint64_t size) noexcept {
+  try {
+    if (space_ == nullptr) {
+      space_ = std::make_unique<BlockSpace>(store_.budget());
+    }
+    const bool is_due =
+        claimed_bytes_ >= allowance_ || store_.options().collect_at_every_allocation;
+    if (void* const cell = is_due ? nullptr : claim(size)) {
+      return cell;
+    }
+    mark_and_sweep(/*is_idle=*/false);
+    return claim(size);
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  } catch (const ResourceError&) {
+    return nullptr;
+  }
+}
+
+void* Heap::claim(uint64_t size) {
+  if (size > size_classes::largest) {
+    claimed_bytes_ += std::max<uint64_t>(size, BlockSpace::block_size);
+    return space_->claim_large(size);
+  }
+  const size_classes::SizeClass size_class = size_classes::of(size);
+  const Run run = space_->claim_run(size_class);
+  if (run.next == run.end) {
+    return nullptr;
+  }
+  claimed_bytes_ += static_cast<uint64_t>(run.end - run.next);
+  const Run rest{run.next + size_class.cell_size, run.end};
+  if (store_.options().collect_at_every_allocation) {
+    space_->unclaim(rest);
+  } else {
+    runs_[size_class.index] = rest;
+  }
+  return run.next;
+}
+
+void Heap::collect() {
+  if (space_ != nullptr) {
+    mark_and_sweep(/*is_idle=*/store_.context().stack_top == 0);
+    space_->trim(0);
+  }
+  destroy_retired_host_values();
+}
+
+bool Heap::make_room(uint64_t bytes) noexcept {
+  const Budget& budget = store_.budget();
+  if (!budget.has_room(bytes) && bytes <= budget.limit() && space_ != nullptr) {
+    try {
+      mark_and_sweep(/*is_idle=*/false);
+      space_->trim(0);
+    } catch (const std::bad_alloc&) {
+      return false;
+    }
+  }
+  return budget.has_room(bytes);
+}
+
+void Heap::mark_and_sweep(bool is_idle) {
+  for (Run& run : runs_) {
+    space_->unclaim(std::exchange(run, {}));
+  }
+  Marker marker{*space_};
+  try {
+    mark_roots(marker, is_idle);
+    marker.finish();
+    retire_unmarked_host_values();
+  } catch (const std::bad_alloc&) {
+    space_->clear_marks();
+    throw;
+  }
+  if (store_.options().collect_at_every_allocation) {
+    space_->poison_unmarked();
+  }
+  live_bytes_ = space_->sweep();
+  ++collections_;
+
+  // The next collection waits until allocation has paid for one like this.
+  claimed_bytes_ = 0;
+  allowance_ = std::max(least_allowance, live_bytes_ + marker.root_bytes() + space_->table_bytes());
+  space_->trim(std::max(least_spare, 2 * allowance_));
+}
+
+void Heap::mark_roots(Marker& marker, bool is_idle) {
+  if (!is_idle) {
+    marker.scan_execution_state(store_.context());
+  }
+  store_.mark_entities(marker);
+  drop_expired_roots();
+  for (const std::weak_ptr<Reference>& root : roots_) {
+    if (const std::shared_ptr<Reference> reference = root.lock()) {
+      marker.mark(*reference);
+    }
+  }
+}
+
+void Heap::retire_unmarked_host_values() {
+  const auto unmarked = std::ranges::partition(
+      host_values_, [&](const HostValue* object) { return space_->is_marked(object); });
+  for (HostValue* object : unmarked) {
+    retired_values_.push_back(std::move(object->value));
+  }
+  host_values_.erase(unmarked.begin(), unmarked.end());
+}
+
+void Heap::destroy_retired_host_values() {
+  // A destructor may use the heap, so the list is taken out first.
+  const std::vector<std::any> retired = std::exchange(retired_values_, {});
+}
+
+void Heap::destroy_host_values() {
+  while (!host_values_.empty() || !retired_values_.empty()) {
+    for (HostValue* object : std::exchange(host_values_, {})) {
+      retired_values_.push_back(std::move(object->value));
+    }
+    destroy_retired_host_values();
+  }
+}
+
+}  // namespace backstop::rt

@@ -1,0 +1,111 @@
+#include "runtime/store/marker.h"
+
+#include <cstring>
+
+#include "runtime/store/block_space.h"
+#include "runtime/store/entities.h"
+#include "runtime/store/fields.h"
+
+namespace backstop::rt {
+
+bool is_traced(ValueType type) {
+  return type.is_reference() && top_type(type.heap_type()) != AbstractType::func;
+}
+
+inline void Marker::visit(uintptr_t address) {
+  if (const Object* object = space_.mark(address)) {
+    untraced_.push_back(object);
+  }
+}
+
+inline void Marker::visit_slot(const void* slot) {
+  Reference reference{};
+  std::memcpy(&reference, slot, sizeof reference);
+  if (!is_i31(reference)) {
+    visit(raw(reference));
+  }
+}
+
+void Marker::mark(Reference reference) {
+  mark(std::span{&reference, 1});
+}
+
+void Marker::mark(std::span<const Reference> references) {
+  add_work(references.size_bytes());
+  for (const Reference& reference : references) {
+    visit_slot(&reference);
+  }
+}
+
+void Marker::scan_execution_state(const Context& context) {
+  if (context.stack_top != 0) {
+    scan_native_stack(context.stack_top);
+  }
+  scan(context.slot_base, context.slot_top);
+  scan(context.transfer.data(), context.transfer.data() + context.transfer.size());
+  visit(reinterpret_cast<uintptr_t>(context.pending));
+  if (const TagInstance* tag = context.scratch->tag) {
+    scan(context.scratch->payload(), context.scratch->payload() + tag->type->param_slots);
+  }
+}
+
+// The words belong to other frames, and lie among the gaps that a sanitizer guards.
+[[gnu::no_sanitize("address", "thread")]] void Marker::scan(const void* begin, const void* end) {
+  const auto* const first = static_cast<const volatile uintptr_t*>(begin);
+  const auto* const last = static_cast<const volatile uintptr_t*>(end);
+  add_work(static_cast<uint64_t>(last - first) * sizeof *first);
+  for (const auto* word = first; word < last; ++word) {
+    visit(*word);
+  }
+}
+
+[[gnu::noinline]] void Marker::scan_native_stack(uintptr_t top) {
+  // Puts every callee-saved register in this frame.
+  __builtin_unwind_init();
+  scan_from_this_frame(top);
+  // A sibling call would take them out again first.
+  asm volatile("" ::: "memory");
+}
+
+[[gnu::noinline]] void Marker::scan_from_this_frame(uintptr_t top) {
+  scan(__builtin_frame_address(0), reinterpret_cast<const void*>(top));
+}
+
+void Marker::finish() {
+  while (!untraced_.empty()) {
+    const Object& object = *untraced_.back();
+    untraced_.pop_back();
+    trace(object);
+  }
+}
+
+inline void Marker::trace(const Object& object) {
+  const DefinedType& type = *object.type;
+  if (type.kind == TypeKind::struct_) {
+    for (const FieldType& field : type.fields) {
+      if (field.type.is_reference()) {
+        visit_slot(field_address(object, field));
+      }
+    }
+  } else if (type.kind == TypeKind::array && type.fields.front().type.is_reference()) {
+    const auto& array = reinterpret_cast<const Array&>(object);
+    const std::byte* const elements = element_address(array, 0);
+    for (uint64_t index = 0; index < array.length; ++index) {
+      visit_slot(elements + index * sizeof(Reference));
+    }
+  } else if (type.kind == TypeKind::exception) {
+    trace_payload(reinterpret_cast<const Exception&>(object));
+  }
+}
+
+void Marker::trace_payload(const Exception& exception) {
+  const Slot* slot = exception.payload();
+  for (const ValueType type : exception.tag->type->params) {
+    if (type.is_reference()) {
+      visit_slot(slot);
+    }
+    slot += slot_count(type.representation());
+  }
+}
+
+}  // namespace backstop::rt

@@ -1,0 +1,175 @@
+#include "runtime/store/store.h"
+
+#include <algorithm>
+#include <array>
+#include <forward_list>
+#include <utility>
+
+#include "runtime/store/instance_state.h"
+#include "runtime/store/marker.h"
+#include "runtime/store/owned_entities.h"
+#include "runtime/store/reservation.h"
+
+namespace backstop::rt {
+namespace {
+
+// More than any thread's stack, and little enough to reserve.
+constexpr uint64_t largest_max_stack = uint64_t{4} << 30;
+
+uint64_t effective_max_stack(uint64_t requested) {
+  return requested == StoreOptions::unlimited ? StoreOptions::default_max_stack
+                                              : std::min(requested, largest_max_stack);
+}
+
+struct HostFunction {
+  FunctionInstance function;
+  std::shared_ptr<void> closure;
+};
+
+struct HostGlobal {
+  GlobalInstance global;
+  alignas(Instance) std::array<Slot, max_slots_per_value> value;
+};
+
+struct ScratchException {
+  Exception exception;
+  std::array<Slot, Context::transfer_slots> payload;
+};
+
+}  // namespace
+
+struct Store::Entities {
+  explicit Entities(uint64_t slot_bytes) : slots(Reservation::round_up(slot_bytes + 1)) {
+    if (!slots.commit(slot_bytes)) {
+      throw ResourceError{"the system refused the memory for the interpreter's stack"};
+    }
+    scratch.exception = {.header = {&exception_type}, .tag = nullptr, .trail = {}};
+  }
+
+  // Keeps alive the type that `type` refers to, whose module may belong to no instance here.
+  void retain_type(ValueType type) {
+    if (type.is_reference() && !type.heap_type().is_abstract()) {
+      types.push_back(retain(type.heap_type().defined()));
+    }
+  }
+
+  Reservation slots;
+  std::vector<TypeHandle> types;
+  std::forward_list<InstanceState> instances;
+  std::forward_list<OwnedMemory> memories;
+  std::forward_list<OwnedTable> tables;
+  std::forward_list<HostGlobal> globals;
+  std::forward_list<TagInstance> tags;
+  std::forward_list<HostFunction> functions;
+  ScratchException scratch;
+};
+
+Store::Store(StoreOptions options)
+    : context_{.store = this, .max_stack = effective_max_stack(options.max_stack), .transfer = {}},
+      options_(std::move(options)),
+      budget_(options_.max_memory),
+      heap_(*this),
+      entities_(std::make_unique<Entities>(context_.max_stack)) {
+  context_.scratch = &entities_->scratch.exception;
+  context_.slot_base = reinterpret_cast<Slot*>(entities_->slots.base());
+  context_.slot_top = context_.slot_base;
+  context_.slot_end = context_.slot_base + context_.max_stack / sizeof(Slot);
+}
+
+Store::~Store() {
+  // The host's destructors run while everything that they could look at is still there.
+  heap_.destroy_host_values();
+  for (HostFunction& function : entities_->functions) {
+    function.closure.reset();
+  }
+}
+
+void Store::interrupt() {
+  const std::scoped_lock lock{limit_mutex_};
+  context_.stack_limit = Context::interrupt_limit;
+}
+
+void Store::cancel_interrupt() {
+  const std::scoped_lock lock{limit_mutex_};
+  context_.stack_limit = uninterrupted_limit_;
+}
+
+void Store::set_stack_limit(uintptr_t limit) noexcept {
+  const std::scoped_lock lock{limit_mutex_};
+  uninterrupted_limit_ = limit;
+  if (!is_interrupted()) {
+    context_.stack_limit.store(limit, std::memory_order_relaxed);
+  }
+}
+
+FunctionInstance& Store::add_host_function(TypeHandle type, Invoker invoke,
+                                           std::shared_ptr<void> closure) {
+  FunctionInstance function{};
+  function.header.type = entities_->types.emplace_back(std::move(type)).get();
+  function.invoke = invoke;
+  function.data = closure.get();
+  return entities_->functions.emplace_front(HostFunction{function, std::move(closure)}).function;
+}
+
+const TagInstance& Store::add_tag(TypeHandle type) {
+  const TagInstance tag{entities_->types.emplace_back(std::move(type)).get()};
+  return entities_->tags.emplace_front(tag);
+}
+
+GlobalInstance& Store::add_global(const GlobalType& type, std::span<const Slot> value) {
+  entities_->retain_type(type.type);
+  HostGlobal& added = entities_->globals.emplace_front();
+  std::copy_n(value.begin(), slot_count(type.type.representation()), added.value.begin());
+  added.global = {added.value.data(), type};
+  return added.global;
+}
+
+MemoryInstance& Store::add_memory(const MemoryType& type) {
+  return entities_->memories.emplace_front(*this, type);
+}
+
+TableInstance& Store::add_table(const TableType& type, Reference initial) {
+  entities_->retain_type(type.element_type);
+  return entities_->tables.emplace_front(*this, type, initial);
+}
+
+std::optional<uint64_t> Store::grow(MemoryInstance& memory, uint64_t pages) noexcept {
+  return static_cast<OwnedMemory&>(memory).grow(*this, pages);
+}
+
+std::optional<uint64_t> Store::grow(TableInstance& table, uint64_t count,
+                                    Reference value) noexcept {
+  return static_cast<OwnedTable&>(table).grow(*this, count, value);
+}
+
+Instance& Store::add_instance(std::shared_ptr<Executable> executable) {
+  const Site first_site{uint64_t{instances_.size()} << site_offset_bits};
+  InstanceState& state =
+      entities_->instances.emplace_front(context_, first_site, std::move(executable));
+  return *instances_.emplace_back(state.instance);
+}
+
+bool Store::is_guarded(const void* address) const noexcept {
+  return std::ranges::any_of(entities_->memories,
+                             [&](const OwnedMemory& memory) { return memory.reserves(address); });
+}
+
+void Store::mark_entities(Marker& marker) const {
+  for (const InstanceState& instance : entities_->instances) {
+    instance.mark(marker);
+  }
+  for (const OwnedTable& table : entities_->tables) {
+    marker.add_work(sizeof table);
+    if (is_traced(table.type.element_type)) {
+      marker.mark({table.elements, table.size});
+    }
+  }
+  for (const HostGlobal& host : entities_->globals) {
+    marker.add_work(sizeof host);
+    if (is_traced(host.global.type.type)) {
+      marker.mark(Reference{host.value.front()});
+    }
+  }
+}
+
+}  // namespace backstop::rt
