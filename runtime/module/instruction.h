@@ -20,6 +20,12 @@ struct BlockType {
   std::span<const ValueType> results;
 };
 
+// A clause of a try_table, without its label.
+struct Catch {
+  std::optional<TagIndex> tag;
+  bool gives_reference = false;
+};
+
 struct Instruction {
   Opcode opcode{};
   CodeOffset offset{};
@@ -51,10 +57,14 @@ struct Instruction {
   // outside the try_table.
   std::span<const LabelDepth> labels;
 
+  // try_table: one for each label.
+  std::span<const Catch> catches;
+
   // try, try_table: the region opened, with clause 0. catch, catch_all: the clause that leads here.
+  // delegate: the region closed.
   ClauseId clause;
 
-  // rethrow: where the arm that it names keeps its exception.
+  // rethrow: where the arm that it names keeps its exception. catch, catch_all: where this one may.
   ExceptionSlot exception_slot{};
 
   template <typename Index>

@@ -16,6 +16,7 @@ inline constexpr uint32_t tags = 1'000'000;
 inline constexpr uint32_t tables = 100'000;
 inline constexpr uint32_t memories = 100;
 inline constexpr uint32_t segments = 1'000'000;
+inline constexpr uint32_t custom_sections = 1'000'000;
 inline constexpr uint32_t params = 1'000;
 inline constexpr uint32_t results = 1'000;
 inline constexpr uint32_t locals = 50'000;

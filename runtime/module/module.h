@@ -106,6 +106,19 @@ struct CustomSection {
   Bytes bytes;
 };
 
+// One subsection of the name section, sorted by index.
+struct Name {
+  uint32_t index;
+  std::string_view text;
+};
+using NameMap = std::vector<Name>;
+
+struct Names {
+  NameMap functions;
+  NameMap globals;
+  NameMap tags;
+};
+
 struct Module {
   std::vector<std::shared_ptr<const void>> storage;
   uint32_t end_offset = 0;  // Past the binary and every substitute body.
@@ -122,6 +135,11 @@ struct Module {
   std::vector<Export> exports;
   std::optional<FunctionIndex> start;
   std::vector<CustomSection> custom_sections;
+  bool has_data_count = false;  // Without that section, code may not name a data segment.
+
+  Names names;
+  std::vector<uint32_t> export_order;     // Positions in `exports`, sorted by name.
+  std::vector<FunctionIndex> code_order;  // The functions that have a body, sorted by offset.
 
   const Export* find_export(std::string_view name) const;
 

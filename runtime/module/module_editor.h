@@ -36,6 +36,9 @@ class ModuleEditor {
   Module finish() &&;
 
  private:
+  std::string_view keep(std::string text);
+  void remove_import(ExternalKind kind, uint32_t index);
+
   Module module_;
   std::vector<FunctionIndex> substituted_;
 };

@@ -4,8 +4,10 @@
 // exactly when they are the same object, so everything here compares by value, across modules.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,7 @@
 namespace backstop::rt {
 
 struct DefinedType;
+class RecursiveGroup;
 
 enum class AbstractType : uint8_t {
   func,
@@ -133,7 +136,11 @@ struct DefinedType {
 
   // Structs, and arrays, which have one field.
   std::vector<FieldType> fields;
-  uint32_t object_size = 0;  // For an array, without its elements.
+  uint32_t object_size = 0;    // For an array, without its elements.
+  bool is_defaultable = true;  // Every field is.
+
+  const RecursiveGroup* group = nullptr;  // Its owner.
+  std::array<ValueType, 2> references{};  // To this type: without null, then with it.
 };
 
 struct Limits {
@@ -164,9 +171,13 @@ inline bool is_subtype(const DefinedType& sub, const DefinedType& super) {
 }
 bool is_subtype(HeapType sub, HeapType super);
 bool is_subtype(ValueType sub, ValueType super);
+bool are_subtypes(std::span<const ValueType> subs, std::span<const ValueType> supers);
 
 // The top of the hierarchy that `type` belongs to: func, extern, any or exn.
 AbstractType top_type(HeapType type);
+
+// A list of just `type`, which lasts as long as the type does.
+std::span<const ValueType> as_list(ValueType type);
 
 // As in the text format, for messages.
 std::string to_string(ValueType type);

@@ -2,7 +2,8 @@
 //
 // The clauses of a region are tried in order, then those of its parent, and so on up to the
 // caller. A `try` that ends in `delegate` is a region with no clauses whose parent is the region
-// that the delegate names. A parent always has a lower index than its child.
+// that the delegate names. A parent always has a lower index than its child. Code that cannot
+// run (function_decoder.h) adds nothing to the table.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +14,9 @@
 #include "runtime/unwind/regions.h"
 
 namespace backstop::rt {
+
+class ControlStack;
+struct Instruction;
 
 struct Clause {
   std::optional<TagIndex> tag;  // Absent: catches everything, and gives no payload.
@@ -57,6 +61,9 @@ class HandlerTable {
   }
 
  private:
+  void record(const Instruction& instruction, const ControlStack& control);
+  Region& add_region(const Instruction& opening);
+
   IndexVector<RegionIndex, Region> regions_;
   uint32_t exception_slot_count_ = 0;
 };

@@ -1,0 +1,197 @@
+#include "runtime/module/type_registry.h"
+
+#include <algorithm>
+#include <bit>
+#include <iterator>
+#include <map>
+#include <mutex>
+#include <string_view>
+
+#include "runtime/exec/slot.h"
+#include "runtime/module/indices.h"
+#include "runtime/module/recursive_group.h"
+#include "runtime/store/objects.h"
+
+namespace backstop::rt {
+namespace {
+
+struct Registry {
+  std::mutex mutex;
+  // Ordered, so that no choice of types makes lookups slow. Each key lies in its group.
+  std::map<std::string_view, const RecursiveGroup*> groups;
+};
+
+Registry& registry() {
+  // Never destroyed: an embedder's static objects may hold types.
+  static Registry& instance = *new Registry;
+  return instance;
+}
+
+uint32_t count_slots(const std::vector<ValueType>& types) {
+  uint32_t slots = 0;
+  for (const ValueType type : types) {
+    slots += slot_count(type.representation());
+  }
+  return slots;
+}
+
+uint8_t size_of(const FieldType& field) {
+  if (field.packing != Packing::none) {
+    return field.packing == Packing::i8 ? sizeof(uint8_t) : sizeof(uint16_t);
+  }
+  if (field.type == i32_type || field.type == f32_type) {
+    return sizeof(uint32_t);
+  }
+  return static_cast<uint8_t>(slot_count(field.type.representation()) * sizeof(Slot));
+}
+
+uint32_t align_up(uint32_t offset, uint32_t alignment) {
+  return (offset + alignment - 1) / alignment * alignment;
+}
+
+// Fields keep their order, so a struct's layout begins with that of its supertype.
+void lay_out_fields(DefinedType& type) {
+  const bool is_array = type.kind == TypeKind::array;
+  uint32_t end = is_array ? sizeof(Array) : sizeof(Object);
+  for (FieldType& field : type.fields) {
+    field.size = size_of(field);
+    field.offset = align_up(end, std::min<uint32_t>(field.size, sizeof(Slot)));
+    end = field.offset + field.size;
+    type.is_defaultable = type.is_defaultable && field.type.is_defaultable();
+  }
+  type.object_size = is_array ? sizeof(Array) : align_up(end, sizeof(Slot));
+}
+
+}  // namespace
+
+RecursiveGroup::RecursiveGroup(uint32_t size) : members_(size) {
+  for (Member& member : members_) {
+    DefinedType& type = member.type;
+    type.group = this;
+    type.references = {ValueType::reference(type, false), ValueType::reference(type, true)};
+  }
+}
+
+RecursiveGroup::~RecursiveGroup() {
+  {
+    const std::scoped_lock lock(registry().mutex);
+    const auto entry = registry().groups.find(key_);
+    if (entry != registry().groups.end() && entry->second == this) {
+      registry().groups.erase(entry);
+    }
+  }
+  release_dependencies();
+}
+
+// A chain of groups can be a million long, so the outermost destructor releases them in a loop.
+void RecursiveGroup::release_dependencies() {
+  thread_local std::vector<TypeHandle>* worklist = nullptr;
+  if (worklist != nullptr) {
+    std::ranges::move(dependencies_, std::back_inserter(*worklist));
+    return;
+  }
+  worklist = &dependencies_;
+  while (!dependencies_.empty()) {
+    const TypeHandle last = std::move(dependencies_.back());
+    dependencies_.pop_back();
+  }
+  worklist = nullptr;
+}
+
+TypeHandle RecursiveGroup::handle(uint32_t position) const {
+  return {shared_from_this(), &members_[position].type};
+}
+
+void RecursiveGroup::complete(uint32_t position, const DefinedType* supertype) {
+  auto& [type, ancestry] = members_[position];
+  if (supertype != nullptr) {
+    type.depth = supertype->depth + 1;
+    ancestry.assign(supertype->ancestry, supertype->ancestry + type.depth);
+  }
+  ancestry.push_back(&type);
+  type.ancestry = ancestry.data();
+
+  if (type.kind == TypeKind::function) {
+    type.param_slots = count_slots(type.params);
+    type.result_slots = count_slots(type.results);
+  } else {
+    lay_out_fields(type);
+  }
+}
+
+std::shared_ptr<const RecursiveGroup> RecursiveGroup::canonical() {
+  for (const Member& member : members_) {
+    add_to_key(member);
+  }
+  const std::scoped_lock lock(registry().mutex);
+  const auto [entry, is_new] = registry().groups.emplace(key_, this);
+  if (!is_new) {
+    if (std::shared_ptr<const RecursiveGroup> existing = entry->second->weak_from_this().lock()) {
+      return existing;
+    }
+    // Its destructor is waiting for the lock.
+    registry().groups.erase(entry);
+    registry().groups.emplace(key_, this);
+  }
+  return shared_from_this();
+}
+
+void RecursiveGroup::add_to_key(uint64_t word) {
+  key_.append(reinterpret_cast<const char*>(&word), sizeof(word));
+}
+
+// A type of another group is known by its address, and one of this group by its place in it.
+void RecursiveGroup::add_to_key(const DefinedType& referenced) {
+  const auto address = reinterpret_cast<uintptr_t>(&referenced);
+  if (referenced.group == this) {
+    constexpr uintptr_t never_in_an_address = 1;
+    add_to_key((address - reinterpret_cast<uintptr_t>(members_.data())) | never_in_an_address);
+  } else {
+    add_to_key(address);
+    dependencies_.push_back(retain(referenced));
+  }
+}
+
+void RecursiveGroup::add_to_key(ValueType type) {
+  if (!type.is_reference() || type.heap_type().is_abstract()) {
+    add_to_key(std::bit_cast<uintptr_t>(type));
+    return;
+  }
+  // No declaration has the bottom type, so here it can stand for "defined".
+  add_to_key(ValueType::reference(AbstractType::bottom, type.is_nullable()));
+  add_to_key(type.heap_type().defined());
+}
+
+void RecursiveGroup::add_to_key(const Member& member) {
+  const DefinedType& type = member.type;
+  key_ += {static_cast<char>(type.kind), static_cast<char>(type.is_final),
+           static_cast<char>(type.depth)};
+  if (type.depth > 0) {
+    add_to_key(*type.ancestry[type.depth - 1]);
+  }
+  for (const std::vector<ValueType>* list : {&type.params, &type.results}) {
+    add_to_key(list->size());
+    for (const ValueType value : *list) {
+      add_to_key(value);
+    }
+  }
+  add_to_key(type.fields.size());
+  for (const FieldType& field : type.fields) {
+    key_ += {static_cast<char>(field.packing), static_cast<char>(field.is_mutable)};
+    add_to_key(field.type);
+  }
+}
+
+TypeHandle function_type(std::span<const ValueType> params, std::span<const ValueType> results) {
+  const auto group = std::make_shared<RecursiveGroup>(1);
+  group->type(0).params.assign(params.begin(), params.end());
+  group->type(0).results.assign(results.begin(), results.end());
+  group->complete(0, nullptr);
+  return group->canonical()->handle(0);
+}
+
+TypeHandle retain(const DefinedType& type) {
+  return {type.group->shared_from_this(), &type};
+}
+
+}  // namespace backstop::rt
