@@ -79,7 +79,7 @@ enum class TrapKind : std::uint8_t {
 
 /// Execution stopped in a way that guest code can never catch. A host function traps by returning
 /// or throwing one.
-class Trap : public Error {
+class Trap final : public Error {
  public:
   /// A trap of kind `host`.
   explicit Trap(std::string message);
@@ -105,7 +105,7 @@ class Trap : public Error {
 
 /// The guest asked to end. A host function exits by returning or throwing one; like a trap, it
 /// passes every guest handler.
-class Exit : public Error {
+class Exit final : public Error {
  public:
   /// An exit with `status`.
   explicit Exit(int status);

@@ -21,7 +21,7 @@ class Tag;
 
 /// A tag and a payload. A call throws one when the guest does not catch it. A host function that
 /// returns or throws one throws it into the guest, whether it is new or was caught earlier.
-class Exception : public Error {
+class Exception final : public Error {
  public:
   /// A fixed text. The tag and the payload say more.
   [[nodiscard]] const char* what() const noexcept override;

@@ -18,7 +18,7 @@ class Store;
 /// A linear memory with 32-bit or 64-bit addresses.
 ///
 /// An access out of bounds throws a `Trap`, so a host function can use a guest's pointers as they
-/// come. A view is valid until the memory grows, which any call into the guest may cause.
+/// come. A memory never moves or shrinks, so a view is valid as long as the store.
 class Memory {
  public:
   /// A new memory full of zeros. Throws `ResourceError` if it is refused.

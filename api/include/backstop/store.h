@@ -8,7 +8,6 @@
 #include <backstop/detail/handle.h>
 #include <backstop/engine.h>
 
-#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -24,15 +23,15 @@ class Interruption;
 struct StoreLimits {
   /// No limit but the implementation's own.
   static constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+  /// 8 MiB.
+  static constexpr std::uint64_t default_max_stack = std::uint64_t{8} << 20U;
 
-  /// Bytes in each linear memory.
+  /// Bytes in all memories, tables, structs, arrays and kept exceptions together.
   std::uint64_t max_memory = unlimited;
-  /// Elements in each table.
-  std::uint64_t max_table_elements = unlimited;
-  /// Bytes of live structs, arrays and exceptions.
-  std::uint64_t max_heap = unlimited;
-  /// Bytes of native stack. The calling thread's own stack is always a limit too.
-  std::uint64_t max_stack = unlimited;
+  /// Bytes of stack for guest frames. The calling thread's own stack is always a limit too.
+  std::uint64_t max_stack = default_max_stack;
+  /// Collects garbage at every allocation. Very slow: for tests.
+  bool collect_at_every_allocation = false;
 };
 
 /// Stops a store's guest from any thread. It may outlive the store, and then does nothing.
@@ -70,14 +69,14 @@ class Store {
   ~Store();
 
   /// The engine that it was made with.
-  [[nodiscard]] const Engine& engine() const noexcept;
+  [[nodiscard]] const Engine& engine() const;
 
   /// The means for another thread to stop this store's guest.
   [[nodiscard]] Interrupter interrupter() const;
 
   /// Whether an interruption has been requested. A host function that sees this should return
   /// `Trap{TrapKind::interrupted}`.
-  [[nodiscard]] bool interrupted() const noexcept;
+  [[nodiscard]] bool interrupted() const;
 
   /// A file descriptor that is readable while `interrupted()`, for a host function to poll along
   /// with whatever it waits for. The store owns it: do not read or close it.

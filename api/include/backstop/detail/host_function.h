@@ -7,6 +7,7 @@
 #include <backstop/result.h>
 #include <backstop/types.h>
 
+#include <cstdint>
 #include <functional>
 #include <tuple>
 #include <type_traits>
@@ -14,8 +15,11 @@
 
 namespace backstop::detail {
 
+/// How a host function ended.
+enum class HostOutcome : std::uint32_t { returned, threw, aborted };
+
 /// Records `failure` in the store, to be propagated when the host function returns.
-void fail_host_call(const StoreId& store, const Failure& failure);
+HostOutcome fail_host_call(const StoreId& store, const Failure& failure);
 
 /// The body of a host function, owned by its store.
 class HostFunction {
@@ -25,9 +29,8 @@ class HostFunction {
   HostFunction& operator=(const HostFunction&) = delete;
   virtual ~HostFunction() = default;
 
-  /// Replaces the arguments in `slots` by the results, or calls `fail_host_call` and returns
-  /// false. It may throw anything.
-  virtual bool call(Caller& caller, const StoreId& store, Slot* slots) = 0;
+  /// Replaces the arguments in `slots` by the results, or ends in `fail_host_call`. It may throw.
+  virtual HostOutcome call(Caller& caller, const StoreId& store, Slot* slots) = 0;
 };
 
 /// Delivers what a callable returned, be it plain values or a `Result`.
@@ -36,13 +39,13 @@ struct Returned {
   using Results = Sequence<T>;
 
   template <typename Action>
-  static bool deliver(const StoreId& store, Slot* slots, const Action& action) {
+  static HostOutcome deliver(const StoreId& store, Slot* slots, const Action& action) {
     if constexpr (std::is_void_v<T>) {
       action();
     } else {
       Results::write(store, slots, action());
     }
-    return true;
+    return HostOutcome::returned;
   }
 };
 
@@ -51,11 +54,10 @@ struct Returned<Result<T>> {
   using Results = Sequence<T>;
 
   template <typename Action>
-  static bool deliver(const StoreId& store, Slot* slots, const Action& action) {
+  static HostOutcome deliver(const StoreId& store, Slot* slots, const Action& action) {
     Result<T> result = action();
     if (!result.ok()) {
-      fail_host_call(store, result.failure());
-      return false;
+      return fail_host_call(store, result.failure());
     }
     return Returned<T>::deliver(store, slots, [&] { return std::move(result).value(); });
   }
@@ -70,7 +72,7 @@ class TypedHostFunction final : public HostFunction {
     return {Values<Params...>::types(), Returned<Return>::Results::types()};
   }
 
-  bool call(Caller& caller, const StoreId& store, Slot* slots) override {
+  HostOutcome call(Caller& caller, const StoreId& store, Slot* slots) override {
     const auto invoke = [&](Params&&... args) -> Return {
       if constexpr (WantsCaller) {
         return callable_(caller, std::move(args)...);

@@ -17,7 +17,7 @@ namespace backstop::detail {
 
 /// Throws `UsageError` unless `ref` belongs to `store` and fits `(ref null heap)`.
 Slot ref_to_slot(StoreId store, const Ref& ref, HeapType heap);
-Ref ref_from_slot(StoreId store, Slot slot, HeapType heap);
+Ref ref_from_slot(StoreId store, Slot slot);
 
 /// Gives a C++ type its WebAssembly `type`, its `width` in slots, and `read` and `write`.
 template <typename T>
@@ -65,9 +65,7 @@ struct Codec<RefTo<Heap>> {
   static constexpr ValueType type = ValueType::ref(Heap);
   static constexpr std::size_t width = 1;
 
-  static RefTo<Heap> read(StoreId store, const Slot* slots) {
-    return ref_from_slot(store, *slots, Heap);
-  }
+  static RefTo<Heap> read(StoreId store, const Slot* slots) { return ref_from_slot(store, *slots); }
   static void write(StoreId store, Slot* slots, const Ref& value) {
     *slots = ref_to_slot(store, value, Heap);
   }

@@ -1,0 +1,146 @@
+#include <backstop/backtrace.h>
+
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <ostream>
+#include <span>
+
+namespace backstop {
+namespace {
+
+// Recursion through at most this many functions is folded.
+constexpr size_t longest_period = 8;
+constexpr size_t fewest_repeats = 3;
+// A longer listing keeps its two ends.
+constexpr size_t innermost_lines = 48;
+constexpr size_t outermost_lines = 16;
+constexpr size_t longest_name = 1000;
+
+std::string demangle(const std::string& name) {
+  if (!name.starts_with("_Z")) {
+    return name;
+  }
+  const std::unique_ptr<char, decltype(&std::free)> text{
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free};
+  return text ? text.get() : name;
+}
+
+std::string describe(const Frame& frame, uint64_t depth) {
+  if (frame.function_name.empty()) {
+    return fmt::format("  #{} function {} at {:#x}\n", depth, frame.function_index, frame.offset);
+  }
+  std::string name = demangle(frame.function_name);
+  if (name.size() > longest_name) {
+    name = name.substr(0, longest_name) + "...";
+  }
+  return fmt::format("  #{} {} at {:#x}\n", depth, printable(name), frame.offset);
+}
+
+struct Cycle {
+  size_t period = 1;
+  size_t repeats = 0;
+};
+
+// The shortest run at the start of `frames` that repeats often enough to be folded.
+Cycle find_cycle(std::span<const Frame> frames) {
+  for (size_t period = 1; period <= longest_period && period < frames.size(); ++period) {
+    const auto rest = frames.subspan(period);
+    const auto equal = std::mismatch(rest.begin(), rest.end(), frames.begin()).first - rest.begin();
+    const size_t repeats = static_cast<size_t>(equal) / period;
+    if (repeats >= fewest_repeats) {
+      return {period, repeats};
+    }
+  }
+  return {};
+}
+
+// A frame, or a note that stands for `count` frames.
+struct Line {
+  const Frame* frame = nullptr;
+  uint64_t count = 1;
+  size_t period = 0;
+};
+
+void append_folded(std::vector<Line>& lines, std::span<const Frame> frames) {
+  while (!frames.empty()) {
+    const Cycle cycle = find_cycle(frames);
+    for (const Frame& frame : frames.first(cycle.period)) {
+      lines.push_back({.frame = &frame});
+    }
+    if (cycle.repeats > 0) {
+      lines.push_back({.count = cycle.period * cycle.repeats, .period = cycle.period});
+    }
+    frames = frames.subspan(cycle.period * (cycle.repeats + 1));
+  }
+}
+
+void drop_middle(std::vector<Line>& lines) {
+  if (lines.size() <= innermost_lines + outermost_lines + 1) {
+    return;
+  }
+  const auto first = lines.begin() + innermost_lines;
+  const auto last = lines.end() - outermost_lines;
+  Line gap{.count = 0};
+  std::for_each(first, last, [&](const Line& line) { gap.count += line.count; });
+  *first = gap;
+  lines.erase(first + 1, last);
+}
+
+std::string describe(const Line& line, uint64_t depth) {
+  if (line.frame != nullptr) {
+    return describe(*line.frame, depth);
+  }
+  if (line.period == 0) {
+    return fmt::format("  ... {} more frame{}\n", line.count, line.count == 1 ? "" : "s");
+  }
+  if (line.period == 1) {
+    return fmt::format("  ... the frame above, {} more times\n", line.count);
+  }
+  return fmt::format("  ... the {} frames above, {} more times\n", line.period,
+                     line.count / line.period);
+}
+
+}  // namespace
+
+std::string to_string(const Backtrace& backtrace) {
+  const std::span<const Frame> frames = backtrace.frames;
+  const size_t gap = backtrace.omitted > 0 ? std::min(backtrace.omitted_before, frames.size()) : 0;
+  std::vector<Line> lines;
+  append_folded(lines, frames.first(gap));
+  if (backtrace.omitted > 0) {
+    lines.push_back({.count = backtrace.omitted});
+  }
+  append_folded(lines, frames.subspan(gap));
+  drop_middle(lines);
+
+  std::string text;
+  uint64_t depth = 0;
+  for (const Line& line : lines) {
+    text += describe(line, depth);
+    depth += line.count;
+  }
+  return text;
+}
+
+std::ostream& operator<<(std::ostream& out, const Backtrace& backtrace) {
+  return out << to_string(backtrace);
+}
+
+std::string printable(std::string_view text) {
+  // fmt's debug format escapes just what is unsafe, but also writes a string literal's quoting.
+  const std::string literal = fmt::format("{:?}", text);
+  std::string result;
+  for (size_t i = 1; i + 1 < literal.size(); ++i) {
+    if (literal[i] == '\\' && (literal[i + 1] == '"' || literal[i + 1] == '\\')) {
+      ++i;
+    }
+    result += literal[i];
+  }
+  return result;
+}
+
+}  // namespace backstop

@@ -1,0 +1,155 @@
+#include "api/boundary.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "api/marshal.h"
+#include "api/type_conversion.h"
+#include "runtime/exec/host_entry.h"
+#include "runtime/exec/trap.h"
+#include "runtime/unwind/propagation.h"
+
+namespace backstop::detail {
+namespace {
+
+static_assert(rt::raw(HostOutcome::returned) == rt::raw(rt::Outcome::returned) &&
+              rt::raw(HostOutcome::threw) == rt::raw(rt::Outcome::threw) &&
+              rt::raw(HostOutcome::aborted) == rt::raw(rt::Outcome::aborted));
+
+struct HostClosure {
+  StoreState& state;
+  std::unique_ptr<HostFunction> body;
+};
+
+// A trap that comes from a nested call keeps the backtrace that it has.
+Trap with_backtrace(const rt::Context& context, const Trap& trap) {
+  if (!trap.backtrace().frames.empty()) {
+    return trap;
+  }
+  return Access::make_trap(trap.kind(), trap.what(), to_public(rt::live_backtrace(context)));
+}
+
+[[gnu::cold]] rt::Outcome capture_current_exception(StoreState& state) noexcept {
+  try {
+    return static_cast<rt::Outcome>(fail_host_call(state.id(), Failure::current()));
+  } catch (...) {
+    return rt::raise_host_exception(state.context(), std::current_exception());
+  }
+}
+
+rt::Outcome invoke_host(rt::Context& context, rt::FunctionInstance& callee,
+                        rt::Instance* instance) noexcept {
+  const auto& closure = *static_cast<const HostClosure*>(callee.data);
+  StoreState& state = closure.state;
+  try {
+    Caller caller = Access::make_caller({state.id(), instance});
+    const HostOutcome outcome = closure.body->call(caller, state.id(), context.transfer.data());
+    if (state.is_abandoned()) [[unlikely]] {
+      throw store_is_gone();
+    }
+    return static_cast<rt::Outcome>(outcome);
+  } catch (...) {
+    return capture_current_exception(state);
+  }
+}
+
+Failure take_exception(StoreState& state) {
+  const rt::Exception* box = rt::box_pending(state.context());
+  if (box == nullptr) {
+    return Trap{TrapKind::out_of_memory};
+  }
+  return read_ref(state, rt::reference_to(box)).as_exception();
+}
+
+Failure take_abort(StoreState& state) {
+  rt::Abort abort = std::exchange(state.runtime().abort(), {});
+  if (abort.cause == rt::Abort::Cause::exit) {
+    return Exit{abort.exit_status};
+  }
+  if (abort.cause == rt::Abort::Cause::host_exception) {
+    return attempt([&] { std::rethrow_exception(abort.host_exception); }).failure();
+  }
+  if (abort.trap != rt::TrapKind::host) {
+    abort.message = rt::describe(abort.trap);
+  }
+  return Access::make_trap(to_public(abort.trap), std::move(abort.message),
+                           to_public(abort.backtrace));
+}
+
+}  // namespace
+
+rt::FunctionInstance& add_host_function(StoreState& state, rt::TypeHandle type,
+                                        std::unique_ptr<HostFunction> body) {
+  return state.runtime().add_host_function(
+      std::move(type), invoke_host,
+      std::make_shared<HostClosure>(HostClosure{state, std::move(body)}));
+}
+
+void make_pending(StoreState& state, const Exception& exception) {
+  if (const Ref& box = Access::box(exception); !box.is_null()) {
+    rt::rethrow(state.context(),
+                *rt::pointer_from<rt::Exception>(rt::Reference{Access::word(box)}));
+    return;
+  }
+  const auto& tag = *static_cast<const rt::TagInstance*>(Access::tag(exception).object);
+  const auto& payload = Access::inline_payload(exception);
+  std::copy(payload.begin(), payload.end(), rt::begin_throw(state.context(), tag));
+}
+
+HostOutcome fail_host_call(const StoreId& store, const Failure& failure) {
+  StoreState& state = state_of(store);
+  if (const Exception* exception = failure.exception()) {
+    state.require_own(Access::tag(*exception).store, "exception");
+    make_pending(state, *exception);
+    return HostOutcome::threw;
+  }
+  rt::Context& context = state.context();
+  if (const Exit* exit = failure.exit()) {
+    rt::raise_exit(context, exit->status());
+  } else if (const Trap* trap = failure.trap()) {
+    rt::raise_host_exception(context, std::make_exception_ptr(with_backtrace(context, *trap)));
+  } else {
+    rt::raise_host_exception(context, failure.error());
+  }
+  return HostOutcome::aborted;
+}
+
+bool call_with_slots(const Handle& func) {
+  StoreState& state = *func.store.anchor->state;
+  auto& callee = *static_cast<rt::FunctionInstance*>(func.object);
+  Slot* const restored = state.restored_global(callee.instance);
+  const Slot before = restored == nullptr ? 0 : *restored;
+
+  const rt::Outcome outcome = rt::HostEntry{state.context()}.call(callee);
+  if (outcome == rt::Outcome::returned) [[likely]] {
+    return true;
+  }
+  if (restored != nullptr) {
+    *restored = before;
+  }
+  note_failure(state, outcome);
+  return false;
+}
+
+void note_failure(StoreState& state, rt::Outcome outcome) {
+  state.set_failed_outcome(outcome);
+  state.free_if_abandoned();
+}
+
+Failure take_failure(const StoreId& store) {
+  if (!store.alive()) {
+    return Access::make<Failure>(std::make_exception_ptr(store_is_gone()));
+  }
+  StoreState& state = state_of(store);
+  if (state.failed_outcome() == rt::Outcome::threw) {
+    return take_exception(state);
+  }
+  Failure failure = take_abort(state);
+  const Trap* trap = failure.trap();
+  if (trap != nullptr && trap->kind() == TrapKind::interrupted && !state.is_running()) {
+    state.interruption()->cancel();
+  }
+  return failure;
+}
+
+}  // namespace backstop::detail

@@ -1,0 +1,32 @@
+#include <backstop/caller.h>
+
+#include "api/store_state.h"
+#include "api/type_conversion.h"
+
+namespace backstop {
+
+Store& Caller::store() const {
+  return state_of(instance_.store).owner();
+}
+
+Instance Caller::instance() const {
+  if (!has_instance()) {
+    throw UsageError{"this host function was called by the host, not by an instance"};
+  }
+  return detail::Access::make<Instance>(instance_);
+}
+
+Memory Caller::memory() const {
+  const detail::StoreState& state = state_of(instance_.store);
+  const auto* instance = static_cast<const rt::Instance*>(instance_.object);
+  if (instance == nullptr || instance->module->memories.empty()) {
+    throw Trap{"the host function needs a memory, and its caller has none"};
+  }
+  return state.wrap<Memory>(&instance->memory(rt::MemoryIndex{0}));
+}
+
+Backtrace Caller::backtrace() const {
+  return detail::to_public(rt::live_backtrace(state_of(instance_.store).context()));
+}
+
+}  // namespace backstop

@@ -1,0 +1,81 @@
+#include <backstop/engine.h>
+#include <backstop/error.h>
+
+#include <string>
+#include <utility>
+
+#include "api/engine_state.h"
+
+namespace backstop {
+namespace {
+
+tiering::Mode mode_of(Tier tier) {
+  switch (tier) {
+    case Tier::interp:
+      return tiering::Mode::interpret;
+    case Tier::jit:
+      return tiering::Mode::compile;
+    case Tier::stress:
+      return tiering::Mode::stress;
+    case Tier::automatic:
+      break;
+  }
+  return tiering::Mode::automatic;
+}
+
+void check(const EngineOptions& options) {
+  if (options.compile_all && options.tier == Tier::interp) {
+    throw UsageError{"the interp tier compiles nothing, so it cannot compile all functions"};
+  }
+  const bool needs_jit =
+      options.compile_all || options.tier == Tier::jit || options.tier == Tier::stress;
+  if (needs_jit && !has_jit()) {
+    throw UsageError{"cannot run compiled code: " + std::string{tiering::jit_obstacle()}};
+  }
+}
+
+}  // namespace
+
+std::string_view version() noexcept {
+  return BACKSTOP_VERSION;
+}
+
+bool has_jit() noexcept {
+  return tiering::jit_obstacle().empty();
+}
+
+Engine::Engine(EngineOptions options) : state_(std::make_shared<detail::EngineState>()) {
+  check(options);
+  state_->tiers = std::make_shared<tiering::Tiers>(tiering::Options{
+      .mode = mode_of(options.tier),
+      .code = {.poll_in_loops = options.interruptible_loops,
+               .trace_unwind = options.trace_unwind != nullptr},
+      .compile_all = options.compile_all,
+      .perf_map = options.perf_map,
+      .dump_ir = options.dump_ir,
+      .dump_assembly = options.dump_asm,
+  });
+  state_->options = std::move(options);
+}
+
+const EngineOptions& Engine::options() const noexcept {
+  return state_->options;
+}
+
+Statistics Engine::statistics() const {
+  using std::chrono::nanoseconds;
+  const tiering::Statistics& compiler = state_->tiers->statistics();
+  return {
+      .modules_loaded = state_->modules_loaded,
+      .module_bytes = state_->module_bytes,
+      .load_time = nanoseconds{state_->load_nanoseconds.load()},
+      .functions_compiled = compiler.compiled_functions,
+      .loops_compiled = compiler.compiled_loop_entries,
+      .compiled_bytes = compiler.compiled_wasm_bytes,
+      .machine_code_bytes = compiler.machine_code_bytes,
+      .foreground_compile_time = nanoseconds{compiler.foreground_nanoseconds.load()},
+      .background_compile_time = nanoseconds{compiler.background_nanoseconds.load()},
+  };
+}
+
+}  // namespace backstop

@@ -1,0 +1,23 @@
+// What all copies of an Engine share. Thread-safe.
+#pragma once
+
+#include <backstop/engine.h>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+#include "api/tiering.h"
+
+namespace backstop::detail {
+
+struct EngineState {
+  EngineOptions options;
+  std::shared_ptr<tiering::Tiers> tiers;
+
+  std::atomic<uint64_t> modules_loaded = 0;
+  std::atomic<uint64_t> module_bytes = 0;
+  std::atomic<uint64_t> load_nanoseconds = 0;
+};
+
+}  // namespace backstop::detail

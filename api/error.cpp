@@ -1,0 +1,28 @@
+#include <backstop/error.h>
+
+#include <utility>
+
+#include "api/type_conversion.h"
+
+namespace backstop {
+
+Error::Error(std::string message)
+    : message_(std::make_shared<const std::string>(std::move(message))) {}
+
+const char* Error::what() const noexcept {
+  return message_ ? message_->c_str() : "";
+}
+
+Trap::Trap(std::string message) : Error(std::move(message)), kind_(TrapKind::host) {}
+
+Trap::Trap(TrapKind kind)
+    : Error(std::string{rt::describe(detail::to_runtime(kind))}), kind_(kind) {}
+
+const Backtrace& Trap::backtrace() const noexcept {
+  static const Backtrace empty;
+  return backtrace_ ? *backtrace_ : empty;
+}
+
+Exit::Exit(int status) : Error("exit with status " + std::to_string(status)), status_(status) {}
+
+}  // namespace backstop

@@ -1,0 +1,109 @@
+#include <backstop/module.h>
+
+#include <chrono>
+#include <utility>
+
+#include "api/access.h"
+#include "api/engine_state.h"
+#include "api/internal.h"
+#include "api/module_file.h"
+#include "api/module_state.h"
+#include "api/text_format.h"
+#include "runtime/module/module_decoder.h"
+
+namespace backstop {
+namespace {
+
+using detail::Access;
+
+// Throws rt::ModuleError.
+Module decode(const Engine& engine, std::vector<uint8_t> binary, const std::string& path) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto owner = std::make_shared<const std::vector<uint8_t>>(std::move(binary));
+  auto state =
+      std::make_shared<detail::ModuleState>(engine, rt::decode_module(*owner, owner), path);
+  const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start;
+
+  detail::EngineState& totals = *Access::state(engine);
+  totals.modules_loaded += 1;
+  totals.module_bytes += owner->size();
+  totals.load_nanoseconds += elapsed.count();
+  return Access::make<Module>(std::move(state));
+}
+
+Module load_binary(const Engine& engine, std::vector<uint8_t> binary, const std::string& path) {
+  try {
+    return decode(engine, std::move(binary), path);
+  } catch (const rt::ModuleError& error) {
+    throw InvalidModule{printable(error.what())};
+  }
+}
+
+Module load_text(const Engine& engine, std::string_view text, const std::string& path) {
+  try {
+    return decode(engine, detail::assemble(text), path);
+  } catch (const rt::ModuleError& error) {
+    const bool is_invalid = error.kind() == rt::ModuleError::Kind::invalid;
+    const auto located = is_invalid ? detail::locate_invalid_text(text) : std::nullopt;
+    throw InvalidModule{located.value_or(printable(error.what()))};
+  }
+}
+
+}  // namespace
+
+Module Module::load(const Engine& engine, const std::string& path) {
+  try {
+    std::vector<uint8_t> contents = detail::read_module_file(path);
+    if (detail::detect_format(contents) == detail::ModuleFormat::text) {
+      return load_text(engine, detail::as_text(contents), path);
+    }
+    return load_binary(engine, std::move(contents), path);
+  } catch (const InvalidModule& error) {
+    throw InvalidModule{printable(path) + ": " + error.what()};
+  }
+}
+
+Module Module::from_bytes(const Engine& engine, std::span<const uint8_t> bytes) {
+  return load_binary(engine, {bytes.begin(), bytes.end()}, "");
+}
+
+Module Module::from_bytes(const Engine& engine, std::vector<uint8_t>&& bytes) {
+  return load_binary(engine, std::move(bytes), "");
+}
+
+Module Module::from_text(const Engine& engine, std::string_view text) {
+  return load_text(engine, text, "");
+}
+
+const std::string& Module::path() const noexcept {
+  return state_->path();
+}
+
+const std::vector<Import>& Module::imports() const noexcept {
+  return state_->imports();
+}
+
+const std::vector<Export>& Module::exports() const noexcept {
+  return state_->exports();
+}
+
+std::optional<std::span<const uint8_t>> Module::custom_section(std::string_view name) const {
+  for (const rt::CustomSection& section : state_->module().custom_sections) {
+    if (section.name == name) {
+      return section.bytes;
+    }
+  }
+  return std::nullopt;
+}
+
+const rt::Module& internal::runtime_of(const Module& module) {
+  return Access::state(module)->module();
+}
+
+Module internal::derive(const Module& module, const std::string& key,
+                        const Derivation& derivation) {
+  auto state = Access::state(module)->derived(key, derivation);
+  return state ? Access::make<Module>(std::move(state)) : module;
+}
+
+}  // namespace backstop

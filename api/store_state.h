@@ -1,0 +1,119 @@
+// What lies behind a Store, and the checked way from a handle to its object.
+//
+// A state ends with its Store, unless a host function destroys the Store in the middle of a call.
+// Then it is abandoned: its handles are dead at once, every host function aborts as it returns,
+// and the outermost call frees it.
+#pragma once
+
+#include <backstop/backstop.h>
+
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "api/access.h"
+#include "api/interruption.h"
+#include "runtime/store/store.h"
+
+namespace backstop::detail {
+
+class StoreState {
+ public:
+  // Makes a state that its anchor owns.
+  static StoreId create(Store& owner, const Engine& engine, const StoreLimits& limits);
+
+  // Ends the life of every handle, and of the state itself unless a call is running.
+  void abandon();
+  // For the end of a call. Frees the state if it is abandoned and no call is left.
+  void free_if_abandoned();
+  bool is_abandoned() const { return is_abandoned_; }
+
+  const StoreId& id() const { return id_; }
+  Store& owner() const { return owner_; }
+  const Engine& engine() const { return engine_; }
+  rt::Store& runtime() { return runtime_; }
+  rt::Context& context() { return runtime_.context(); }
+  const std::shared_ptr<Interruption>& interruption() const { return interruption_; }
+  bool is_running() { return context().stack_top != 0; }
+
+  // How the last call that did not return ended.
+  rt::Outcome failed_outcome() const { return failed_outcome_; }
+  void set_failed_outcome(rt::Outcome outcome) { failed_outcome_ = outcome; }
+
+  void remember(const Module& module);
+  const Module& module_of(const rt::Instance& instance) const;
+
+  // See internal::restore_after_failure. Null where an instance has no such global.
+  void set_restored_global(const rt::Instance& instance, rt::Slot* value);
+  rt::Slot* restored_global(const rt::Instance* instance) const {
+    if (instance == nullptr || number_of(*instance) >= restored_globals_.size()) {
+      return nullptr;
+    }
+    return restored_globals_[number_of(*instance)];
+  }
+
+  template <typename Public>
+  Public wrap(const void* object) const {
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): a tag becomes const again in `open`.
+    return Access::make<Public>(Handle{id_, const_cast<void*>(object)});
+  }
+  Extern wrap(const rt::External& entity) const;
+
+  // Throws UsageError unless `other` names this store. `what` is the noun for the message.
+  void require_own(const StoreId& other, const char* what) const;
+
+ private:
+  StoreState(Store& owner, const Engine& engine, const StoreLimits& limits);
+
+  static size_t number_of(const rt::Instance& instance) {
+    return raw(instance.first_site) >> rt::site_offset_bits;
+  }
+
+  StoreId id_;
+  bool is_abandoned_ = false;
+  rt::Outcome failed_outcome_ = rt::Outcome::aborted;
+  std::vector<rt::Slot*> restored_globals_;
+  Store& owner_;
+  Engine engine_;
+  std::unordered_map<const rt::Module*, Module> modules_;
+  rt::Store runtime_;
+  std::shared_ptr<Interruption> interruption_;
+};
+
+UsageError store_is_gone();
+
+// Throws UsageError if the store is gone.
+inline StoreState& state_of(const StoreId& store) {
+  if (!store.alive()) [[unlikely]] {
+    throw store_is_gone();
+  }
+  return *store.anchor->state;
+}
+
+inline StoreState& state_of(const Store& store) {
+  return state_of(Access::id(store));
+}
+
+template <typename Object>
+struct Opened {
+  StoreState& state;
+  Object& object;
+};
+
+// Throws UsageError if the store is gone.
+template <typename Object>
+Opened<Object> open(const Handle& handle) {
+  return {state_of(handle.store), *static_cast<Object*>(handle.object)};
+}
+
+// Runs `action`, and gives the runtime's refusal of a resource its public type.
+template <typename Action>
+decltype(auto) acquire(const Action& action) {
+  try {
+    return action();
+  } catch (const rt::ResourceError& error) {
+    throw ResourceError{error.what()};
+  }
+}
+
+}  // namespace backstop::detail
