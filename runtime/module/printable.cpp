@@ -1,6 +1,10 @@
 #include "runtime/module/printable.h"
 
+#include <cxxabi.h>
 #include <fmt/format.h>
+
+#include <cstdlib>
+#include <memory>
 
 namespace backstop::rt {
 
@@ -15,6 +19,17 @@ std::string printable(std::string_view text) {
     result += literal[i];
   }
   return result;
+}
+
+std::string demangle(std::string_view name) {
+  std::string symbol{name};
+  // Without the prefix, a C function named `f` would be read as the type `float`.
+  if (!symbol.starts_with("_Z")) {
+    return symbol;
+  }
+  const std::unique_ptr<char, decltype(&std::free)> text{
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free};
+  return text ? text.get() : symbol;
 }
 
 }  // namespace backstop::rt
