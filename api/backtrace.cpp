@@ -9,6 +9,9 @@
 #include <ostream>
 #include <span>
 
+#include "api/internal.h"
+#include "runtime/module/printable.h"
+
 namespace backstop {
 namespace {
 
@@ -20,20 +23,13 @@ constexpr size_t innermost_lines = 48;
 constexpr size_t outermost_lines = 16;
 constexpr size_t longest_name = 1000;
 
-std::string demangle(const std::string& name) {
-  if (!name.starts_with("_Z")) {
-    return name;
-  }
-  const std::unique_ptr<char, decltype(&std::free)> text{
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free};
-  return text ? text.get() : name;
-}
-
 std::string describe(const Frame& frame, uint64_t depth) {
   if (frame.function_name.empty()) {
     return fmt::format("  #{} function {} at {:#x}\n", depth, frame.function_index, frame.offset);
   }
-  std::string name = demangle(frame.function_name);
+  // A plain name such as "f" or "i" would be read as a mangled type.
+  const bool is_mangled = frame.function_name.starts_with("_Z");
+  std::string name = is_mangled ? internal::demangle(frame.function_name) : frame.function_name;
   if (name.size() > longest_name) {
     name = name.substr(0, longest_name) + "...";
   }
@@ -130,17 +126,14 @@ std::ostream& operator<<(std::ostream& out, const Backtrace& backtrace) {
   return out << to_string(backtrace);
 }
 
+std::string internal::demangle(const std::string& name) {
+  const std::unique_ptr<char, decltype(&std::free)> text{
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free};
+  return text ? text.get() : name;
+}
+
 std::string printable(std::string_view text) {
-  // fmt's debug format escapes just what is unsafe, but also writes a string literal's quoting.
-  const std::string literal = fmt::format("{:?}", text);
-  std::string result;
-  for (size_t i = 1; i + 1 < literal.size(); ++i) {
-    if (literal[i] == '\\' && (literal[i + 1] == '"' || literal[i + 1] == '\\')) {
-      ++i;
-    }
-    result += literal[i];
-  }
-  return result;
+  return rt::printable(text);
 }
 
 }  // namespace backstop

@@ -8,6 +8,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "runtime/module/module.h"
@@ -26,6 +27,9 @@ Extern wrap(Store& store, const rt::External& entity);
 Store& store_of(const Instance& instance);
 Store& store_of(const Exception& exception);
 
+// A mangled symbol or type as C++ writes it. Any other text comes back unchanged.
+std::string demangle(const std::string& name);
+
 using Derivation = std::function<std::optional<rt::Module>(const rt::Module& original)>;
 
 // The module that `derivation` makes of `module`, on the same engine and with the same path, or
@@ -35,12 +39,14 @@ Module derive(const Module& module, const std::string& key, const Derivation& de
 
 struct InstantiationHooks {
   // Gives the module to link in place of the one that was asked for.
-  std::function<Module(const Module&)> prepare;
+  std::function<Module(const Module&)> prepare = nullptr;
   // Sees each new instance, after its start function.
-  std::function<void(const Instance&)> created;
+  std::function<void(const Instance&)> created = nullptr;
+  // Gives lines to add to a LinkError, or none. `missing` is empty if only types are wrong.
+  std::function<std::string(const Module&, std::span<const Import> missing)> explain = nullptr;
 };
 
-// Either hook may be empty. What they throw leaves Linker::instantiate.
+// Any hook may be empty. What they throw leaves Linker::instantiate.
 void add_hooks(Linker& linker, InstantiationHooks hooks);
 
 // From now on, a call from the host into `instance` that does not return leaves this global, a

@@ -86,6 +86,24 @@ std::optional<rt::External> resolve(const LinkerState& linker, const Module& mod
   return std::nullopt;
 }
 
+std::string explain(const LinkerState& linker, const Module& module,
+                    std::span<const std::optional<rt::External>> imports) {
+  std::vector<Import> missing;
+  for (size_t index = 0; index < imports.size(); ++index) {
+    if (!imports[index]) {
+      missing.push_back(module.imports()[index]);
+    }
+  }
+  std::string text;
+  for (const internal::InstantiationHooks& hooks : linker.hooks) {
+    if (const std::string lines = hooks.explain ? hooks.explain(module, missing) : "";
+        !lines.empty()) {
+      text.append("\n").append(lines, 0, lines.find_last_not_of('\n') + 1);
+    }
+  }
+  return text;
+}
+
 Instance link(const LinkerState& linker, const Module& module) {
   state_of(linker.store).remember(module);
   std::vector<std::optional<rt::External>> imports(module.imports().size());
@@ -101,7 +119,7 @@ Instance link(const LinkerState& linker, const Module& module) {
       return rt::instantiate(state.runtime(), Access::state(module)->executable(), imports);
     });
   } catch (const rt::LinkError& error) {
-    throw LinkError{error.what()};
+    throw LinkError{error.what() + explain(linker, module, imports)};
   }
   if (result.outcome != rt::Outcome::returned) {
     note_failure(state, result.outcome);
