@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+#include <pthread.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <exception>
+#include <future>
+#include <new>
+#include <system_error>
+
+#include "cli/options.h"
+#include "cli/report.h"
+#include "cli/run.h"
+#include "cli/status.h"
+
+namespace backstop::cli {
+namespace {
+
+// The main thread's stack cannot grow past its ulimit, so a larger --max-stack needs a thread.
+int run_with_enough_stack(const Options& options) {
+  constexpr uint64_t room_for_the_host = uint64_t{2} << 20U;
+  const uint64_t max_stack = options.limits.max_stack;
+  if (max_stack <= StoreLimits::default_max_stack) {
+    return run(options);
+  }
+  std::packaged_task<int()> task{[&] { return run(options); }};
+  const auto start = [](void* argument) -> void* {
+    (*static_cast<decltype(task)*>(argument))();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, std::max(max_stack, max_stack + room_for_the_host));
+  pthread_t thread{};
+  const int error = pthread_create(&thread, &attributes, start, &task);
+  pthread_attr_destroy(&attributes);
+  if (error != 0) {
+    throw CommandLineError{
+        fmt::format("--max-stack: the system refuses a stack of {} bytes", max_stack)};
+  }
+  pthread_join(thread, nullptr);
+  return task.get_future().get();
+}
+
+int main(std::span<const char* const> arguments) {
+  try {
+    const std::optional<Options> options = parse_command_line(arguments);
+    const int status = options ? run_with_enough_stack(*options) : status::success;
+    if (std::fflush(stdout) != 0) {
+      throw std::system_error{errno, std::generic_category(), "cannot write to stdout"};
+    }
+    return status;
+  } catch (const CommandLineError& error) {
+    report(fmt::format("{}\nSee wasm-run --help.", error.what()));
+    return status::bad_command_line;
+  } catch (const std::bad_alloc&) {
+    write_to_stderr("wasm-run: out of memory\n");
+  } catch (const std::exception& error) {
+    report(error.what());
+  }
+  return status::bad_module;
+}
+
+}  // namespace
+}  // namespace backstop::cli
+
+int main(int argc, char** argv) {
+  return backstop::cli::main({argv, static_cast<size_t>(argc)});
+}

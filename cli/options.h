@@ -1,0 +1,36 @@
+// The command line of wasm-run.
+#pragma once
+
+#include <backstop/engine.h>
+#include <backstop/store.h>
+#include <backstop/wasi.h>
+
+#include <chrono>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace backstop::cli {
+
+using Seconds = std::chrono::duration<double>;
+
+struct Options {
+  std::string module;
+  std::vector<std::string> guest_arguments;
+  std::optional<std::string> invoke;
+  std::optional<Seconds> timeout;
+  bool check = false;
+  bool trap_unknown_imports = false;
+  bool stats = false;
+
+  EngineOptions engine;
+  StoreLimits limits;
+  WasiOptions wasi;
+};
+
+// Nothing if the command line asked for help or the version, which has then been printed.
+// Throws CommandLineError.
+std::optional<Options> parse_command_line(std::span<const char* const> arguments);
+
+}  // namespace backstop::cli

@@ -1,0 +1,53 @@
+#include "cli/report.h"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <chrono>
+#include <cstdio>
+#include <string>
+
+namespace backstop::cli {
+namespace {
+
+std::string phase(std::string_view name, std::chrono::duration<double, std::milli> time,
+                  std::string_view detail = "") {
+  return fmt::format("  {:<22}{:>10.2f} ms{}{}\n", name, time.count(), detail.empty() ? "" : "  ",
+                     detail);
+}
+
+double peak_mebibytes() {
+  constexpr double kibibytes_in_mebibyte = 1024;
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_maxrss) / kibibytes_in_mebibyte;
+}
+
+}  // namespace
+
+void write_to_stderr(std::string_view text) {
+  // There is nowhere to say that this failed.
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
+
+void report(std::string_view message) {
+  write_to_stderr(fmt::format("wasm-run: {}{}", message, message.ends_with('\n') ? "" : "\n"));
+}
+
+void report_statistics(const Statistics& statistics, const Timings& timings) {
+  std::string text = "statistics\n";
+  text += phase("load", timings.load, fmt::format("{} bytes", statistics.module_bytes));
+  text += phase("  of it, validating", statistics.load_time);
+  text += phase("instantiate", timings.instantiate);
+  text += phase("run", timings.run);
+  text += phase("compile, guest waiting", statistics.foreground_compile_time);
+  text += phase("compile, in background", statistics.background_compile_time);
+  text +=
+      fmt::format("  compiled {} functions and {} loop entries: {} bytes into {} of machine code\n",
+                  statistics.functions_compiled, statistics.loops_compiled,
+                  statistics.compiled_bytes, statistics.machine_code_bytes);
+  text += fmt::format("  peak memory {:.1f} MiB\n", peak_mebibytes());
+  report(text);
+}
+
+}  // namespace backstop::cli

@@ -1,0 +1,27 @@
+// What wasm-run itself writes. All of it goes to stderr, since stdout is the guest's.
+#pragma once
+
+#include <backstop/engine.h>
+
+#include <string_view>
+
+#include "cli/options.h"
+
+namespace backstop::cli {
+
+// Thread-safe: texts are never mixed.
+void write_to_stderr(std::string_view text);
+
+// Writes a message under the program's name, and ends its last line.
+void report(std::string_view message);
+
+// The wall-clock time of each phase of a run.
+struct Timings {
+  Seconds load{};
+  Seconds instantiate{};
+  Seconds run{};
+};
+
+void report_statistics(const Statistics& statistics, const Timings& timings);
+
+}  // namespace backstop::cli

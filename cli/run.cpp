@@ -1,0 +1,157 @@
+#include "cli/run.h"
+
+#include <backstop/backstop.h>
+#include <backstop/emscripten.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "cli/invoke.h"
+#include "cli/report.h"
+#include "cli/status.h"
+#include "cli/watchdog.h"
+
+namespace backstop::cli {
+namespace {
+
+// Adds the time of its own life to a total.
+class Stopwatch {
+ public:
+  explicit Stopwatch(Seconds& total) : total_(total) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() { total_ += std::chrono::steady_clock::now() - start_; }
+
+ private:
+  Seconds& total_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+template <typename Action>
+auto timed(Seconds& total, const Action& action) {
+  const Stopwatch stopwatch{total};
+  return action();
+}
+
+Engine make_engine(const EngineOptions& options) {
+  try {
+    return Engine{options};
+  } catch (const UsageError& error) {
+    throw CommandLineError{error.what()};
+  }
+}
+
+// An object file is a valid module, so only its marks tell that it was not meant to run. A linked
+// program may keep the section, but never has that import.
+void refuse_object_file(const Module& module) {
+  const auto& imports = module.imports();
+  if (module.custom_section("linking") &&
+      std::ranges::find(imports, "__linear_memory", &Import::name) != imports.end()) {
+    throw InvalidModule{
+        printable(module.path()) +
+        ": this is an object file; link it into a program first (build without -c)"};
+  }
+}
+
+// One guest, from linking to the report on how it ended.
+class Session {
+ public:
+  Session(const Options& options, const Engine& engine, const Module& module)
+      : options_(options),
+        module_(module),
+        store_(engine, options.limits),
+        linker_(store_),
+        host_(add_emscripten(linker_, module, options.wasi)) {
+    if (options.trap_unknown_imports) {
+      linker_.trap_unknown_imports();
+    }
+  }
+
+  int run(std::span<const Value> arguments, Timings& timings) {
+    // It outlasts the report, which calls the guest's what().
+    const std::jthread watchdog =
+        options_.timeout ? start_watchdog(store_.interrupter(), *options_.timeout) : std::jthread{};
+    const Result<int> result = attempt([&] {
+      instance_ = timed(timings.instantiate, [&] { return linker_.instantiate(module_); });
+      return timed(timings.run, [&] { return enter(*instance_, arguments); });
+    });
+    const int status = result ? result.value() : conclude(result.failure());
+    if (const auto path = host_.wasi().denied_path(); path && status != status::success) {
+      report(fmt::format("the guest was denied \"{}\"; --dir grants access to a directory",
+                         printable(*path)));
+    }
+    return status;
+  }
+
+ private:
+  int enter(const Instance& instance, std::span<const Value> arguments) const {
+    if (!options_.invoke) {
+      return run_program(instance);
+    }
+    // A reactor's constructors must not run twice.
+    if (*options_.invoke != "_initialize" && *options_.invoke != "__wasm_call_ctors") {
+      host_.initialize(instance);
+    }
+    for (const Value& result : instance.func(*options_.invoke).call(arguments)) {
+      fmt::print("{}\n", to_string(result));
+    }
+    return status::success;
+  }
+
+  int run_program(const Instance& instance) const {
+    try {
+      return host_.run(instance);
+    } catch (const LinkError& error) {
+      throw LinkError{
+          fmt::format("{}\n{} --invoke NAME calls one.", error.what(), list_functions(module_))};
+    }
+  }
+
+  int conclude(const Failure& failure) const {
+    if (failure.error()) {
+      failure.raise();
+    }
+    if (const Exit* exit = failure.exit()) {
+      return exit->status();
+    }
+    if (const Trap* trap = failure.trap(); trap && trap->kind() == TrapKind::interrupted) {
+      report(fmt::format("timed out after {} s\n{}", options_.timeout.value_or(Seconds{}).count(),
+                         to_string(trap->backtrace())));
+      return status::timed_out;
+    }
+    report(instance_ ? describe(*instance_, failure) : describe(failure));
+    return status::guest_failed;
+  }
+
+  const Options& options_;
+  Module module_;
+  Store store_;
+  Linker linker_;
+  Emscripten host_;
+  std::optional<Instance> instance_;
+};
+
+}  // namespace
+
+int run(const Options& options) {
+  Timings timings;
+  const Engine engine = make_engine(options.engine);
+  const Module module = timed(timings.load, [&] { return load_program(engine, options.module); });
+
+  int status = status::success;
+  if (!options.check) {
+    refuse_object_file(module);
+    const std::vector<Value> arguments =
+        options.invoke ? parse_arguments(module, *options.invoke, options.guest_arguments)
+                       : std::vector<Value>{};
+    status = Session{options, engine, module}.run(arguments, timings);
+  }
+  if (options.stats) {
+    report_statistics(engine.statistics(), timings);
+  }
+  return status;
+}
+
+}  // namespace backstop::cli
