@@ -1,0 +1,92 @@
+// A function's slot code, and the layout of its frames.
+//
+//   | parameters | other locals | exception slots | Link | operand stack ... |
+//   0            param_slots                      link_slot                  frame_slots
+//
+// A callee's frame begins at its arguments on the caller's operand stack, so a call moves nothing.
+// An i32 or f32 in a slot or in the integer accumulator always has an upper half of zero.
+
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "interp/shape.h"
+#include "runtime/exec/slot.h"
+#include "runtime/store/function_instance.h"
+#include "runtime/unwind/handler_table.h"
+
+namespace backstop::interp {
+
+class ModuleCode;
+
+// Where a function is at some moment. Saved in a frame, it is where that frame returns to.
+struct Link {
+  const Word* pc;
+  rt::Slot* frame;
+  rt::FunctionInstance* function;
+};
+
+inline constexpr uint32_t link_slots = 3;
+static_assert(sizeof(Link) <= link_slots * sizeof(rt::Slot));
+
+// A call clears this many slots after the parameters, which is quicker than counting. A function
+// with more locals clears the rest itself.
+inline constexpr uint32_t slots_cleared_by_call = 8;
+
+// A step that can trap, throw or call.
+struct StepSite {
+  uint32_t end;  // The position past its last field.
+  rt::CodeOffset offset;
+  rt::RegionIndex region;
+};
+
+// Where a catch clause leads.
+struct Landing {
+  uint32_t position;
+  uint32_t first_slot;  // Receives the payload, and after that the reference.
+};
+
+struct Translation {
+  std::vector<Word> words;
+  uint32_t link_slot = 0;
+  uint32_t first_exception_slot = 0;
+  uint32_t frame_slots = 0;
+  std::vector<StepSite> sites;  // In order of position.
+  rt::HandlerTable handlers;
+  rt::IndexVector<rt::RegionIndex, uint32_t> first_landing;
+  std::vector<Landing> landings;
+
+  // The step that has read its fields up to `pc`.
+  const StepSite& site_at(const Word* pc) const {
+    const auto position = static_cast<uint32_t>(pc - words.data());
+    return *std::ranges::lower_bound(sites, position, {}, &StepSite::end);
+  }
+
+  const Landing& landing(rt::ClauseId clause) const {
+    return landings[first_landing[clause.region] + clause.position];
+  }
+};
+
+// What FunctionInstance::data points to. Instances on any number of threads share it.
+struct FunctionCode {
+  // Null until the function is translated. Setting it publishes the members down to `translation`.
+  std::atomic<const Word*> entry = nullptr;
+  uint32_t param_slots = 0;
+  uint32_t link_slot = 0;
+  uint32_t frame_slots = 0;
+  std::unique_ptr<const Translation> translation;
+
+  // Threads may lose each other's updates, which only delays a change of tier.
+  std::atomic<int32_t> budget = 0;
+  ModuleCode* module = nullptr;
+};
+
+inline FunctionCode& code_of(const rt::FunctionInstance& function) {
+  return *static_cast<FunctionCode*>(function.data);
+}
+
+}  // namespace backstop::interp

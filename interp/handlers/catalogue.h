@@ -1,0 +1,32 @@
+// Every handler that exists, found by the shapes of its steps.
+//
+// Each operation has a handler for operands in slots. Other shapes and fused steps exist only
+// where they pay, and the translator asks before it uses one.
+
+#pragma once
+
+#include <span>
+
+#include "interp/machine.h"
+#include "interp/shape.h"
+
+namespace backstop::interp {
+
+// Null if there is none.
+Handler find_handler(Key key);
+
+inline bool has_handler(Shape shape) {
+  return find_handler(append(empty_key, shape)) != nullptr;
+}
+
+struct CatalogueEntry {
+  Key key;
+  Handler handler;
+};
+
+// The parts of the catalogue, each from a source file of its own so that they compile side by side.
+std::span<const CatalogueEntry> scalar_handlers();
+std::span<const CatalogueEntry> vector_handlers();
+std::span<const CatalogueEntry> general_handlers();
+
+}  // namespace backstop::interp

@@ -1,0 +1,56 @@
+// The handlers of scalar numeric instructions, in every shape that the translator prefers.
+
+#include "interp/algebra.h"
+#include "interp/handlers/composition.h"
+
+namespace backstop::interp {
+namespace {
+
+using namespace from;
+using rt::Opcode;
+
+constexpr bool is_tested_by_branches(Opcode opcode) {
+  return (opcode >= Opcode::i32_eqz && opcode <= Opcode::f64_ge) || opcode == Opcode::i32_and;
+}
+
+constexpr void add_shapes(ShapeList& shapes, Opcode opcode, std::initializer_list<Sink> sinks) {
+  const Operation operation = operation_of(opcode);
+  if (rt::info(opcode).param_count == 1) {
+    shapes.add_each(operation, {{slot}, {accumulator}}, sinks);
+    return;
+  }
+  shapes.add_each(operation,
+                  {{slot, slot}, {slot, immediate}, {accumulator, slot}, {accumulator, immediate}},
+                  sinks);
+  if (!mirror_of(opcode)) {
+    shapes.add_each(operation, {{slot, accumulator}, {immediate, slot}, {immediate, accumulator}},
+                    sinks);
+  }
+}
+
+constexpr ShapeList scalar_shapes = [] {
+  ShapeList shapes;
+  for (uint16_t number = 0; number < rt::opcode_count; ++number) {
+    const Opcode opcode{number};
+    const rt::OpcodeInfo& info = rt::info(opcode);
+    if (info.prefix == rt::vector_prefix || info.param_count == 0 || info.access_size != 0) {
+      continue;
+    }
+    add_shapes(shapes, opcode, {Sink::slot, Sink::accumulator});
+    if (is_tested_by_branches(opcode)) {
+      add_shapes(shapes, opcode, {Sink::branch_if_true});
+      if (!opposite_of(opcode)) {
+        add_shapes(shapes, opcode, {Sink::branch_if_false});
+      }
+    }
+  }
+  return shapes;
+}();
+
+}  // namespace
+
+std::span<const CatalogueEntry> scalar_handlers() {
+  return entries_for<scalar_shapes>();
+}
+
+}  // namespace backstop::interp

@@ -1,0 +1,267 @@
+#include "interp/machine.h"
+
+#include "interp/interpreter.h"
+#include "runtime/exec/trap.h"
+#include "runtime/unwind/propagation.h"
+#include "runtime/unwind/trace.h"
+
+namespace backstop::interp {
+
+using rt::FunctionInstance;
+using rt::Outcome;
+using rt::Slot;
+
+namespace {
+
+template <typename Target>
+Target& object_in(Slot bits) {
+  return *rt::pointer_from<Target>(rt::Reference{bits});
+}
+
+// `to` does not lie above `from`, or else the ranges are apart. Most hold a value or two, which a
+// loop moves sooner than memmove does.
+void copy_slots(Slot* to, const Slot* from, uint32_t count) {
+  for (uint32_t index = 0; index < count; ++index) {
+    to[index] = from[index];
+  }
+}
+
+}  // namespace
+
+Outcome invoke(rt::Context& context, FunctionInstance& callee, rt::Instance* /*caller*/) noexcept {
+  const auto stack_position = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  if (stack_position < context.stack_limit.load(std::memory_order_relaxed)) {
+    return rt::raise_stack_limit(context);
+  }
+  return Machine(context).run(callee);
+}
+
+Machine::Machine(rt::Context& store_context)
+    : rt::Activation{walk_frames, store_context.activation},
+      context(store_context),
+      first_slot_(store_context.slot_top),
+      slot_end_(store_context.slot_end) {
+  context.activation = this;
+}
+
+Machine::~Machine() {
+  context.activation = previous;
+  context.slot_top = first_slot_;
+}
+
+// The outermost frame returns to what looks like the end of a call, and from there to `finish`.
+const Word* Machine::exit_address() {
+  static constexpr struct {
+    CallFields fields;
+    Handler next;
+  } exit_code{{0, 0}, finish};
+  return reinterpret_cast<const Word*>(&exit_code.next);
+}
+
+void Machine::finish(const Word* /*pc*/, Slot* frame, Slot /*integer*/, uint8_t* /*memory*/,
+                     Machine* machine, float /*f32*/, double /*f64*/) noexcept {
+  copy_slots(machine->context.transfer.data(), frame, machine->at.function->type().result_slots);
+  machine->outcome_ = Outcome::returned;
+}
+
+Outcome Machine::run(FunctionInstance& callee) noexcept {
+  at = {exit_address(), first_slot_, &callee};
+  if (prepare(callee, first_slot_)) {
+    copy_slots(first_slot_, context.transfer.data(), code_of(callee).param_slots);
+    enter(callee, first_slot_, at);
+  }
+  while (!outcome_) {
+    if (instance != at.function->instance) {
+      instance = at.function->instance;
+      memory_ =
+          instance->module->memories.empty() ? nullptr : &instance->memory(rt::MemoryIndex{0});
+    }
+    reload_memory_size();
+    field_at<Handler>(at.pc)(at.pc, at.frame, integer, instance->memory_base, this, 0, 0);
+  }
+  return *outcome_;
+}
+
+void Machine::walk_frames(const rt::Activation& activation, std::vector<rt::Site>& sites) {
+  Link position = static_cast<const Machine&>(activation).at;
+  while (position.pc != exit_address()) {
+    const FunctionCode& code = code_of(*position.function);
+    const rt::CodeOffset offset = code.translation->site_at(position.pc).offset;
+    sites.push_back(position.function->instance->site(offset));
+    position = link_at(position.frame + code.link_slot);
+  }
+}
+
+void Machine::raise(rt::TrapKind kind) {
+  outcome_ = rt::raise_trap(context, kind);
+}
+
+void Machine::trap() noexcept {
+  raise(static_cast<rt::TrapKind>(integer));
+}
+
+void Machine::stop_at_limit() noexcept {
+  outcome_ = rt::raise_stack_limit(context);
+}
+
+// Traps, and gives false, unless `callee` can now run in `frame`.
+bool Machine::prepare(FunctionInstance& callee, const Slot* frame) {
+  const FunctionCode& code = code_of(callee);
+  if (code.entry.load(std::memory_order_acquire) == nullptr &&
+      !code.module->translate(callee.index)) {
+    raise(rt::TrapKind::out_of_memory);
+  } else if (!can_enter(frame, code)) {
+    stop_at_limit();
+  }
+  return !outcome_;
+}
+
+void Machine::enter(FunctionInstance& callee, Slot* frame, Link link) {
+  const FunctionCode& code = code_of(callee);
+  open_frame(frame, code, link);
+  at = {code.entry.load(std::memory_order_relaxed), frame, &callee};
+}
+
+void Machine::call() noexcept {
+  auto& callee = object_in<FunctionInstance>(integer);
+  Slot* const arguments = at.frame + CallFields::before(at.pc).first_argument;
+  if (callee.invoke != invoke) {
+    copy_slots(context.transfer.data(), arguments, callee.type().param_slots);
+    call_out(callee, instance);
+  } else if (prepare(callee, arguments)) {
+    enter(callee, arguments, at);
+  }
+}
+
+// Makes the call that ends at `at`, with the arguments in Context::transfer.
+void Machine::call_out(FunctionInstance& callee, rt::Instance* calling_instance) {
+  // Read first, since Context::loop_entry may be reused before it returns.
+  const uint32_t result_slots = callee.type().result_slots;
+  expose(at.frame);
+  const Outcome outcome = rt::call(context, callee, calling_instance);
+  if (outcome == Outcome::returned) {
+    Slot* const results = at.frame + CallFields::before(at.pc).first_result;
+    copy_slots(results, context.transfer.data(), result_slots);
+    integer = context.transfer[0];
+  } else if (outcome == Outcome::threw) {
+    unwind();
+  } else {
+    outcome_ = outcome;
+  }
+}
+
+void Machine::tail_call() noexcept {
+  auto& callee = object_in<FunctionInstance>(integer);
+  const Slot* const arguments = at.frame + read_field<Word>();
+  const uint32_t argument_slots = callee.type().param_slots;
+  const Link link = caller();
+  if (callee.invoke != invoke) {
+    copy_slots(context.transfer.data(), arguments, argument_slots);
+    leave_for(callee, link);
+  } else if (prepare(callee, at.frame)) {
+    copy_slots(at.frame, arguments, argument_slots);
+    enter(callee, at.frame, link);
+  }
+}
+
+// Drops the current frame, whose caller is `link`, in favour of a callee outside the interpreter.
+void Machine::leave_for(FunctionInstance& callee, Link link) {
+  at = link;
+  // A host function makes no tail call of its own, and must learn which instance called it.
+  if (at.pc == exit_address() && callee.instance != nullptr) {
+    context.tail_callee = &callee;
+    outcome_ = Outcome::tail_call;
+  } else {
+    call_out(callee, instance);
+  }
+}
+
+void Machine::on_hot_call() noexcept {
+  FunctionInstance& function = *at.function;
+  FunctionCode& code = code_of(function);
+  rt::TierUpPolicy& policy = *code.module->policy();
+  code.budget.store(policy.next_budget(), std::memory_order_relaxed);
+  expose(at.frame);
+  if (policy.on_hot_call(function)) {
+    copy_slots(context.transfer.data(), at.frame, code.param_slots);
+    leave_for(function, caller());
+  }
+}
+
+void Machine::on_hot_loop() noexcept {
+  const auto loop = read_field<rt::CodeOffset>();
+  const auto operand_slots = read_field<Word>();
+  FunctionCode& code = code_of(*at.function);
+  rt::TierUpPolicy& policy = *code.module->policy();
+  code.budget.store(policy.next_budget(), std::memory_order_relaxed);
+  expose(at.frame);
+  if (policy.on_hot_loop(context, *at.function, loop)) {
+    const Link link = caller();
+    Slot* const gap = at.frame + code.link_slot;
+    copy_slots(gap, gap + link_slots, operand_slots);
+    context.loop_state = at.frame;
+    context.loop_entry.header = at.function->header;
+    leave_for(context.loop_entry, link);
+  }
+}
+
+void Machine::throw_new() noexcept {
+  const rt::TagInstance& tag = *instance->at<const rt::TagInstance*>(read_field<Word>());
+  const Slot* const values = at.frame + read_field<Word>();
+  copy_slots(rt::begin_throw(context, tag), values, tag.type->param_slots);
+  unwind();
+}
+
+void Machine::throw_reference() noexcept {
+  rt::rethrow(context, object_in<rt::Exception>(integer));
+  unwind();
+}
+
+// Takes the pending exception from the step at `at` to its handler, or out of this activation.
+void Machine::unwind() {
+  for (; at.pc != exit_address(); at = caller()) {
+    rt::Instance& owner = *at.function->instance;
+    const FunctionCode& code = code_of(*at.function);
+    const Translation& translation = *code.translation;
+    const StepSite& site = translation.site_at(at.pc);
+    if (code.module->options().trace_unwind) {
+      rt::trace_arrival(owner, site.offset);
+    }
+    if (const auto clause = rt::find_handler(context, owner, translation.handlers, site.region)) {
+      land(translation, *clause);
+      return;
+    }
+    if (!owner.module->functions[at.function->index].is_substitute) {
+      rt::leave_frame(context, owner, site.offset);
+    }
+  }
+  outcome_ = Outcome::threw;
+}
+
+void Machine::land(const Translation& translation, rt::ClauseId id) {
+  const rt::Clause& clause = translation.handlers.clause(id);
+  const Landing& landing = translation.landing(id);
+  const rt::Exception* exception = context.pending;
+  if (clause.needs_box()) {
+    expose(at.frame);
+    exception = rt::box_pending(context);
+    if (exception == nullptr) {
+      raise(rt::TrapKind::out_of_memory);
+      return;
+    }
+  }
+
+  Slot* const values = at.frame + landing.first_slot;
+  const uint32_t payload_slots = clause.tag ? exception->tag->type->param_slots : 0;
+  copy_slots(values, exception->payload(), payload_slots);
+  const Slot reference = rt::raw(rt::reference_to(exception));
+  if (clause.gives_reference) {
+    values[payload_slots] = reference;
+  }
+  if (clause.kept_in) {
+    at.frame[translation.first_exception_slot + rt::raw(*clause.kept_in)] = reference;
+  }
+  at.pc = translation.words.data() + landing.position;
+}
+
+}  // namespace backstop::interp

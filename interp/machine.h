@@ -1,0 +1,128 @@
+// One activation of the interpreter: a run of frames on the store's slot stack.
+//
+// Handlers keep the position in registers and jump from one to the next. For anything rare or
+// slow, a handler saves the position here and returns through one of the member functions below,
+// and `run` goes on from wherever that leaves it. Only the integer accumulator survives this.
+
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <vector>
+
+#include "interp/function_code.h"
+#include "runtime/exec/context.h"
+#include "runtime/exec/trap_kind.h"
+#include "runtime/store/instance.h"
+#include "runtime/unwind/frame_walker.h"
+
+namespace backstop::interp {
+
+class Machine;
+
+// The arguments are the interpreter's registers: Registers (handlers/registers.h) names them.
+using Handler = void (*)(const Word*, rt::Slot*, rt::Slot, uint8_t*, Machine*, float,
+                         double) noexcept;
+
+// Reads a field, which may be aligned only as a Word is.
+template <typename Field>
+[[gnu::always_inline]] inline Field field_at(const Word* position) {
+  Field field;
+  std::memcpy(static_cast<void*>(&field), position, sizeof(Field));
+  return field;
+}
+
+// Every call ends in these two fields, so they lie just before the address that it returns to.
+struct CallFields {
+  Word first_argument;
+  Word first_result;
+
+  static CallFields before(const Word* return_address) {
+    return {return_address[-2], return_address[-1]};
+  }
+};
+
+[[gnu::always_inline]] inline Link link_at(const rt::Slot* slots) {
+  return {rt::pointer_from<const Word>(rt::Reference{slots[0]}),
+          rt::pointer_from<rt::Slot>(rt::Reference{slots[1]}),
+          rt::pointer_from<rt::FunctionInstance>(rt::Reference{slots[2]})};
+}
+
+// Completes a frame that holds its arguments and has room for the rest.
+[[gnu::always_inline]] inline void open_frame(rt::Slot* frame, const FunctionCode& code,
+                                              const Link& caller) {
+  rt::Slot* const link = frame + code.link_slot;
+  std::memset(frame + code.param_slots, 0, slots_cleared_by_call * sizeof(rt::Slot));
+  link[0] = rt::raw(rt::reference_to(caller.pc));
+  link[1] = rt::raw(rt::reference_to(caller.frame));
+  link[2] = rt::raw(rt::reference_to(caller.function));
+}
+
+class Machine : private rt::Activation {
+ public:
+  explicit Machine(rt::Context& store_context);
+  ~Machine();
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+
+  rt::Outcome run(rt::FunctionInstance& callee) noexcept;
+
+  bool can_enter(const rt::Slot* frame, const FunctionCode& code) const {
+    return slot_end_ - frame >= code.frame_slots && !context.is_interrupted();
+  }
+
+  // Lets the collector see the current frame, and another activation begin above it.
+  void expose(rt::Slot* frame) { context.slot_top = frame + code_of(*at.function).frame_slots; }
+
+  void reload_memory_size() { memory_size = memory_ != nullptr ? memory_->size : 0; }
+
+  // Ways out of the handlers. What each needs besides fields is in `integer`.
+  void trap() noexcept;       // A TrapKind.
+  void call() noexcept;       // The callee. The step's fields have been read.
+  void tail_call() noexcept;  // The callee.
+  void throw_new() noexcept;
+  void throw_reference() noexcept;  // The exception.
+  void stop_at_limit() noexcept;
+  void on_hot_call() noexcept;
+  void on_hot_loop() noexcept;
+  void change_instance() noexcept {}
+
+  // `at.function` is always current. `at.pc`, `at.frame` and `integer` are so outside the handlers.
+  Link at{};
+  rt::Slot integer = 0;
+  rt::Instance* instance = nullptr;
+  uint64_t memory_size = 0;  // Of the instance's memory 0.
+  rt::Context& context;
+
+ private:
+  static void walk_frames(const rt::Activation& activation, std::vector<rt::Site>& sites);
+  static void finish(const Word* pc, rt::Slot* frame, rt::Slot integer, uint8_t* memory,
+                     Machine* machine, float f32, double f64) noexcept;
+  static const Word* exit_address();
+
+  template <typename Field>
+  Field read_field() {
+    const auto field = field_at<Field>(at.pc);
+    at.pc += word_count<Field>;
+    return field;
+  }
+
+  Link caller() const { return link_at(at.frame + code_of(*at.function).link_slot); }
+
+  void raise(rt::TrapKind kind);
+  bool prepare(rt::FunctionInstance& callee, const rt::Slot* frame);
+  void enter(rt::FunctionInstance& callee, rt::Slot* frame, Link link);
+  void call_out(rt::FunctionInstance& callee, rt::Instance* calling_instance);
+  void leave_for(rt::FunctionInstance& callee, Link link);
+  void unwind();
+  void land(const Translation& translation, rt::ClauseId id);
+
+  rt::Slot* const first_slot_;
+  const rt::Slot* const slot_end_;
+  const rt::MemoryInstance* memory_ = nullptr;
+  std::optional<rt::Outcome> outcome_;
+};
+
+}  // namespace backstop::interp

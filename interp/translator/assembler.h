@@ -1,0 +1,21 @@
+// Lays steps out as slot code, fusing them into as few instructions as the catalogue allows.
+
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "interp/function_code.h"
+#include "interp/translator/step.h"
+
+namespace backstop::interp {
+
+struct Assembly {
+  std::vector<Word> words;
+  std::vector<StepSite> sites;
+  rt::IndexVector<Label, uint32_t> label_positions;
+};
+
+Assembly assemble(const StepList& list);
+
+}  // namespace backstop::interp
