@@ -1,0 +1,142 @@
+"""The benchmark programs. Their rounds are chosen so that each takes about a second on Node."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from scripts.lib import libraries
+from scripts.lib.cache import ROOT, file_digest
+from scripts.lib.toolchain import Encoding, Program, Target, build, cached, installed, run_tool
+
+GUESTS = ROOT / "bench/guests"
+ALL_ENCODINGS = (Encoding.LEGACY, Encoding.EXNREF, Encoding.INVOKE)
+PEERS = ("node", "cranelift", "llvm")
+
+# A memory that grows would need an import which Wasmer lacks. The names are for profilers.
+LINK_FLAGS = ("-sSTACK_SIZE=2MB", "-sINITIAL_MEMORY=128MB", "--profiling-funcs")
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    name: str
+    # The file to run for an encoding, in the glue form or the standalone form.
+    build: Callable[[Encoding, bool], Path]
+    arguments: tuple[str, ...] = ()
+    # Becomes the last argument.
+    rounds: int | None = None
+    stdin: Path | None = None
+    # HOST::GUEST pairs.
+    folders: Callable[[], list[str]] = list
+    # What can run it besides wasm-run.
+    others: tuple[str, ...] = ("native", *PEERS)
+    # False for a ready-made module, which has one encoding only.
+    from_source: bool = True
+    # Times the compilation of the whole module.
+    compile_all: bool = False
+
+
+@dataclass(frozen=True)
+class BenchmarkSet:
+    name: str
+    benchmarks: list[Benchmark]
+    # Every peer takes exnref, so by default all run the same module.
+    encodings: tuple[Encoding, ...] = (Encoding.EXNREF,)
+    shows_memory: bool = False
+
+
+def compiled(
+    main: Path, *needs: Callable[[], Program], wasm_flags: tuple[str, ...] = ()
+) -> Callable[[Encoding, bool], Path]:
+    def build_as(encoding: Encoding, glue: bool) -> Path:
+        program = libraries.program_with(main, *(need() for need in needs), link_flags=LINK_FLAGS)
+        flags = () if encoding is Encoding.NATIVE else wasm_flags
+        return build(program, Target(encoding, glue, ("-O2", *flags)))
+
+    return build_as
+
+
+def sqlite_without_files() -> Program:
+    sqlite = libraries.sqlite()
+    return dataclasses.replace(sqlite, compile_flags=(*sqlite.compile_flags, "-DSQLITE_OS_OTHER"))
+
+
+def assemble_trees(_encoding: Encoding, _glue: bool) -> Path:
+    source = GUESTS / "trees.wat"
+    command = [installed("binaryen/bin/wasm-as"), "--enable-gc", "--enable-reference-types", source]
+    folder = cached(
+        "trees", file_digest(source), lambda to: run_tool([*command, "-g", "-o", to / "trees.wasm"])
+    )
+    return folder / "trees.wasm"
+
+
+def yosys_folders() -> list[str]:
+    archive = libraries.yosys().with_name("yosys-resources.0.tar")
+    share = cached(
+        "yosys-share", file_digest(archive), lambda to: run_tool(["tar", "xf", archive, "-C", to])
+    )
+    return [f"{share}::/share", f"{GUESTS}::/design"]
+
+
+_throw = compiled(GUESTS / "throw.cpp")
+_lua = compiled(ROOT / "tests/guests/lua_host.c", libraries.lua)
+_duktape = compiled(GUESTS / "duktape_host.c", libraries.duktape)
+_json_errors = compiled(GUESTS / "json_errors.cpp", libraries.nlohmann_json)
+_json = compiled(GUESTS / "json_plain.cpp", libraries.nlohmann_json)
+_sqlite = compiled(GUESTS / "sqlite_queries.c", sqlite_without_files)
+_zlib = compiled(GUESTS / "zlib_round_trip.c", libraries.zlib)
+_simd = compiled(GUESTS / "vector_kernels.c", wasm_flags=("-msimd128",))
+_trees = functools.partial(Benchmark, build=assemble_trees, others=("node",), from_source=False)
+_yosys = functools.partial(
+    Benchmark, build=lambda _encoding, _glue: libraries.yosys(), others=("node",), from_source=False
+)
+_SYNTHESIS = ("-Q", "-T", "-p", "read_verilog /design/filter.v; synth -top filter -noabc")
+
+SETS = [
+    BenchmarkSet(
+        "throwing",
+        [
+            Benchmark("throw-1", _throw, ("1",), 700_000),
+            Benchmark("throw-10", _throw, ("10",), 200_000),
+            Benchmark("throw-100", _throw, ("100",), 20_000),
+            Benchmark("rethrow-10", compiled(GUESTS / "rethrow.cpp"), ("10",), 70_000),
+            Benchmark("longjmp-10", compiled(GUESTS / "longjmp.c"), ("10",), 1_000_000),
+            Benchmark("lua-pcall", _lua, rounds=1_000_000, stdin=GUESTS / "lua_pcall.lua"),
+            Benchmark("lua-yield", _lua, rounds=700_000, stdin=GUESTS / "lua_yield.lua"),
+            Benchmark("duktape-throw", _duktape, rounds=200_000, stdin=GUESTS / "duktape_throw.js"),
+            Benchmark("json-errors", _json_errors, rounds=100_000),
+        ],
+        encodings=ALL_ENCODINGS,
+    ),
+    BenchmarkSet(
+        "plain",
+        [
+            Benchmark("lua", _lua, rounds=100, stdin=GUESTS / "lua_plain.lua"),
+            Benchmark("duktape", _duktape, rounds=50, stdin=GUESTS / "duktape_plain.js"),
+            Benchmark("sqlite", _sqlite, rounds=15),
+            Benchmark("zlib", _zlib, rounds=30),
+            Benchmark("json", _json, rounds=150),
+            Benchmark("ray-tracer", compiled(GUESTS / "ray_tracer.cpp"), rounds=400),
+            Benchmark("simd", _simd, rounds=2000),
+        ],
+    ),
+    BenchmarkSet(
+        "large",
+        [
+            _yosys("yosys-version", arguments=("-V",)),
+            _yosys("yosys-synth", arguments=_SYNTHESIS, folders=yosys_folders),
+            _yosys("yosys-compile", arguments=("-V",), others=("cranelift",), compile_all=True),
+        ],
+        shows_memory=True,
+    ),
+    BenchmarkSet(
+        "gc",
+        [
+            _trees("trees", arguments=("19",), rounds=5_000),
+            _trees("trees-4x-garbage", arguments=("19",), rounds=20_000),
+            _trees("trees-4x-live", arguments=("21",), rounds=5_000),
+        ],
+        shows_memory=True,
+    ),
+]
