@@ -1,0 +1,77 @@
+# Read by ctest. Makes a test of each script on each tier, for the project's own scripts and for
+# the official suite in BACKSTOP_SPEC_SUITE.
+
+set(tiers interp)
+if(spec_has_jit)
+  list(APPEND tiers jit auto stress)
+endif()
+list(GET tiers -1 most_demanding_tier)
+
+# A test that lacks a tool or its data is skipped, but in CI it fails.
+function(skip_if_printed test text)
+  if(NOT "$ENV{CI}" STREQUAL "true")
+    set_tests_properties("${test}" PROPERTIES SKIP_REGULAR_EXPRESSION "${text}")
+  endif()
+endfunction()
+
+function(add_script_test test script may_be_unparsable)
+  add_test("${test}" "${spec_runner}" ${ARGN} "${script}")
+  set_tests_properties("${test}" PROPERTIES LABELS spec TIMEOUT 300)
+  if(may_be_unparsable)
+    skip_if_printed("${test}" "libwabt cannot parse this script")
+  endif()
+endfunction()
+
+# Sets `scripts` to those below `folder`, taking the .json where a .wast has been converted.
+function(find_scripts folder)
+  file(GLOB_RECURSE found RELATIVE "${folder}" "${folder}/*.json" "${folder}/*.wast")
+  # In a checkout of WebAssembly/testsuite these hold what is not part of Wasm 3.0.
+  list(FILTER found EXCLUDE REGEX "^(proposals|custom)/[^/]*(/|\\.wast$|\\.json$)|^\\.")
+  foreach(script IN LISTS found)
+    if(script MATCHES "^(.*)\\.json$")
+      list(REMOVE_ITEM found "${CMAKE_MATCH_1}.wast")
+    endif()
+  endforeach()
+  set(scripts "${found}" PARENT_SCOPE)
+endfunction()
+
+# Each script runs on every tier, and on `collecting_tiers` with a collection at every allocation.
+function(add_script_tests group folder may_be_unparsable collecting_tiers)
+  foreach(script IN LISTS scripts)
+    string(REGEX REPLACE "\\.[a-z]+$" "" name "${script}")
+    # A converted script may have a folder of its own name.
+    get_filename_component(stem "${name}" NAME)
+    string(REPLACE "${stem}/${stem}" "${stem}" name "${name}")
+    foreach(tier IN LISTS tiers)
+      add_script_test("spec/${group}/${name}/${tier}" "${folder}/${script}" ${may_be_unparsable}
+        --tier=${tier})
+    endforeach()
+    foreach(tier IN LISTS collecting_tiers)
+      add_script_test("spec/${group}/${name}/${tier}-collecting" "${folder}/${script}"
+        ${may_be_unparsable} --tier=${tier} --collect-at-every-allocation)
+    endforeach()
+  endforeach()
+endfunction()
+
+set(own_folder "${CMAKE_CURRENT_LIST_DIR}/scripts")
+find_scripts("${own_folder}")
+if(spec_wabt_has_exnref)
+  add_script_tests(own "${own_folder}" OFF "${tiers}")
+else()
+  add_script_tests(own "${own_folder}" ON "${tiers}")
+endif()
+
+set(scripts "")
+if(NOT "$ENV{BACKSTOP_SPEC_SUITE}" STREQUAL "")
+  # ctest has left the folder in which it was started.
+  get_filename_component(suite "$ENV{BACKSTOP_SPEC_SUITE}" ABSOLUTE BASE_DIR "$ENV{PWD}")
+  find_scripts("${suite}")
+endif()
+if(scripts)
+  add_script_tests(official "${suite}" ON ${most_demanding_tier})
+else()
+  set(remedy "Set BACKSTOP_SPEC_SUITE to a checkout of WebAssembly/testsuite")
+  add_test(spec/official "${spec_cmake}" -E echo "${remedy}")
+  set_tests_properties(spec/official PROPERTIES LABELS spec FAIL_REGULAR_EXPRESSION "${remedy}")
+  skip_if_printed(spec/official "${remedy}")
+endif()
