@@ -1,0 +1,41 @@
+// A file that is a descriptor of the host.
+//
+// A descriptor that it owns is always non-blocking in the host, and one that it borrows keeps the
+// flags it came with, since other processes share them. Either way, the guest's O_NONBLOCK only
+// says whether to wait.
+#pragma once
+
+#include "wasi/file.h"
+
+namespace backstop::wasi {
+
+class HostFile : public File {
+ public:
+  /// Takes a descriptor that has O_NONBLOCK. `flags` are those that the guest asked for.
+  HostFile(UniqueFd owned, int flags, Access access);
+  explicit HostFile(HostDescriptor borrowed);
+
+  size_t read(Buffers buffers, std::optional<int64_t> offset, Waiter& waiter) override;
+  size_t write(Buffers buffers, std::optional<int64_t> offset, Waiter& waiter) override;
+  int64_t seek(int64_t offset, int whence) override;
+
+  [[nodiscard]] struct stat status() const override;
+  [[nodiscard]] uint64_t available() const override;
+  [[nodiscard]] int flags() const override { return flags_; }
+  void set_flags(int flags) override;
+  [[nodiscard]] std::optional<int> find_descriptor() const override { return number_; }
+
+  /// Blocks until the POLLIN or POLLOUT `event`, or fails with EAGAIN if the guest would not wait.
+  void wait_for(short event, Waiter& waiter) const;
+
+ private:
+  size_t write_stream(Buffers buffers, Waiter& waiter);
+
+  UniqueFd owned_;
+  int number_;
+  int flags_;
+  /// Anything but a regular file or a directory: it can block, and its reader can go away.
+  bool is_stream_;
+};
+
+}  // namespace backstop::wasi

@@ -1,0 +1,190 @@
+// The fd_* functions.
+
+#include <dirent.h>
+#include <fcntl.h>
+
+#include <array>
+#include <utility>
+
+#include "wasi/error.h"
+#include "wasi/preview1/encoding.h"
+#include "wasi/preview1/functions.h"
+
+namespace backstop::wasi {
+namespace {
+
+void fd_read(Call& call, Fd fd, Pointer buffers, Size count, Out<Size> size) {
+  File& file = call.descriptors().file(fd, right::fd_read);
+  size.set(Size{file.read(call.buffers(buffers, count), std::nullopt, call)});
+}
+
+void fd_pread(Call& call, Fd fd, Pointer buffers, Size count, uint64_t offset, Out<Size> size) {
+  File& file = call.descriptors().file(fd, right::fd_read | right::fd_seek);
+  size.set(Size{file.read(call.buffers(buffers, count), host_offset(offset), call)});
+}
+
+void fd_write(Call& call, Fd fd, Pointer buffers, Size count, Out<Size> size) {
+  // An output callback may call the guest, which may close the descriptor.
+  const std::shared_ptr<File> file = call.descriptors().get(fd, right::fd_write).file;
+  size.set(Size{file->write(call.buffers(buffers, count), std::nullopt, call)});
+}
+
+void fd_pwrite(Call& call, Fd fd, Pointer buffers, Size count, uint64_t offset, Out<Size> size) {
+  File& file = call.descriptors().file(fd, right::fd_write | right::fd_seek);
+  size.set(Size{file.write(call.buffers(buffers, count), host_offset(offset), call)});
+}
+
+void fd_seek(Call& call, Fd fd, int64_t offset, uint32_t whence, Out<int64_t> position) {
+  constexpr std::array origins = {SEEK_SET, SEEK_CUR, SEEK_END};
+  require(whence < origins.size(), EINVAL);
+  const int origin = origins.at(whence);
+  const Rights needed = origin == SEEK_CUR && offset == 0 ? right::fd_tell : right::fd_seek;
+  position.set(call.descriptors().file(fd, needed).seek(offset, origin));
+}
+
+void fd_tell(Call& call, Fd fd, Out<int64_t> position) {
+  position.set(call.descriptors().file(fd, right::fd_tell).seek(0, SEEK_CUR));
+}
+
+void fd_close(Call& call, Fd fd) {
+  call.descriptors().close(fd);
+}
+
+void fd_renumber(Call& call, Fd from, Fd to) {
+  DescriptorTable& table = call.descriptors();
+  std::swap(table.get(from), table.get(to));
+  if (from != to) {
+    table.close(from);
+  }
+}
+
+void fd_sync(Call& call, Fd fd) {
+  checked(::fsync(call.descriptors().file(fd, right::fd_sync).descriptor()));
+}
+
+void fd_datasync(Call& call, Fd fd) {
+  checked(::fdatasync(call.descriptors().file(fd, right::fd_datasync).descriptor()));
+}
+
+void fd_advise(Call& call, Fd fd, uint64_t offset, uint64_t size, uint32_t advice) {
+  constexpr std::array kinds = {POSIX_FADV_NORMAL,   POSIX_FADV_SEQUENTIAL, POSIX_FADV_RANDOM,
+                                POSIX_FADV_WILLNEED, POSIX_FADV_DONTNEED,   POSIX_FADV_NOREUSE};
+  const File& file = call.descriptors().file(fd, right::fd_advise);
+  require(advice < kinds.size(), EINVAL);
+  file.advise(host_offset(offset), host_offset(size), kinds.at(advice));
+}
+
+void fd_allocate(Call& call, Fd fd, uint64_t offset, uint64_t size) {
+  call.descriptors().file(fd, right::fd_allocate).allocate(host_offset(offset), host_offset(size));
+}
+
+void fd_fdstat_get(Call& call, Fd fd, Pointer result) {
+  const Descriptor& descriptor = call.descriptors().get(fd);
+  FileType type = file_type(descriptor.file->status().st_mode);
+  // Emscripten's isatty takes every character device for a terminal.
+  if (type == FileType::character_device && !descriptor.file->is_terminal()) {
+    type = FileType::unknown;
+  }
+  RecordWriter(call)
+      .add<FileType>(type)
+      .add<uint16_t>(guest_status_flags(descriptor.file->flags()))
+      .add<Rights>(descriptor.rights)
+      .add<Rights>(descriptor.inheritable)
+      .write_to(result);
+}
+
+void fd_fdstat_set_flags(Call& call, Fd fd, uint32_t fdflags) {
+  call.descriptors().file(fd, right::fd_fdstat_set_flags).set_flags(host_status_flags(fdflags));
+}
+
+void fd_fdstat_set_rights(Call& call, Fd fd, Rights rights, Rights inheritable) {
+  Descriptor& descriptor = call.descriptors().get(fd);
+  require((rights & ~descriptor.rights) == 0, not_capable);
+  require((inheritable & ~descriptor.inheritable) == 0, not_capable);
+  descriptor.rights = rights;
+  descriptor.inheritable = inheritable;
+}
+
+void fd_filestat_get(Call& call, Fd fd, Pointer result) {
+  write_filestat(call, result, call.descriptors().file(fd, right::fd_filestat_get).status());
+}
+
+void fd_filestat_set_size(Call& call, Fd fd, uint64_t size) {
+  call.descriptors().file(fd, right::fd_filestat_set_size).resize(host_offset(size));
+}
+
+void fd_filestat_set_times(Call& call, Fd fd, Timestamp accessed, Timestamp modified,
+                           uint32_t fstflags) {
+  const int file = call.descriptors().file(fd, right::fd_filestat_set_times).writable_descriptor();
+  checked(::futimens(file, host_file_times(accessed, modified, fstflags).data()));
+}
+
+const std::string& preopened_name(const Call& call, Fd fd) {
+  const Descriptor& descriptor = call.descriptors().get(fd);
+  require(descriptor.is_preopened, EBADF);
+  return descriptor.guest_path;
+}
+
+void fd_prestat_get(Call& call, Fd fd, Pointer result) {
+  constexpr uint8_t directory_tag = 0;
+  RecordWriter(call)
+      .add<uint8_t>(directory_tag)
+      .add<Size>(Size{preopened_name(call, fd).size()})
+      .write_to(result);
+}
+
+void fd_prestat_dir_name(Call& call, Fd fd, Pointer buffer, Size size) {
+  const std::string& name = preopened_name(call, fd);
+  require(name.size() <= call.bytes(buffer, size).size(), ENAMETOOLONG);
+  call.write(buffer, name);
+}
+
+// The last entry is cut off where the buffer ends, so only a buffer that is not full means the end.
+void fd_readdir(Call& call, Fd fd, Pointer buffer, Size size, uint64_t cookie, Out<Size> used) {
+  Directory& directory = call.descriptors().directory(fd, right::fd_readdir);
+  const std::span<char> target = call.bytes(buffer, size);
+  std::span<char> room = target;
+  directory.list(cookie, [&](const DirectoryEntry& entry) {
+    RecordWriter record(call);
+    record.add<uint64_t>(entry.next)
+        .add<uint64_t>(entry.inode)
+        .add<uint32_t>(entry.name.size())
+        .add<FileType>(file_type(DTTOIF(entry.type)))
+        .pad_to(sizeof(uint64_t))
+        .add_bytes(entry.name);
+    room = room.subspan(record.bytes().copy(room.data(), room.size()));
+    return !room.empty();
+  });
+  used.set(Size{target.size() - room.size()});
+}
+
+}  // namespace
+
+std::span<const Binding> descriptor_functions() {
+  static constexpr std::array functions = {
+      bind<fd_advise>("fd_advise"),
+      bind<fd_allocate>("fd_allocate"),
+      bind<fd_close>("fd_close"),
+      bind<fd_datasync>("fd_datasync"),
+      bind<fd_fdstat_get>("fd_fdstat_get"),
+      bind<fd_fdstat_set_flags>("fd_fdstat_set_flags"),
+      bind<fd_fdstat_set_rights>("fd_fdstat_set_rights"),
+      bind<fd_filestat_get>("fd_filestat_get"),
+      bind<fd_filestat_set_size>("fd_filestat_set_size"),
+      bind<fd_filestat_set_times>("fd_filestat_set_times"),
+      bind<fd_pread>("fd_pread"),
+      bind<fd_prestat_dir_name>("fd_prestat_dir_name"),
+      bind<fd_prestat_get>("fd_prestat_get"),
+      bind<fd_pwrite>("fd_pwrite"),
+      bind<fd_read>("fd_read"),
+      bind<fd_readdir>("fd_readdir"),
+      bind<fd_renumber>("fd_renumber"),
+      bind<fd_seek>("fd_seek"),
+      bind<fd_sync>("fd_sync"),
+      bind<fd_tell>("fd_tell"),
+      bind<fd_write>("fd_write"),
+  };
+  return functions;
+}
+
+}  // namespace backstop::wasi

@@ -1,0 +1,19 @@
+// The functions of wasi_snapshot_preview1, a group to a file.
+#pragma once
+
+#include <span>
+
+#include "wasi/binding.h"
+
+namespace backstop::wasi {
+
+std::span<const Binding> descriptor_functions();
+std::span<const Binding> path_functions();
+std::span<const Binding> poll_functions();
+std::span<const Binding> process_functions();
+std::span<const Binding> socket_functions();
+
+/// All of the above.
+std::span<const Binding> preview1_functions();
+
+}  // namespace backstop::wasi

@@ -1,0 +1,153 @@
+// The path_* functions. Directory confines each path; these check rights and convert arguments.
+
+#include <fcntl.h>
+
+#include <array>
+#include <utility>
+
+#include "wasi/error.h"
+#include "wasi/preview1/encoding.h"
+#include "wasi/preview1/functions.h"
+
+namespace backstop::wasi {
+namespace {
+
+Follow follow_of(uint32_t lookupflags) {
+  constexpr uint32_t symlink_follow = 1;
+  require(lookupflags <= symlink_follow, EINVAL);
+  return lookupflags == symlink_follow ? Follow::yes : Follow::no;
+}
+
+// Runs `action` on a directory and a path in it, and notes the path if the grant is why it fails.
+template <typename Action>
+void at_path(Call& call, Fd fd, Rights needed, Pointer address, Size size, Action action) {
+  const Directory& directory = call.descriptors().directory(fd, needed);
+  const std::string path = call.path(address, size);
+  try {
+    action(directory, path);
+  } catch (const CallError& failure) {
+    if (failure.error == not_capable || failure.error == EROFS) {
+      const std::string& base = call.descriptors().get(fd).guest_path;
+      const bool stands_alone = base.empty() || path.starts_with('/');
+      call.process().record_denial(stands_alone ? path
+                                                : base + (base.ends_with('/') ? "" : "/") + path);
+    }
+    throw;
+  }
+}
+
+int access_mode(Rights rights) {
+  if ((rights & right::writing) == 0) {
+    return O_RDONLY;
+  }
+  return (rights & (right::fd_read | right::fd_readdir)) == 0 ? O_WRONLY : O_RDWR;
+}
+
+void path_open(Call& call, Fd fd, uint32_t lookupflags, Pointer address, Size size, uint32_t oflags,
+               Rights rights, Rights inheritable, uint32_t fdflags, Out<Fd> result) {
+  DescriptorTable& table = call.descriptors();
+  int flags = host_open_flags(oflags) | host_status_flags(fdflags) | access_mode(rights);
+  flags |= follow_of(lookupflags) == Follow::no ? O_NOFOLLOW : 0;
+  Rights needed = right::path_open;
+  needed |= (flags & O_CREAT) != 0 ? right::path_create_file : right::none;
+  needed |= (flags & O_TRUNC) != 0 ? right::path_filestat_set_size : right::none;
+
+  at_path(call, fd, needed, address, size, [&](const Directory& directory, const auto& path) {
+    const Rights allowed = table.get(fd).inheritable;
+    require(((rights | inheritable) & right::all & ~right::of_socket & ~allowed) == 0, not_capable);
+    const Fd opened = table.next_free();
+    std::shared_ptr<File> file = directory.open(path, flags, DEFFILEMODE);
+    const bool is_directory = dynamic_cast<Directory*>(file.get()) != nullptr;
+    table.replace(opened, {.file = std::move(file),
+                           .rights = rights & (is_directory ? right::of_directory : right::of_file),
+                           .inheritable = is_directory ? inheritable & allowed : right::none});
+    result.set(opened);
+  });
+}
+
+void path_create_directory(Call& call, Fd fd, Pointer address, Size size) {
+  at_path(call, fd, right::path_create_directory, address, size,
+          [](const Directory& directory, const auto& path) {
+            directory.create_directory(path, permission_bits);
+          });
+}
+
+void path_remove_directory(Call& call, Fd fd, Pointer address, Size size) {
+  at_path(call, fd, right::path_remove_directory, address, size,
+          std::mem_fn(&Directory::remove_directory));
+}
+
+void path_unlink_file(Call& call, Fd fd, Pointer address, Size size) {
+  at_path(call, fd, right::path_unlink_file, address, size, std::mem_fn(&Directory::unlink));
+}
+
+void path_filestat_get(Call& call, Fd fd, uint32_t lookupflags, Pointer address, Size size,
+                       Pointer result) {
+  at_path(call, fd, right::path_filestat_get, address, size,
+          [&](const Directory& directory, const auto& path) {
+            write_filestat(call, result, directory.status_of(path, follow_of(lookupflags)));
+          });
+}
+
+void path_filestat_set_times(Call& call, Fd fd, uint32_t lookupflags, Pointer address, Size size,
+                             Timestamp accessed, Timestamp modified, uint32_t fstflags) {
+  const FileTimes times = host_file_times(accessed, modified, fstflags);
+  at_path(call, fd, right::path_filestat_set_times, address, size,
+          [&](const Directory& directory, const auto& path) {
+            directory.set_times(path, follow_of(lookupflags), times);
+          });
+}
+
+void path_readlink(Call& call, Fd fd, Pointer address, Size size, Pointer buffer, Size buffer_size,
+                   Out<Size> used) {
+  const std::span<char> target = call.bytes(buffer, buffer_size);
+  at_path(call, fd, right::path_readlink, address, size,
+          [&](const Directory& directory, const auto& path) {
+            used.set(Size{directory.read_link(path).copy(target.data(), target.size())});
+          });
+}
+
+void path_symlink(Call& call, Pointer target, Size target_size, Fd fd, Pointer address, Size size) {
+  at_path(call, fd, right::path_symlink, address, size,
+          [&](const Directory& directory, const auto& path) {
+            directory.create_symbolic_link(path, call.path(target, target_size));
+          });
+}
+
+void path_link(Call& call, Fd fd, uint32_t lookupflags, Pointer address, Size size, Fd new_fd,
+               Pointer new_address, Size new_size) {
+  const Directory& to = call.descriptors().directory(new_fd, right::path_link_target);
+  at_path(call, fd, right::path_link_source, address, size,
+          [&](const Directory& from, const auto& path) {
+            from.link(path, follow_of(lookupflags), to, call.path(new_address, new_size));
+          });
+}
+
+void path_rename(Call& call, Fd fd, Pointer address, Size size, Fd new_fd, Pointer new_address,
+                 Size new_size) {
+  const Directory& to = call.descriptors().directory(new_fd, right::path_rename_target);
+  at_path(call, fd, right::path_rename_source, address, size,
+          [&](const Directory& from, const auto& path) {
+            from.rename(path, to, call.path(new_address, new_size));
+          });
+}
+
+}  // namespace
+
+std::span<const Binding> path_functions() {
+  static constexpr std::array functions = {
+      bind<path_create_directory>("path_create_directory"),
+      bind<path_filestat_get>("path_filestat_get"),
+      bind<path_filestat_set_times>("path_filestat_set_times"),
+      bind<path_link>("path_link"),
+      bind<path_open>("path_open"),
+      bind<path_readlink>("path_readlink"),
+      bind<path_remove_directory>("path_remove_directory"),
+      bind<path_rename>("path_rename"),
+      bind<path_symlink>("path_symlink"),
+      bind<path_unlink_file>("path_unlink_file"),
+  };
+  return functions;
+}
+
+}  // namespace backstop::wasi

@@ -1,0 +1,59 @@
+#include <backstop/linker.h>
+#include <backstop/wasi.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "wasi/preview1/functions.h"
+
+namespace backstop {
+
+OutputStream capture(std::string& text) {
+  return [&text](std::string_view piece) { text += piece; };
+}
+
+WasiOptions& WasiOptions::inherit_streams() {
+  standard_input = HostDescriptor{STDIN_FILENO};
+  standard_output = HostDescriptor{STDOUT_FILENO};
+  standard_error = HostDescriptor{STDERR_FILENO};
+  return *this;
+}
+
+Wasi::Wasi(WasiOptions options) : process_(std::make_shared<wasi::Process>(std::move(options))) {}
+
+void Wasi::add_to(Linker& linker) const {
+  linker.add_resolver([&store = linker.store(), process = process_](
+                          const Module& /*module*/, const Import& import) -> std::optional<Extern> {
+    if (import.module != "wasi_snapshot_preview1") {
+      return std::nullopt;
+    }
+    return wasi::link<wasi::Call>(store, wasi::preview1_functions(), import, process);
+  });
+}
+
+std::optional<std::string> Wasi::denied_path() const {
+  return process_->denied_path();
+}
+
+Wasi add_wasi(Linker& linker, WasiOptions options) {
+  Wasi wasi(std::move(options));
+  wasi.add_to(linker);
+  return wasi;
+}
+
+int run_command(const Instance& command) {
+  const Result<> result = command.func<void()>("_start").try_call();
+  if (!result.ok() && result.failure().exit() != nullptr) {
+    return result.failure().exit()->status();
+  }
+  result.value();
+  return 0;
+}
+
+void initialize_reactor(const Instance& reactor) {
+  if (reactor.find("_initialize")) {
+    reactor.func<void()>("_initialize")();
+  }
+}
+
+}  // namespace backstop
