@@ -10,7 +10,7 @@
 
 namespace backstop::emscripten {
 
-class System;
+struct System;
 
 /// A shared handle. The functions that it defines keep its state alive, and the guest's private
 /// /tmp is removed with the last of them.
@@ -30,7 +30,7 @@ class SystemCalls {
   void enter_glue_form() const;
 
   /// Applies what the glue says about files: --preload-file packages and -sNODERAWFS. Throws
-  /// std::runtime_error, naming the cause, for a package that cannot be used.
+  /// InvalidModule, naming the cause, for a package that cannot be used.
   void read_script(std::string_view script_text, const std::string& script_path) const;
 
  private:

@@ -1,0 +1,27 @@
+// Reads the list of --preload-file packages from the text of a glue script, without running it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace backstop::emscripten {
+
+struct PackagedFile {
+  std::string path;
+  /// Its bytes in the package. `start` is at most `end`.
+  uint64_t start;
+  uint64_t end;
+};
+
+struct Package {
+  /// The name of a .data file beside the script. A script cannot name any other file of the host.
+  std::string file_name;
+  std::vector<PackagedFile> files;
+};
+
+/// Throws InvalidModule for a list that is damaged, or of a kind that needs JavaScript.
+std::vector<Package> list_packages(std::string_view script);
+
+}  // namespace backstop::emscripten

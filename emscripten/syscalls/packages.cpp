@@ -1,0 +1,83 @@
+#include "emscripten/syscalls/packages.h"
+
+#include <backstop/error.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "emscripten/syscalls/package_list.h"
+#include "emscripten/syscalls/system.h"
+
+namespace backstop::emscripten {
+namespace {
+
+using wasi::Pointer;
+
+// The table has a name, a size and an address for each file, and ends with a null name.
+wasi::NoResult load_embedded_files(SystemCall& call, Pointer table) {
+  wasi::RecordReader reader(call, table);
+  for (auto name = reader.next<Pointer>(); name != Pointer::null; name = reader.next<Pointer>()) {
+    const auto size = reader.next<wasi::Size>();
+    const std::span<char> contents = call.bytes(reader.next<Pointer>(), size);
+    call.files()
+        .create_packaged_file(call.path(name))
+        ->write_all({contents.data(), contents.size()}, 0);
+    call.check_interruption();
+  }
+  return {};
+}
+
+// Returns whether the package holds all of the file.
+bool extract(wasi::File& package, const PackagedFile& file, wasi::File& target) {
+  constexpr uint64_t step = uint64_t{1} << 20U;
+  std::string piece;
+  for (uint64_t offset = file.start; offset < file.end; offset += piece.size()) {
+    piece.resize(std::min(file.end - offset, step));
+    if (package.read_all(piece, static_cast<int64_t>(offset)) != piece.size()) {
+      return false;
+    }
+    target.write_all(piece, static_cast<int64_t>(offset - file.start));
+  }
+  return true;
+}
+
+void preload(FileSystem& files, const Package& package, const std::string& path) {
+  const auto problem = [&](std::string_view cause) {
+    return InvalidModule(
+        fmt::format("cannot load the --preload-file package '{}': {}", printable(path), cause));
+  };
+  try {
+    wasi::UniqueFd opened(wasi::checked(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)));
+    wasi::HostFile data(std::move(opened), 0, wasi::Access::read_only);
+    // Files do not overlap, so what is extracted is no larger than the package.
+    uint64_t end = 0;
+    for (const PackagedFile& file : package.files) {
+      if (file.start < end || !extract(data, file, *files.create_packaged_file(file.path))) {
+        throw problem("it does not match the script");
+      }
+      end = file.end;
+    }
+  } catch (const wasi::CallError& failure) {
+    throw problem(wasi::describe(failure));
+  }
+}
+
+}  // namespace
+
+void preload_packages(FileSystem& files, std::string_view script, const std::string& script_path) {
+  for (const Package& package : list_packages(script)) {
+    preload(files, package, std::filesystem::path(script_path).replace_filename(package.file_name));
+  }
+}
+
+std::span<const wasi::Binding> package_calls() {
+  static constexpr std::array calls = {
+      wasi::bind<load_embedded_files>("_emscripten_fs_load_embedded_files"),
+  };
+  return calls;
+}
+
+}  // namespace backstop::emscripten

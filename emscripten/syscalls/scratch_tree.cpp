@@ -1,0 +1,90 @@
+#include "emscripten/syscalls/scratch_tree.h"
+
+#include <fcntl.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <vector>
+
+#include "wasi/error.h"
+
+namespace backstop::emscripten {
+namespace {
+
+using wasi::Access;
+using wasi::Directory;
+
+constexpr const char* root_name = "0";
+
+std::shared_ptr<Directory> open_directory(int parent, const std::string& name, Access access) {
+  const int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+  wasi::UniqueFd opened(wasi::checked(::openat(parent, name.c_str(), flags)));
+  return std::make_shared<Directory>(std::move(opened), access);
+}
+
+std::vector<std::string> names_in(Directory& directory) {
+  std::vector<std::string> names;
+  directory.list(0, [&](const wasi::DirectoryEntry& entry) {
+    if (entry.name != "." && entry.name != "..") {
+      names.emplace_back(entry.name);
+    }
+    return true;
+  });
+  return names;
+}
+
+}  // namespace
+
+ScratchTree::ScratchTree() {
+  std::error_code error;
+  holder_path_ = std::filesystem::temp_directory_path(error) / "backstop-XXXXXX";
+  wasi::require(!error, error.value());
+  if (::mkdtemp(holder_path_.data()) == nullptr) {
+    wasi::fail(errno);
+  }
+  try {
+    holder_ = open_directory(AT_FDCWD, holder_path_, Access::read_write);
+    holder_->create_directory(root_name, S_IRWXU);
+    writable_root_ = open_directory(holder_->descriptor(), root_name, Access::read_write);
+    read_only_root_ = open_directory(holder_->descriptor(), root_name, Access::read_only);
+  } catch (const wasi::CallError&) {
+    ::rmdir((holder_path_ + '/' + root_name).c_str());
+    ::rmdir(holder_path_.c_str());
+    throw;
+  }
+}
+
+ScratchTree::~ScratchTree() {
+  // These make room for the descriptors that removal needs.
+  writable_root_.reset();
+  read_only_root_.reset();
+  try {
+    remove();
+  } catch (const wasi::CallError&) {
+    return;  // Something else is changing the tree, and there is nobody to tell.
+  }
+}
+
+const Directory& ScratchTree::root(Access access) const {
+  return access == Access::read_write ? *writable_root_ : *read_only_root_;
+}
+
+// Each directory is moved up into the holder, under the next number, before it is emptied. So depth
+// costs no stack, descriptors or path length.
+void ScratchTree::remove() const {
+  holder_->set_mode(root_name, wasi::Follow::no, S_IRWXU);
+  for (uint64_t next = 0, count = 1; next < count; ++next) {
+    const std::string number = std::to_string(next);
+    const auto directory = open_directory(holder_->descriptor(), number, Access::read_write);
+    for (const std::string& name : names_in(*directory)) {
+      if (::unlinkat(directory->descriptor(), name.c_str(), 0) != 0) {
+        directory->set_mode(name, wasi::Follow::no, S_IRWXU);
+        directory->rename(name, *holder_, std::to_string(count++));
+      }
+    }
+    holder_->remove_directory(number);
+  }
+  ::rmdir(holder_path_.c_str());
+}
+
+}  // namespace backstop::emscripten

@@ -1,0 +1,32 @@
+// A directory of the host that exists for one guest, and is removed with all that the guest put in
+// it, however deep and whatever its permissions.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "wasi/directory.h"
+
+namespace backstop::emscripten {
+
+class ScratchTree {
+ public:
+  /// Makes it in the host's temporary directory. Throws wasi::CallError.
+  ScratchTree();
+  ScratchTree(const ScratchTree&) = delete;
+  ScratchTree& operator=(const ScratchTree&) = delete;
+  ~ScratchTree();
+
+  [[nodiscard]] const wasi::Directory& root(wasi::Access access) const;
+
+ private:
+  void remove() const;
+
+  /// A directory that only this user can enter. The guest's root is inside it.
+  std::string holder_path_;
+  std::shared_ptr<wasi::Directory> holder_;
+  std::shared_ptr<wasi::Directory> writable_root_;
+  std::shared_ptr<wasi::Directory> read_only_root_;
+};
+
+}  // namespace backstop::emscripten
