@@ -71,7 +71,8 @@ class Arrival {
 
   template <typename... Arguments>
   void write(fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
-    context_.store->options().trace(fmt::format(format, std::forward<Arguments>(arguments)...));
+    const std::string line = fmt::format(format, std::forward<Arguments>(arguments)...);
+    context_.store->options().trace(line + '\n');
   }
 
   const Instance& instance_;

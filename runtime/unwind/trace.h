@@ -12,7 +12,7 @@ class Instance;
 
 // The pending exception has arrived at the instruction at `offset`: a throw, rethrow or throw_ref
 // has raised it, or a call has returned it. No handler has been chosen yet. Writes lines to the
-// store's trace sink, without their line ends.
+// store's trace sink.
 void trace_arrival(Instance& instance, CodeOffset offset) noexcept;
 
 }  // namespace backstop::rt
