@@ -58,10 +58,9 @@ const Word* Machine::exit_address() {
   return reinterpret_cast<const Word*>(&exit_code.next);
 }
 
-void Machine::finish(const Word* /*pc*/, Slot* frame, Slot /*integer*/, uint8_t* /*memory*/,
+void Machine::finish(const Word* /*pc*/, Slot* /*frame*/, Slot /*integer*/, uint8_t* /*memory*/,
                      Machine* machine, float /*f32*/, double /*f64*/) noexcept {
-  copy_slots(machine->context.transfer.data(), frame, machine->at.function->type().result_slots);
-  machine->outcome_ = Outcome::returned;
+  machine->request = Request::finish;
 }
 
 Outcome Machine::run(FunctionInstance& callee) noexcept {
@@ -71,15 +70,48 @@ Outcome Machine::run(FunctionInstance& callee) noexcept {
     enter(callee, first_slot_, at);
   }
   while (!outcome_) {
-    if (instance != at.function->instance) {
-      instance = at.function->instance;
-      memory_ =
-          instance->module->memories.empty() ? nullptr : &instance->memory(rt::MemoryIndex{0});
-    }
-    reload_memory_size();
-    field_at<Handler>(at.pc)(at.pc, at.frame, integer, instance->memory_base, this, 0, 0);
+    run_handlers();
+    serve_request();
   }
   return *outcome_;
+}
+
+void Machine::run_handlers() {
+  if (instance != at.function->instance) {
+    instance = at.function->instance;
+    memory_ = instance->module->memories.empty() ? nullptr : &instance->memory(rt::MemoryIndex{0});
+  }
+  reload_memory_size();
+  field_at<Handler>(at.pc)(at.pc, at.frame, integer, instance->memory_base, this, 0, 0);
+}
+
+void Machine::serve_request() {
+  switch (request) {
+    case Request::finish:
+      copy_slots(context.transfer.data(), first_slot_, at.function->type().result_slots);
+      outcome_ = Outcome::returned;
+      return;
+    case Request::change_instance:
+      return;
+    case Request::trap:
+      return raise(static_cast<rt::TrapKind>(integer));
+    case Request::call:
+      return call(object_in<FunctionInstance>(integer));
+    case Request::tail_call:
+      return tail_call(object_in<FunctionInstance>(integer));
+    case Request::throw_new:
+      return throw_new();
+    case Request::throw_reference:
+      rt::rethrow(context, object_in<rt::Exception>(integer));
+      return unwind();
+    case Request::stop_at_limit:
+      outcome_ = rt::raise_stack_limit(context);
+      return;
+    case Request::hot_call:
+      return on_hot_call();
+    case Request::hot_loop:
+      return on_hot_loop();
+  }
 }
 
 void Machine::walk_frames(const rt::Activation& activation, std::vector<rt::Site>& sites) {
@@ -96,14 +128,6 @@ void Machine::raise(rt::TrapKind kind) {
   outcome_ = rt::raise_trap(context, kind);
 }
 
-void Machine::trap() noexcept {
-  raise(static_cast<rt::TrapKind>(integer));
-}
-
-void Machine::stop_at_limit() noexcept {
-  outcome_ = rt::raise_stack_limit(context);
-}
-
 // Traps, and gives false, unless `callee` can now run in `frame`.
 bool Machine::prepare(FunctionInstance& callee, const Slot* frame) {
   const FunctionCode& code = code_of(callee);
@@ -111,7 +135,7 @@ bool Machine::prepare(FunctionInstance& callee, const Slot* frame) {
       !code.module->translate(callee.index)) {
     raise(rt::TrapKind::out_of_memory);
   } else if (!can_enter(frame, code)) {
-    stop_at_limit();
+    outcome_ = rt::raise_stack_limit(context);
   }
   return !outcome_;
 }
@@ -122,8 +146,7 @@ void Machine::enter(FunctionInstance& callee, Slot* frame, Link link) {
   at = {code.entry.load(std::memory_order_relaxed), frame, &callee};
 }
 
-void Machine::call() noexcept {
-  auto& callee = object_in<FunctionInstance>(integer);
+void Machine::call(FunctionInstance& callee) {
   Slot* const arguments = at.frame + CallFields::before(at.pc).first_argument;
   if (callee.invoke != invoke) {
     copy_slots(context.transfer.data(), arguments, callee.type().param_slots);
@@ -150,8 +173,7 @@ void Machine::call_out(FunctionInstance& callee, rt::Instance* calling_instance)
   }
 }
 
-void Machine::tail_call() noexcept {
-  auto& callee = object_in<FunctionInstance>(integer);
+void Machine::tail_call(FunctionInstance& callee) {
   const Slot* const arguments = at.frame + read_field<Word>();
   const uint32_t argument_slots = callee.type().param_slots;
   const Link link = caller();
@@ -176,7 +198,7 @@ void Machine::leave_for(FunctionInstance& callee, Link link) {
   }
 }
 
-void Machine::on_hot_call() noexcept {
+void Machine::on_hot_call() {
   FunctionInstance& function = *at.function;
   FunctionCode& code = code_of(function);
   rt::TierUpPolicy& policy = *code.module->policy();
@@ -188,7 +210,7 @@ void Machine::on_hot_call() noexcept {
   }
 }
 
-void Machine::on_hot_loop() noexcept {
+void Machine::on_hot_loop() {
   const auto loop = read_field<rt::CodeOffset>();
   const auto operand_slots = read_field<Word>();
   FunctionCode& code = code_of(*at.function);
@@ -205,15 +227,10 @@ void Machine::on_hot_loop() noexcept {
   }
 }
 
-void Machine::throw_new() noexcept {
+void Machine::throw_new() {
   const rt::TagInstance& tag = *instance->at<const rt::TagInstance*>(read_field<Word>());
   const Slot* const values = at.frame + read_field<Word>();
   copy_slots(rt::begin_throw(context, tag), values, tag.type->param_slots);
-  unwind();
-}
-
-void Machine::throw_reference() noexcept {
-  rt::rethrow(context, object_in<rt::Exception>(integer));
   unwind();
 }
 

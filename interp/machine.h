@@ -1,8 +1,8 @@
 // One activation of the interpreter: a run of frames on the store's slot stack.
 //
 // Handlers keep the position in registers and jump from one to the next. For anything rare or
-// slow, a handler saves the position here and returns through one of the member functions below,
-// and `run` goes on from wherever that leaves it. Only the integer accumulator survives this.
+// slow, a handler saves the position here and returns with a Request, which `run` serves before it
+// starts the handlers again. Of the accumulators, only the integer one survives this.
 
 #pragma once
 
@@ -60,6 +60,20 @@ struct CallFields {
   link[2] = rt::raw(rt::reference_to(caller.function));
 }
 
+// Why the handlers have returned, and what they have left in the integer accumulator.
+enum class Request : uint8_t {
+  finish,
+  change_instance,
+  trap,       // A TrapKind.
+  call,       // The callee. The step's fields have been read.
+  tail_call,  // The callee.
+  throw_new,
+  throw_reference,  // The exception.
+  stop_at_limit,
+  hot_call,
+  hot_loop,
+};
+
 class Machine : private rt::Activation {
  public:
   explicit Machine(rt::Context& store_context);
@@ -78,20 +92,10 @@ class Machine : private rt::Activation {
 
   void reload_memory_size() { memory_size = memory_ != nullptr ? memory_->size : 0; }
 
-  // Ways out of the handlers. What each needs besides fields is in `integer`.
-  void trap() noexcept;       // A TrapKind.
-  void call() noexcept;       // The callee. The step's fields have been read.
-  void tail_call() noexcept;  // The callee.
-  void throw_new() noexcept;
-  void throw_reference() noexcept;  // The exception.
-  void stop_at_limit() noexcept;
-  void on_hot_call() noexcept;
-  void on_hot_loop() noexcept;
-  void change_instance() noexcept {}
-
   // `at.function` is always current. `at.pc`, `at.frame` and `integer` are so outside the handlers.
   Link at{};
   rt::Slot integer = 0;
+  Request request = Request::finish;
   rt::Instance* instance = nullptr;
   uint64_t memory_size = 0;  // Of the instance's memory 0.
   rt::Context& context;
@@ -111,7 +115,14 @@ class Machine : private rt::Activation {
 
   Link caller() const { return link_at(at.frame + code_of(*at.function).link_slot); }
 
+  void run_handlers();
+  void serve_request();
   void raise(rt::TrapKind kind);
+  void call(rt::FunctionInstance& callee);
+  void tail_call(rt::FunctionInstance& callee);
+  void on_hot_call();
+  void on_hot_loop();
+  void throw_new();
   bool prepare(rt::FunctionInstance& callee, const rt::Slot* frame);
   void enter(rt::FunctionInstance& callee, rt::Slot* frame, Link link);
   void call_out(rt::FunctionInstance& callee, rt::Instance* calling_instance);

@@ -13,27 +13,35 @@
 
 namespace backstop::interp {
 
-BACKSTOP_INLINE void jump_to(Handler next, const Registers& registers) {
-  next(registers.pc, registers.frame, registers.integer, registers.memory, registers.machine,
-       registers.f32, registers.f64);
+BACKSTOP_INLINE void dispatch(const Registers& registers) {
+  field_at<Handler>(registers.pc)(registers.pc, registers.frame, registers.integer,
+                                  registers.memory, registers.machine, registers.f32,
+                                  registers.f64);
 }
 
-// Each way out has a jump of its own, which the processor predicts apart from the others.
+BACKSTOP_INLINE void save(const Registers& registers) {
+  registers.machine->at.pc = registers.pc;
+  registers.machine->at.frame = registers.frame;
+  registers.machine->integer = registers.integer;
+}
+
 template <Shape first, Shape... rest>
 BACKSTOP_INLINE void run_steps(Registers& registers) {
   const Flow flow = run_step<first>(registers, Named<first.operation>{});
-  if (flow.is_diverted) {
-    jump_to(flow.handler, registers);
-  } else if constexpr (sizeof...(rest) > 0) {
-    run_steps<rest...>(registers);
-  } else {
-    jump_to(dispatch(registers).handler, registers);
+  if (flow == Flow::leave) {
+    return save(registers);
   }
+  if constexpr (sizeof...(rest) > 0) {
+    if (flow == Flow::proceed) {
+      return run_steps<rest...>(registers);
+    }
+  }
+  dispatch(registers);
 }
 
 template <Shape... shapes>
-void handler(const Word* pc, rt::Slot* frame, rt::Slot integer, uint8_t* memory, Machine* machine,
-             float f32, double f64) noexcept {
+[[gnu::flatten]] void handler(const Word* pc, rt::Slot* frame, rt::Slot integer, uint8_t* memory,
+                              Machine* machine, float f32, double f64) noexcept {
   Registers registers{pc + word_count<Handler>, frame, integer, memory, machine, f32, f64};
   run_steps<shapes...>(registers);
 }

@@ -35,10 +35,9 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::jump_table>
   return take_branch(registers);
 }
 
-template <void (Machine::*action)() noexcept>
-BACKSTOP_INLINE Flow leave_with(Registers& registers, const void* object) {
+BACKSTOP_INLINE Flow leave_with(Registers& registers, Request request, const void* object) {
   registers.integer = rt::raw(rt::reference_to(object));
-  return leave<action>;
+  return leave(registers, request);
 }
 
 // `callee` belongs to the current instance.
@@ -49,13 +48,13 @@ BACKSTOP_INLINE Flow call_within_instance(Registers& registers, rt::FunctionInst
   ++registers.pc;  // The result's destination is for the callee to read.
   const Word* const entry = code.entry.load(std::memory_order_acquire);
   if (rarely(callee.invoke != invoke || entry == nullptr || !machine.can_enter(frame, code))) {
-    return leave_with<&Machine::call>(registers, &callee);
+    return leave_with(registers, Request::call, &callee);
   }
   open_frame(frame, code, {registers.pc, registers.frame, machine.at.function});
   machine.at.function = &callee;
   registers.frame = frame;
   registers.pc = entry;
-  return dispatch(registers);
+  return Flow::dispatch;
 }
 
 template <Shape shape>
@@ -96,7 +95,7 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::call_refere
   }
   if (rarely(callee->instance != registers.machine->instance)) {
     registers.pc += word_count<CallFields>;
-    return leave_with<&Machine::call>(registers, callee);
+    return leave_with(registers, Request::call, callee);
   }
   return call_within_instance(registers, *callee, code_of(*callee));
 }
@@ -107,7 +106,7 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::tail_call>)
   if (rarely(callee == nullptr)) {
     return trap(registers, rt::TrapKind::null_function_reference);
   }
-  return leave_with<&Machine::tail_call>(registers, callee);
+  return leave_with(registers, Request::tail_call, callee);
 }
 
 // Moves to the caller, and gives the slot where it wants the results.
@@ -120,9 +119,9 @@ BACKSTOP_INLINE rt::Slot* pop_frame(Registers& registers, const Link& link) {
 
 BACKSTOP_INLINE Flow resume_caller(Registers& registers, const Link& link) {
   if (rarely(link.function->instance != registers.machine->instance)) {
-    return leave<&Machine::change_instance>;
+    return leave(registers, Request::change_instance);
   }
-  return dispatch(registers);
+  return Flow::dispatch;
 }
 
 template <Shape shape>
@@ -150,8 +149,8 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::return_rang
 }
 
 template <Shape shape>
-BACKSTOP_INLINE Flow run_step(Registers& /*registers*/, Named<Operation::throw_new>) {
-  return leave<&Machine::throw_new>;
+BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::throw_new>) {
+  return leave(registers, Request::throw_new);
 }
 
 template <Shape shape>
@@ -160,13 +159,14 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::throw_refer
   if (rarely(exception == nullptr)) {
     return trap(registers, rt::TrapKind::null_exception_reference);
   }
-  return leave_with<&Machine::throw_reference>(registers, exception);
+  return leave_with(registers, Request::throw_reference, exception);
 }
 
 template <Shape shape>
 BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::poll>) {
-  return rarely(registers.machine->context.is_interrupted()) ? leave<&Machine::stop_at_limit>
-                                                             : proceed;
+  return rarely(registers.machine->context.is_interrupted())
+             ? leave(registers, Request::stop_at_limit)
+             : proceed;
 }
 
 // Charges the step's cost to the current function, unless that is more than it has left.
@@ -183,13 +183,13 @@ BACKSTOP_INLINE bool spend_budget(Registers& registers) {
 
 template <Shape shape>
 BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::count_call>) {
-  return spend_budget(registers) ? proceed : leave<&Machine::on_hot_call>;
+  return spend_budget(registers) ? proceed : leave(registers, Request::hot_call);
 }
 
 template <Shape shape>
 BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::count_loop>) {
   if (!spend_budget(registers)) {
-    return leave<&Machine::on_hot_loop>;
+    return leave(registers, Request::hot_loop);
   }
   registers.pc += word_count<rt::CodeOffset> + word_count<Word>;
   return proceed;

@@ -28,35 +28,23 @@ struct Registers {
   double f64;
 };
 
-// What follows a step: the next one, or a handler from elsewhere.
-struct Flow {
-  bool is_diverted = false;
-  Handler handler = nullptr;
+// What follows a step.
+enum class Flow : uint32_t {
+  proceed,   // The next step.
+  dispatch,  // The instruction at `pc`.
+  leave,     // A return to the Machine.
 };
 
-inline constexpr Flow proceed{};
+inline constexpr Flow proceed = Flow::proceed;
 
-// Goes to the instruction at `pc`.
-BACKSTOP_INLINE Flow dispatch(const Registers& registers) {
-  return {true, field_at<Handler>(registers.pc)};
+BACKSTOP_INLINE Flow leave(Registers& registers, Request request) {
+  registers.machine->request = request;
+  return Flow::leave;
 }
-
-template <void (Machine::*action)() noexcept>
-[[gnu::noinline]] void leave_handlers(const Word* pc, rt::Slot* frame, rt::Slot integer,
-                                      uint8_t* /*memory*/, Machine* machine, float /*f32*/,
-                                      double /*f64*/) noexcept {
-  machine->at.pc = pc;
-  machine->at.frame = frame;
-  machine->integer = integer;
-  (machine->*action)();
-}
-
-template <void (Machine::*action)() noexcept>
-inline constexpr Flow leave{true, leave_handlers<action>};
 
 BACKSTOP_INLINE Flow trap(Registers& registers, rt::TrapKind kind) {
   registers.integer = rt::raw(kind);
-  return leave<&Machine::trap>;
+  return leave(registers, Request::trap);
 }
 
 BACKSTOP_INLINE bool rarely(bool condition) {
@@ -126,7 +114,7 @@ BACKSTOP_INLINE void write_slot(rt::Slot* slot, T value) {
 
 BACKSTOP_INLINE Flow take_branch(Registers& registers) {
   registers.pc += field_at<int32_t>(registers.pc);
-  return dispatch(registers);
+  return Flow::dispatch;
 }
 
 template <Sink sink, typename T>
