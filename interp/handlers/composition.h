@@ -13,7 +13,9 @@
 
 namespace backstop::interp {
 
-BACKSTOP_INLINE void dispatch(const Registers& registers) {
+BACKSTOP_INLINE void dispatch(Registers& registers) {
+  // Hides how `pc` was computed. The compiler would keep the old value too, in another register.
+  asm volatile("" : "+r"(registers.pc));
   field_at<Handler>(registers.pc)(registers.pc, registers.frame, registers.integer,
                                   registers.memory, registers.machine, registers.f32,
                                   registers.f64);
@@ -31,12 +33,14 @@ BACKSTOP_INLINE void run_steps(Registers& registers) {
   if (flow == Flow::leave) {
     return save(registers);
   }
-  if constexpr (sizeof...(rest) > 0) {
-    if (flow == Flow::proceed) {
-      return run_steps<rest...>(registers);
-    }
+  if (flow == Flow::dispatch) {
+    return dispatch(registers);
   }
-  dispatch(registers);
+  if constexpr (sizeof...(rest) > 0) {
+    run_steps<rest...>(registers);
+  } else {
+    dispatch(registers);
+  }
 }
 
 template <Shape... shapes>
