@@ -1,0 +1,88 @@
+#include "emscripten/abi.h"
+
+#include <algorithm>
+
+namespace backstop::emscripten {
+namespace {
+
+char letter_of(rt::ValueType type) {
+  switch (type.representation()) {
+    case rt::Representation::i32:
+      return 'i';
+    case rt::Representation::i64:
+      return 'j';
+    case rt::Representation::f32:
+      return 'f';
+    case rt::Representation::f64:
+      return 'd';
+    default:
+      return '?';
+  }
+}
+
+}  // namespace
+
+std::string signature_of(const rt::DefinedType& type) {
+  std::string signature = type.results.empty() ? "v" : "?";
+  if (type.results.size() == 1) {
+    signature = letter_of(type.results.front());
+  }
+  for (const rt::ValueType param : type.params) {
+    signature += letter_of(param);
+  }
+  return signature;
+}
+
+std::string signature_of(const rt::Module& module, const rt::Import& import) {
+  if (import.kind != rt::ExternalKind::function) {
+    return {};
+  }
+  return signature_of(*module.functions[rt::FunctionIndex{import.index}].type);
+}
+
+std::optional<rt::FunctionIndex> find_function(const rt::Module& module,
+                                               std::initializer_list<std::string_view> names,
+                                               std::string_view signature) {
+  for (const std::string_view name : names) {
+    const rt::Export* found = module.find_export(name);
+    if (found == nullptr || found->kind != rt::ExternalKind::function) {
+      continue;
+    }
+    const rt::FunctionIndex function{found->index};
+    if (signature_of(*module.functions[function].type) == signature) {
+      return function;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<rt::TagIndex> find_tag(const rt::Module& module, std::string_view name) {
+  const rt::Export* exported = module.find_export(name);
+  if (exported != nullptr && exported->kind == rt::ExternalKind::tag) {
+    return rt::TagIndex{exported->index};
+  }
+  for (const rt::Import& import : module.imports) {
+    if (import.kind == rt::ExternalKind::tag && import.name == name) {
+      return rt::TagIndex{import.index};
+    }
+  }
+  for (const rt::TagIndex tag : module.tags.indices()) {
+    if (module.tag_name(tag) == name) {
+      return tag;
+    }
+  }
+  return std::nullopt;
+}
+
+bool imports_from_env(const rt::Module& module, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(module.imports, [names](const rt::Import& import) {
+    return import.module == env_module && std::ranges::find(names, import.name) != names.end();
+  });
+}
+
+bool is_wasm32(const rt::Module& module) {
+  return !module.memories.empty() &&
+         module.memories[rt::MemoryIndex{0}].type.address_type == rt::i32_type;
+}
+
+}  // namespace backstop::emscripten

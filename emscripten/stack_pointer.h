@@ -1,0 +1,15 @@
+// Finds the global in which code from LLVM keeps its C stack pointer.
+#pragma once
+
+#include <optional>
+
+#include "runtime/module/module.h"
+
+namespace backstop::emscripten {
+
+// Goes by an export, by what an exported accessor reads, by a name, or else, in a module that shows
+// signs of wasm-ld, by that linker's habit of putting it first. The result is a mutable global of
+// the type of an address in memory 0.
+std::optional<rt::GlobalIndex> find_stack_pointer(const rt::Module& module);
+
+}  // namespace backstop::emscripten

@@ -1,0 +1,80 @@
+// Writes the binary form of one function body. It checks nothing: the module editor validates.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "runtime/module/indices.h"
+#include "runtime/module/opcode.h"
+#include "runtime/module/types.h"
+
+namespace backstop::emscripten {
+
+// A clause of `try_table`. Its label counts from outside the `try_table`.
+struct CatchClause {
+  enum class Kind : uint8_t { catch_ = 0, catch_ref = 1 };
+
+  Kind kind;
+  rt::TagIndex tag;
+  rt::LabelDepth label;
+};
+
+// Memory instructions use memory 0, and values in memory are i32.
+class Assembler {
+ public:
+  using Block = std::function<void()>;
+
+  explicit Assembler(const rt::DefinedType& type) : type_(type) {}
+
+  const rt::DefinedType& type() const { return type_; }
+  static rt::LocalIndex param(uint32_t position) { return rt::LocalIndex{position}; }
+  rt::LocalIndex add_i32_local();
+
+  // An instruction whose immediates, if any, are indices.
+  template <typename... Indices>
+  requires(std::is_enum_v<Indices>&&...) Assembler& op(rt::Opcode opcode, Indices... indices) {
+    write_opcode(opcode);
+    (write_unsigned(rt::raw(indices)), ...);
+    return *this;
+  }
+
+  Assembler& get(rt::LocalIndex local) { return op(rt::Opcode::local_get, local); }
+  Assembler& set(rt::LocalIndex local) { return op(rt::Opcode::local_set, local); }
+  Assembler& get(rt::GlobalIndex global) { return op(rt::Opcode::global_get, global); }
+  Assembler& set(rt::GlobalIndex global) { return op(rt::Opcode::global_set, global); }
+  Assembler& call(rt::FunctionIndex function) { return op(rt::Opcode::call, function); }
+  Assembler& constant(int32_t value);
+  Assembler& add(int32_t value) { return constant(value).op(rt::Opcode::i32_add); }
+  // The zero of a number or vector type.
+  Assembler& zero(rt::ValueType type);
+
+  Assembler& load(uint32_t offset) { return access(rt::Opcode::i32_load, offset); }
+  Assembler& load_byte(uint32_t offset) { return access(rt::Opcode::i32_load8_u, offset); }
+  Assembler& store(uint32_t offset) { return access(rt::Opcode::i32_store, offset); }
+
+  // Each of these encloses what `body` writes.
+  Assembler& block(const Block& body);
+  Assembler& block(rt::TypeIndex type, const Block& body);
+  Assembler& if_true(const Block& body);
+  Assembler& try_table(std::span<const CatchClause> clauses, const Block& body);
+
+  // The local declarations, the code and the closing `end`.
+  std::vector<uint8_t> finish() const;
+
+ private:
+  Assembler& access(rt::Opcode opcode, uint32_t offset);
+  Assembler& enclose(const Block& body);
+  void write_opcode(rt::Opcode opcode);
+  void write_unsigned(uint32_t value);
+  void write_signed(int64_t value);
+
+  const rt::DefinedType& type_;
+  uint32_t local_count_ = 0;
+  std::vector<uint8_t> code_;
+};
+
+}  // namespace backstop::emscripten

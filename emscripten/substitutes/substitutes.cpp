@@ -1,0 +1,86 @@
+#include "emscripten/substitutes/substitutes.h"
+
+#include <backstop/error.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "emscripten/abi.h"
+#include "emscripten/substitutes/bodies.h"
+
+namespace backstop::emscripten {
+namespace {
+
+// emcc imports each at most once, and far fewer signatures than this.
+constexpr size_t max_substitutes = 10'000;
+
+bool is_invoke(std::string_view name, const rt::DefinedType& type) {
+  return name.starts_with("invoke_") && !type.params.empty() &&
+         type.params.front() == rt::i32_type &&
+         std::ranges::none_of(type.results, &rt::ValueType::is_reference);
+}
+
+bool is_find_matching_catch(std::string_view name, std::string_view signature) {
+  return name.starts_with("__cxa_find_matching_catch_") &&
+         signature.find_first_not_of('i') == std::string_view::npos;
+}
+
+// Null for an import that the linker is to resolve.
+BodyWriter writer_for(const rt::Module& module, const rt::Import& import) {
+  if (import.module != env_module || import.kind != rt::ExternalKind::function) {
+    return nullptr;
+  }
+  const rt::DefinedType& type = *module.functions[rt::FunctionIndex{import.index}].type;
+  const std::string signature = signature_of(type);
+  if (is_invoke(import.name, type)) {
+    return module.tables.empty() ? nullptr : write_invoke;
+  }
+  if (is_find_matching_catch(import.name, signature)) {
+    return write_find_matching_catch;
+  }
+  for (const std::span<const Substitute> family :
+       {control_substitutes(), exception_substitutes()}) {
+    for (const Substitute& substitute : family) {
+      if (substitute.name == import.name && substitute.signature == signature) {
+        return substitute.write;
+      }
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::optional<rt::Module> with_substitutes(const rt::Module& module) {
+  if (!is_wasm32(module)) {
+    return std::nullopt;
+  }
+  std::vector<std::pair<rt::FunctionIndex, BodyWriter>> work;
+  for (const rt::Import& import : module.imports) {
+    if (const BodyWriter write = writer_for(module, import)) {
+      work.emplace_back(rt::FunctionIndex{import.index}, write);
+    }
+  }
+  if (work.empty()) {
+    return std::nullopt;
+  }
+  if (work.size() > max_substitutes) {
+    throw LinkError{"the module has more than " + std::to_string(max_substitutes) +
+                    " exception and longjmp imports"};
+  }
+
+  Scaffold scaffold{module};
+  for (const auto& [function, write] : work) {
+    Assembler code{*module.functions[function].type};
+    write(code, scaffold);
+    scaffold.editor().substitute(function, code.finish());
+  }
+  if (scaffold.throws_cpp()) {
+    add_release_function(scaffold);
+  }
+  return std::move(scaffold).finish();
+}
+
+}  // namespace backstop::emscripten
