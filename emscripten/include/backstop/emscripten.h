@@ -13,6 +13,7 @@ namespace backstop {
 class Engine;
 class Exception;
 class Failure;
+class Module;
 
 /// Like `Module::load`, but `path` may also name the script that emcc wrote beside its module.
 Module load_program(const Engine& engine, const std::string& path);
