@@ -159,8 +159,7 @@ std::optional<ThrownObject> find_live_object(const Instance& instance) {
 
 std::optional<CppException> inspect(const Instance& instance, const ThrownObject& object) {
   return guarded([&]() -> std::optional<CppException> {
-    const std::string name{mangled_name(memory_of(instance), object.type_info)};
-    return CppException{internal::demangle(name),
+    return CppException{type_name(memory_of(instance), object.type_info),
                         guarded([&] { return call_what(instance, object); })};
   });
 }

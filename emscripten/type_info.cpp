@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "runtime/module/printable.h"
+
 namespace backstop::emscripten {
 namespace {
 
@@ -37,6 +39,13 @@ struct Subobject {
   Address address;
   Address type_info;
 };
+
+std::string_view mangled_name(const Memory& memory, Address type_info) {
+  const auto name = memory.read<Address>(type_info + type_name_offset);
+  const uint64_t room = memory.bytes().size() - std::min<uint64_t>(name, memory.bytes().size());
+  const std::string_view text = memory.string(name, std::min(room, max_name_size));
+  return text.substr(0, text.find('\0'));
+}
 
 // The name of the class of the type_info itself.
 std::string_view kind_of(const Memory& memory, Address type_info) {
@@ -74,11 +83,13 @@ void append_public_bases(const Memory& memory, Subobject derived, std::vector<Su
 
 }  // namespace
 
-std::string_view mangled_name(const Memory& memory, Address type_info) {
-  const auto name = memory.read<Address>(type_info + type_name_offset);
-  const uint64_t room = memory.bytes().size() - std::min<uint64_t>(name, memory.bytes().size());
-  const std::string_view text = memory.string(name, std::min(room, max_name_size));
-  return text.substr(0, text.find('\0'));
+std::string type_name(const Memory& memory, Address type_info) {
+  // Only symbols are demangled, so this asks for the symbol that holds the name.
+  constexpr std::string_view symbol_prefix = "_ZTS";
+  constexpr std::string_view demangled_prefix = "typeinfo name for ";
+  const std::string mangled{mangled_name(memory, type_info)};
+  const std::string symbol = rt::demangle(std::string{symbol_prefix} + mangled);
+  return symbol.starts_with(demangled_prefix) ? symbol.substr(demangled_prefix.size()) : mangled;
 }
 
 std::optional<Address> find_base(const Memory& memory, Address object, Address type_info,

@@ -5,13 +5,15 @@
 #include <backstop/memory.h>
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "emscripten/abi.h"
 
 namespace backstop::emscripten {
 
-std::string_view mangled_name(const Memory& memory, Address type_info);
+// As C++ spells it, or else as it is mangled.
+std::string type_name(const Memory& memory, Address type_info);
 
 // The address of the public base class called `base` within `object`, whose type is `type_info`.
 std::optional<Address> find_base(const Memory& memory, Address object, Address type_info,
