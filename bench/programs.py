@@ -1,4 +1,4 @@
-"""The benchmark programs. Their rounds are chosen so that each takes about a second on Node."""
+"""The benchmark programs. Their rounds are chosen so that each takes a second or two on Node."""
 
 import dataclasses
 import functools
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scripts.lib import libraries
-from scripts.lib.cache import ROOT, file_digest
+from scripts.lib.cache import ROOT, file_digest, key_of
 from scripts.lib.toolchain import Encoding, Program, Target, build, cached, installed, run_tool
 
 GUESTS = ROOT / "bench/guests"
@@ -64,9 +64,12 @@ def sqlite_without_files() -> Program:
 
 def assemble_trees(_encoding: Encoding, _glue: bool) -> Path:
     source = GUESTS / "trees.wat"
-    command = [installed("binaryen/bin/wasm-as"), "--enable-gc", "--enable-reference-types", source]
+    assembler = installed("binaryen/bin/wasm-as")
+    options = ["--enable-gc", "--enable-reference-types", "--debuginfo"]
     folder = cached(
-        "trees", file_digest(source), lambda to: run_tool([*command, "-g", "-o", to / "trees.wasm"])
+        "trees",
+        key_of(file_digest(source), options),
+        lambda to: run_tool([assembler, *options, source, "-o", to / "trees.wasm"]),
     )
     return folder / "trees.wasm"
 
@@ -112,12 +115,12 @@ SETS = [
     BenchmarkSet(
         "plain",
         [
-            Benchmark("lua", _lua, rounds=100, stdin=GUESTS / "lua_plain.lua"),
-            Benchmark("duktape", _duktape, rounds=50, stdin=GUESTS / "duktape_plain.js"),
-            Benchmark("sqlite", _sqlite, rounds=15),
+            Benchmark("lua", _lua, rounds=60, stdin=GUESTS / "lua_plain.lua"),
+            Benchmark("duktape", _duktape, rounds=80, stdin=GUESTS / "duktape_plain.js"),
+            Benchmark("sqlite", _sqlite, rounds=10),
             Benchmark("zlib", _zlib, rounds=30),
-            Benchmark("json", _json, rounds=150),
-            Benchmark("ray-tracer", compiled(GUESTS / "ray_tracer.cpp"), rounds=400),
+            Benchmark("json", _json, rounds=80),
+            Benchmark("ray-tracer", compiled(GUESTS / "ray_tracer.cpp"), rounds=200),
             Benchmark("simd", _simd, rounds=2000),
         ],
     ),
