@@ -12,6 +12,7 @@ add_subdirectory(support)
 # What the tests of a folder link. Any other folder gets every layer.
 set(layers_of_module runtime)
 set(layers_of_unwind runtime)
+set(layers_of_differential runtime api)
 set(layers_of_support "")
 set(layers_of_cli "")
 set(all_layers runtime interp jit api wasi emscripten)

@@ -51,9 +51,12 @@ struct OtherFormat {
   std::string_view description;
 };
 
-constexpr std::array<OtherFormat, 10> other_formats{{
+constexpr std::array<OtherFormat, 13> other_formats{{
     {"\x1F\x8B", "is compressed with gzip; decompress it first"},
     {"\x28\xB5\x2F\xFD", "is compressed with zstd; decompress it first"},
+    {"\3757zXZ", "is compressed with xz; decompress it first"},
+    {"\xFF\xFE", "is UTF-16 text; save it as UTF-8"},
+    {"\xFE\xFF", "is UTF-16 text; save it as UTF-8"},
     {"PK\x03\x04", "is a zip archive"},
     {"\177ELF", "is a native (ELF) program or object file"},
     {"!<arch>\n", "is a static library; link it into a program first"},

@@ -1,0 +1,35 @@
+// Generates valid modules whose every export ends, and whose behaviour the standard fixes.
+//
+// A program is a tree of parts (functions, statements, operands), and each part draws its choices
+// from a seed of its own. Leaving one out therefore changes no other, and gives a program with the
+// same guarantees: that is how a failure is shrunk.
+//
+// Programs may import these from "host":
+//   echo      returns its arguments
+//   raise     throws its argument with the imported tag if the argument is odd
+//   reenter   calls the export "callback" with its argument
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <vector>
+
+namespace backstop::generator {
+
+enum class PartId : uint64_t {};
+
+struct Recipe {
+  uint64_t seed = 0;
+  // Leaves out relaxed SIMD, whose results differ between engines.
+  bool is_portable = false;
+  std::set<PartId> omitted{};
+};
+
+struct Program {
+  std::vector<uint8_t> binary;
+  std::vector<PartId> parts;  // Each before the parts within it.
+};
+
+Program generate(const Recipe& recipe);
+
+}  // namespace backstop::generator
