@@ -157,11 +157,11 @@ TEST_F(HeapTest, AnInteriorPointerKeepsItsObject) {
   context.transfer.back() = last_byte(small);
   const Array& large = make(100'000);
   *context.slot_top++ = last_byte(large);
-  const Array& unreferenced = make(200);
+  const std::span<std::byte> unreferenced = bytes(make(200));
   make(1);
   EXPECT_TRUE(holds_only(small, std::byte{7}));
   EXPECT_TRUE(holds_only(large, std::byte{7}));
-  EXPECT_NE(bytes(unreferenced).back(), std::byte{7});
+  EXPECT_NE(unreferenced.back(), std::byte{7});
 }
 
 TEST_F(HeapTest, TheNativeStackCountsBelowAHostEntry) {

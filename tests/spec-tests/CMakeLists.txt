@@ -1,0 +1,1 @@
+add_dependencies(spec-tests_tests spec-runner)
