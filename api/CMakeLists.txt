@@ -1,11 +1,8 @@
 backstop_add_layer(api
   PUBLIC Threads::Threads
-  PRIVATE $<TARGET_NAME_IF_EXISTS:backstop_interp> $<TARGET_NAME_IF_EXISTS:backstop_jit> backstop_runtime backstop_wabt
+  PRIVATE backstop_interp $<TARGET_NAME_IF_EXISTS:backstop_jit> backstop_runtime backstop_wabt
     fmt::fmt)
 target_include_directories(backstop_api PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 set_property(SOURCE engine.cpp APPEND PROPERTY
   COMPILE_DEFINITIONS BACKSTOP_VERSION="${PROJECT_VERSION}")
-if(NOT TARGET backstop_interp)
-  target_include_directories(backstop_api PRIVATE "${PROJECT_SOURCE_DIR}")
-endif()

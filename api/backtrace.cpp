@@ -1,15 +1,11 @@
 #include <backstop/backtrace.h>
 
-#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <ostream>
 #include <span>
 
-#include "api/internal.h"
 #include "runtime/module/printable.h"
 
 namespace backstop {
@@ -27,9 +23,7 @@ std::string describe(const Frame& frame, uint64_t depth) {
   if (frame.function_name.empty()) {
     return fmt::format("  #{} function {} at {:#x}\n", depth, frame.function_index, frame.offset);
   }
-  // A plain name such as "f" or "i" would be read as a mangled type.
-  const bool is_mangled = frame.function_name.starts_with("_Z");
-  std::string name = is_mangled ? internal::demangle(frame.function_name) : frame.function_name;
+  std::string name = rt::demangle(frame.function_name);
   if (name.size() > longest_name) {
     name = name.substr(0, longest_name) + "...";
   }
@@ -124,12 +118,6 @@ std::string to_string(const Backtrace& backtrace) {
 
 std::ostream& operator<<(std::ostream& out, const Backtrace& backtrace) {
   return out << to_string(backtrace);
-}
-
-std::string internal::demangle(const std::string& name) {
-  const std::unique_ptr<char, decltype(&std::free)> text{
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free};
-  return text ? text.get() : name;
 }
 
 std::string printable(std::string_view text) {

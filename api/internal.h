@@ -27,9 +27,6 @@ Extern wrap(Store& store, const rt::External& entity);
 Store& store_of(const Instance& instance);
 Store& store_of(const Exception& exception);
 
-// A mangled symbol or type as C++ writes it. Any other text comes back unchanged.
-std::string demangle(const std::string& name);
-
 using Derivation = std::function<std::optional<rt::Module>(const rt::Module& original)>;
 
 // The module that `derivation` makes of `module`, on the same engine and with the same path, or

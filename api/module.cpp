@@ -54,7 +54,7 @@ Module load_text(const Engine& engine, std::string_view text, const std::string&
 Module Module::load(const Engine& engine, const std::string& path) {
   try {
     std::vector<uint8_t> contents = detail::read_module_file(path);
-    if (detail::detect_format(contents) == detail::ModuleFormat::text) {
+    if (detail::looks_like_text_format(detail::as_text(contents))) {
       return load_text(engine, detail::as_text(contents), path);
     }
     return load_binary(engine, std::move(contents), path);

@@ -5,41 +5,15 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
-#include <string_view>
 #include <system_error>
 
-#include "api/text_format.h"
 #include "runtime/module/limits.h"
 
 namespace backstop::detail {
 namespace {
-
-using namespace std::string_view_literals;
-
-constexpr std::string_view wasm_magic = "\0asm"sv;
-
-struct ForeignFormat {
-  std::string_view signature;
-  std::string_view explanation;
-};
-
-constexpr std::string_view utf16 = "the file is UTF-16 text; save it as UTF-8";
-constexpr auto foreign_formats = std::to_array<ForeignFormat>({
-    {"\x1f\x8b", "the file is compressed with gzip; unpack it with gunzip"},
-    {"\x28\xb5\x2f\xfd", "the file is compressed with zstd; unpack it with unzstd"},
-    {"\3757zXZ", "the file is compressed with xz; unpack it with unxz"},
-    {"PK\3\4", "the file is a zip archive; unpack it first"},
-    {"\177ELF", "the file is native code (ELF), not WebAssembly"},
-    {"!<arch>\n", "the file is a static library; link it into a program first"},
-    {"BC\xc0\xde", "the file is LLVM bitcode; link it into a program first"},
-    {"version https://git-lfs", "the file is a Git LFS pointer; fetch it with git lfs pull"},
-    {"\xff\xfe", utf16},
-    {"\xfe\xff", utf16},
-});
 
 [[noreturn]] void fail_with_errno() {
   throw InvalidModule{"cannot read the file: " + std::generic_category().message(errno)};
@@ -82,26 +56,6 @@ std::vector<uint8_t> read_module_file(const std::string& path) {
   }
   contents.resize(size);
   return contents;
-}
-
-ModuleFormat detect_format(std::span<const uint8_t> contents) {
-  const std::string_view text = as_text(contents);
-  if (text.empty()) {
-    throw InvalidModule{"the file is empty"};
-  }
-  if (text.starts_with(wasm_magic) || wasm_magic.starts_with(text)) {
-    return ModuleFormat::binary;
-  }
-  for (const ForeignFormat& format : foreign_formats) {
-    if (text.starts_with(format.signature)) {
-      throw InvalidModule{std::string{format.explanation}};
-    }
-  }
-  if (!looks_like_text_format(text)) {
-    throw InvalidModule{
-        R"(not a WebAssembly module: a binary one begins with "\0asm", and text with "(module")"};
-  }
-  return ModuleFormat::text;
 }
 
 }  // namespace backstop::detail

@@ -24,24 +24,6 @@ namespace {
 
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-}
-
-// Not EnableAll(): that includes proposals which change the binary format.
-wabt::Features features() {
-  wabt::Features features;
-  features.enable_annotations();
-  features.enable_exceptions();
-  features.enable_extended_const();
-  features.enable_function_references();
-  features.enable_memory64();
-  features.enable_multi_memory();
-  features.enable_relaxed_simd();
-  features.enable_tail_call();
-  return features;
-}
-
 std::unique_ptr<wabt::WastLexer> make_lexer(std::string_view text, wabt::Errors& errors) {
   return wabt::WastLexer::CreateBufferLexer("", text.data(), text.size(), &errors);
 }
@@ -162,7 +144,7 @@ std::string_view missing_feature(std::string_view text) {
 std::unique_ptr<wabt::Module> parse(std::string_view text) {
   wabt::Errors errors;
   const auto lexer = make_lexer(text, errors);
-  wabt::WastParseOptions options{features()};
+  wabt::WastParseOptions options{text_features()};
   std::unique_ptr<wabt::Module> module;
   const wabt::Result result = wabt::ParseWatModule(lexer.get(), &module, &errors, &options);
   const auto error = std::find_if(errors.begin(), errors.end(), [](const wabt::Error& entry) {
@@ -179,6 +161,24 @@ std::unique_ptr<wabt::Module> parse(std::string_view text) {
 
 }  // namespace
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+}
+
+// Not EnableAll(): that includes proposals which change the binary format.
+wabt::Features text_features() {
+  wabt::Features features;
+  features.enable_annotations();
+  features.enable_exceptions();
+  features.enable_extended_const();
+  features.enable_function_references();
+  features.enable_memory64();
+  features.enable_multi_memory();
+  features.enable_relaxed_simd();
+  features.enable_tail_call();
+  return features;
+}
+
 bool looks_like_text_format(std::string_view text) {
   text = without_byte_order_mark(text);
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
@@ -189,7 +189,7 @@ std::vector<uint8_t> assemble(std::string_view text) {
   text = without_byte_order_mark(text);
   return with_stack_for<std::vector<uint8_t>>(text, [text] {
     wabt::WriteBinaryOptions options;
-    options.features = features();
+    options.features = text_features();
     options.write_debug_names = true;
     wabt::MemoryStream stream;
     if (wabt::Failed(wabt::WriteBinaryModule(&stream, parse(text).get(), options))) {
@@ -203,7 +203,7 @@ std::optional<std::string> locate_invalid_text(std::string_view text) {
   text = without_byte_order_mark(text);
   return with_stack_for<std::optional<std::string>>(text, [text]() -> std::optional<std::string> {
     wabt::Errors errors;
-    const wabt::ValidateOptions options{features()};
+    const wabt::ValidateOptions options{text_features()};
     if (wabt::Succeeded(wabt::ValidateModule(parse(text).get(), &errors, options)) ||
         errors.empty()) {
       return std::nullopt;

@@ -8,11 +8,20 @@
 #include <string_view>
 #include <vector>
 
+namespace wabt {
+class Features;
+}
+
 namespace backstop::detail {
 
 inline std::string_view as_text(std::span<const uint8_t> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
+
+std::string_view without_byte_order_mark(std::string_view text);
+
+// As much of Wasm 3.0 as wabt has.
+wabt::Features text_features();
 
 // Whether it begins as the text format must: with a parenthesis or a comment.
 bool looks_like_text_format(std::string_view text);
