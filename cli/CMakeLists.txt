@@ -1,12 +1,7 @@
-if(NOT TARGET backstop_emscripten)
-  return()
-endif()
-
 find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(wasm-run ${sources})
 backstop_set_warnings(wasm-run)
 backstop_expose_folder(wasm-run)
-target_link_libraries(wasm-run PRIVATE
-  backstop_emscripten backstop_wasi backstop_api CLI11::CLI11 fmt::fmt)
+target_link_libraries(wasm-run PRIVATE backstop::backstop CLI11::CLI11 fmt::fmt)

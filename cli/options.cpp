@@ -73,9 +73,12 @@ CLI::Option* add_repeated(CLI::App& app, const char* name, const char* value, co
 // Replaces CLI11's account of a failed conversion by one that says what is expected.
 CLI::Validator expecting(CLI::Validator validator, const char* expected) {
   const auto check = [validator = std::move(validator), expected](std::string& text) {
-    const std::string given = text;
-    const bool ok = !text.starts_with('-') && validator(text).empty();
-    return ok ? "" : fmt::format("\"{}\" is not {}", given, expected);
+    std::string complaint = fmt::format("\"{}\" is not {}", text, expected);
+    try {
+      return !text.starts_with('-') && validator(text).empty() ? "" : complaint;
+    } catch (const CLI::ValidationError&) {
+      return complaint;
+    }
   };
   return {check, ""};
 }

@@ -4,7 +4,6 @@
 #include <backstop/emscripten.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -43,15 +42,11 @@ Engine make_engine(const EngineOptions& options) {
   }
 }
 
-// An object file is a valid module, so only its marks tell that it was not meant to run. A linked
-// program may keep the section, but never has that import.
-void refuse_object_file(const Module& module) {
-  const auto& imports = module.imports();
-  if (module.custom_section("linking") &&
-      std::ranges::find(imports, "__linear_memory", &Import::name) != imports.end()) {
-    throw InvalidModule{
-        printable(module.path()) +
-        ": this is an object file; link it into a program first (build without -c)"};
+Emscripten add_host(Linker& linker, const Module& module, const WasiOptions& options) {
+  try {
+    return add_emscripten(linker, module, options);
+  } catch (const ResourceError& unusable_directory) {
+    throw CommandLineError{unusable_directory.what()};
   }
 }
 
@@ -63,7 +58,7 @@ class Session {
         module_(module),
         store_(engine, options.limits),
         linker_(store_),
-        host_(add_emscripten(linker_, module, options.wasi)) {
+        host_(add_host(linker_, module, options.wasi)) {
     if (options.trap_unknown_imports) {
       linker_.trap_unknown_imports();
     }
@@ -142,7 +137,6 @@ int run(const Options& options) {
 
   int status = status::success;
   if (!options.check) {
-    refuse_object_file(module);
     const std::vector<Value> arguments =
         options.invoke ? parse_arguments(module, *options.invoke, options.guest_arguments)
                        : std::vector<Value>{};

@@ -12,6 +12,8 @@ endif()
 
 option(BACKSTOP_JIT "Build the x86-64 compiler" ${jit_has_target})
 option(BACKSTOP_BUILD_TESTS "Build the tests and spec-runner" ${PROJECT_IS_TOP_LEVEL})
+option(BACKSTOP_BUILD_CLI "Build wasm-run" ${PROJECT_IS_TOP_LEVEL})
+option(BACKSTOP_INSTALL "Add the install and package targets" ${PROJECT_IS_TOP_LEVEL})
 option(BACKSTOP_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

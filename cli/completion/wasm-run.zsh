@@ -1,0 +1,22 @@
+#compdef wasm-run
+
+_arguments -S -A '-*' \
+  '--tier=[what runs the code]:tier:(auto interp jit stress)' \
+  '--invoke=[call an export and print its results]:export name: ' \
+  '--check[validate the module, and do not run it]' \
+  '--trap-unknown-imports[let missing functions link, and trap when called]' \
+  '--compile-all[compile every function before the start]' \
+  '*--dir=[grant a directory]:directory:_files -/' \
+  '*--dir-ro=[grant a directory for reading only]:directory:_files -/' \
+  '*--env=[set a variable, or pass one on]:variable:_parameters -g "*export*"' \
+  '--timeout=[stop the guest after this long]:duration: ' \
+  '--max-memory=[limit memories, tables and heap together]:size: ' \
+  '--max-stack=[limit the call stack]:size: ' \
+  '--trace-unwind[print each throw, each frame left and each catch]' \
+  '*--dump=[print each function that is compiled]:listing:(ir asm)' \
+  '--stats[print where the time went]' \
+  '--perf-map[name compiled functions for perf]' \
+  '(- *)--help[print the help]' \
+  '(- *)--version[print the version]' \
+  '1:module:_files -g "*.(wasm|wat|js)"' \
+  '*:guest argument:_files'

@@ -1,0 +1,33 @@
+# Defines backstop::backstop, the library that embedders link: the objects of every layer in one
+# archive, and the public headers alone on the include path.
+
+include(GNUInstallDirs)
+
+add_library(backstop STATIC)
+add_library(backstop::backstop ALIAS backstop)
+set_target_properties(backstop PROPERTIES LINKER_LANGUAGE CXX)
+target_compile_features(backstop PUBLIC cxx_std_20)
+
+foreach(layer runtime interp jit api wasi emscripten)
+  if(TARGET backstop_${layer})
+    target_sources(backstop PRIVATE $<TARGET_OBJECTS:backstop_${layer}>)
+  endif()
+endforeach()
+
+set(public_header_folders api/include wasi/include emscripten/include)
+list(TRANSFORM public_header_folders PREPEND "${PROJECT_SOURCE_DIR}/")
+target_include_directories(backstop INTERFACE
+  "$<BUILD_INTERFACE:${public_header_folders}>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+
+# libwabt has no stable interface, so an installation carries the one that it was compiled against.
+set(bundled_wabt_folder "${CMAKE_INSTALL_LIBDIR}/backstop")
+set(bundled_wabt "${bundled_wabt_folder}/libwabt.a")
+if(NOT IS_ABSOLUTE "${bundled_wabt}")
+  string(PREPEND bundled_wabt "$<INSTALL_PREFIX>/")
+endif()
+target_link_libraries(backstop PRIVATE fmt::fmt Threads::Threads
+  "$<BUILD_INTERFACE:${wabt_archive}>" "$<INSTALL_INTERFACE:${bundled_wabt}>")
+if(BACKSTOP_JIT)
+  target_link_libraries(backstop PRIVATE asmjit::asmjit)
+endif()
