@@ -1,0 +1,30 @@
+# A project of its own that embeds Backstop. Copy this folder anywhere, then either
+#   cmake -B build                              with an installed package, or
+#   cmake -B build -DBACKSTOP_GIT_URL=URL       to fetch Backstop and build it along.
+cmake_minimum_required(VERSION 3.25)
+project(backstop_embed_examples LANGUAGES CXX)
+
+if(BACKSTOP_GIT_URL)
+  include(FetchContent)
+  set(BACKSTOP_GIT_TAG HEAD CACHE STRING "The revision of Backstop to fetch")
+  FetchContent_Declare(backstop GIT_REPOSITORY "${BACKSTOP_GIT_URL}" GIT_TAG "${BACKSTOP_GIT_TAG}")
+  FetchContent_MakeAvailable(backstop)
+elseif(NOT TARGET backstop::backstop)
+  find_package(backstop 0.1 REQUIRED)
+endif()
+
+enable_testing()
+
+# Builds NAME.cpp, and adds a test that it prints NAME.expected when given these arguments.
+function(add_example name)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE backstop::backstop)
+  add_test(NAME embed/${name}
+    COMMAND sh -c "\"$@\" | diff ${name}.expected -" sh $<TARGET_FILE:${name}> ${ARGN}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
+add_example(first_call)
+add_example(exceptions)
+add_example(plugin_host
+  plugins/throws.wat plugins/traps.wat plugins/loops.wat plugins/doubles.wat)

@@ -1,0 +1,3 @@
+(module
+  (func (export "transform") (param $input i32) (result i32)
+    (i32.div_s (local.get $input) (i32.const 0))))
