@@ -49,9 +49,19 @@ Encoder Body::generate() {
     out_.op(global_get, {hash_global});
   } else {
     write_prologue();
+    if (function_.role == Role::entry) {
+      call_each_function();
+    }
     // Inside the block, a branch to the end still has the variables observed.
     open(Opcode::block, {});
+    const bool is_shielded = random_.percent(40);
+    if (is_shielded) {
+      open_shield();
+    }
     statements(function_.size);
+    if (is_shielded) {
+      close_shield();
+    }
     close();
     observe_variables();
     values(results, function_.size / 8);
@@ -88,6 +98,19 @@ void Body::write_prologue() {
         load(type, 1);
       }
       out_.op(local_set, {local});
+    }
+  }
+}
+
+// So that every function runs, whatever the others throw or spend.
+void Body::call_each_function() {
+  for (uint32_t callee = plan_.callback; callee < plan_.callable_count; ++callee) {
+    if (const Part part{*this}; part.is_kept()) {
+      open_shield();
+      call(callee, false, 0);
+      consume(plan_.functions[callee].signature.results);
+      close_shield();
+      out_.i32(full_fuel).op(global_set, {fuel_global});
     }
   }
 }

@@ -17,8 +17,8 @@
 
 namespace backstop::generator {
 
-// The calls of inner functions that one call of an entry may make.
-inline constexpr int32_t full_fuel = 60;
+// The calls of inner functions that may follow each refill by an entry.
+inline constexpr int32_t full_fuel = 20;
 
 using Size = uint32_t;
 
@@ -64,12 +64,15 @@ class Body {
 
   // body.cpp
   void write_prologue();
+  void call_each_function();
   void observe_variables();
   uint32_t add_local(Type type);
   uint32_t scratch(Type type);
   std::optional<uint32_t> find(const Types& types, Type wanted, uint32_t first = 0);
   Size take_share(Size& size);
-  bool takes_risk() { return random_.percent(features_.risk_percent); }
+  bool takes_risk() { return random_.below(1000) < features_.risk_per_mille; }
+  // Accesses are so common that they would cause nearly every trap.
+  bool takes_risk_in_access() { return takes_risk() && random_.percent(6); }
   void statements(Size size);
   void statement(Size size);
   void assignment(Size size);
@@ -131,6 +134,8 @@ class Body {
   // body_exceptions.cpp
   void legacy_try(const Types& results, Size size);
   void try_table(const Types& results, Size size);
+  void open_shield();
+  void close_shield();
   void protected_arm(const Signature& type, Size size);
   void throw_(Size size);
   void rethrow(Size size);

@@ -177,7 +177,7 @@ void Body::exit(Size size) {
   choose<Size>({{10, &Body::branch},
                 {4, &Body::table_branch},
                 {2, &Body::return_},
-                {when(features_.risk_percent > 0, 1), &Body::trap},
+                {when(features_.risk_per_mille > 0, 1), &Body::trap},
                 {when(features_.tail_calls && function_.role != Role::leaf, 10), &Body::tail_call},
                 {when(features_.has_exceptions(), open_tries_ > 0 ? 10 : 3), &Body::throw_},
                 {when(is_in_catch_arm(), 25), &Body::rethrow},

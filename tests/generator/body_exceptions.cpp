@@ -34,6 +34,28 @@ Catch random_catch(const Plan& plan, Random& random) {
 
 }  // namespace
 
+// Stops every exception of the statements up to close_shield.
+void Body::open_shield() {
+  if (features_.legacy_exceptions) {
+    open(try_, {});
+  } else if (features_.exnref) {
+    open(Opcode::block, {});
+    open(Opcode::try_table, {});
+    out_.append({1, static_cast<uint8_t>(CatchKind::all), 0});
+  }
+}
+
+void Body::close_shield() {
+  if (features_.legacy_exceptions) {
+    out_.op(catch_all).i64(1);
+    hash_i64();
+    close();
+  } else if (features_.exnref) {
+    close();
+    close();
+  }
+}
+
 void Body::protected_arm(const Signature& type, Size size) {
   ++open_tries_;
   arm(type.params, type.results, size);
@@ -46,7 +68,7 @@ void Body::protected_arm(const Signature& type, Size size) {
 void Body::legacy_try(const Types& results, Size size) {
   const Signature type{random_params(size), results};
   open(try_, type);
-  if (random_.percent(20)) {
+  if (random_.percent(20) && features_.delegate) {
     protected_arm(type, size);
     labels_.pop_back();
     out_.op(delegate, {random_.below(std::min<size_t>(labels_.size(), random_.pick({2, 100})))});

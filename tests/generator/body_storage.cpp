@@ -22,10 +22,10 @@ Type narrower(Type first, Type second) {
 
 // An index, address or count: at most `mask`, unless a risk is taken.
 void Body::bounded(Type type, uint32_t mask, Size size) {
+  if (takes_risk_in_access()) {
+    return value(type, size);
+  }
   if (takes_risk()) {
-    if (random_.percent(50)) {
-      return value(type, size);
-    }
     mask = 4 * mask + 3;
   }
   if (random_.percent(30)) {
@@ -57,7 +57,7 @@ void Body::access(Opcode opcode, Size size) {
     out_.op(address == Type::i32 ? i32_shl : i64_shl);
   }
   if (random_.percent(20)) {
-    write_integer(out_, address, takes_risk() ? -int64_t{random_.below(64)} : random_.below(64));
+    write_integer(out_, address, takes_risk_in_access() ? -int64_t{random_.below(64)} : random_.below(64));
     out_.op(address == Type::i32 ? i32_add : i64_add);
   }
   if (facts.param_count > 1) {
@@ -65,7 +65,7 @@ void Body::access(Opcode opcode, Size size) {
   }
 
   uint64_t offset = random_.pick({0, 0, 4, 8, random_.below(window_mask)});
-  if (takes_risk()) {
+  if (takes_risk_in_access()) {
     offset = random_.pick({page_size, page_size, INT32_MAX, UINT32_MAX}) - random_.below(32);
     offset = address == Type::i64 && random_.percent(20) ? -offset : offset;
   }

@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <map>
 
+#include "runtime/module/module_decoder.h"
+#include "tests/generator/encoder.h"
 #include "tests/generator/isolation.h"
 #include "tests/generator/observation.h"
 #include "tests/generator/peers.h"
@@ -34,6 +36,16 @@ struct Options {
   std::string replayed;
   std::optional<Tier> tier;
 };
+
+// Binaryen now and then reads a non-nullable local where the standard does not count it as set.
+void skip_if_invalid(uint64_t seed, Binary& binary) {
+  try {
+    rt::decode_module(binary, nullptr);
+  } catch (const rt::ModuleError& error) {
+    fmt::print("seed {} is skipped: {}\n", seed, error.what());
+    binary = Encoder::for_module().bytes();
+  }
+}
 
 class Campaign {
  public:
@@ -82,8 +94,12 @@ uint64_t Campaign::run() {
 }
 
 Binary Campaign::make(uint64_t seed) const {
-  Binary binary = options_.wasm_opt.empty() ? generate(recipe(seed)).binary
-                                            : generate_with_binaryen(options_.wasm_opt, seed);
+  Binary binary = options_.wasm_opt.empty()
+                      ? generate(recipe(seed)).binary
+                      : generate_with_binaryen(options_.wasm_opt, recipe(seed));
+  if (!options_.wasm_opt.empty()) {
+    skip_if_invalid(seed, binary);
+  }
   if (options_.writes_all) {
     save(std::to_string(seed), binary);
   }

@@ -7,7 +7,10 @@ import { readFileSync } from "node:fs";
 const roundArguments = [0, 5, -1234567];
 
 function showValue(value) {
-  if (typeof value === "bigint") {
+  if (typeof value === "function") {
+    return "ref.func";
+  }
+  if (typeof value === "bigint" || value === null) {
     return `${value}`;
   }
   if (Number.isNaN(value)) {
@@ -49,6 +52,7 @@ function makeImports(module, lines, getExports) {
       return value;
     },
     reenter: (value) => getExports().callback(value),
+    "table-get": () => null,
   };
   const imports = {};
   for (const { module: group, name, kind } of WebAssembly.Module.imports(module)) {

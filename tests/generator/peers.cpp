@@ -44,8 +44,8 @@ std::vector<std::string> observe_on_node(const std::string& node,
                                           folder.write("jobs.json", jobs.dump())}));
 }
 
-std::vector<uint8_t> generate_with_binaryen(const std::string& wasm_opt, uint64_t seed) {
-  Random random{seed};
+std::vector<uint8_t> generate_with_binaryen(const std::string& wasm_opt, const Recipe& recipe) {
+  Random random{recipe.seed};
   Encoder noise;
   for (uint32_t left = random.between(100, 4000); left > 0; --left) {
     noise.fixed(random.next(), sizeof(uint64_t));
@@ -55,10 +55,11 @@ std::vector<uint8_t> generate_with_binaryen(const std::string& wasm_opt, uint64_
   std::vector<std::string> command{wasm_opt,  "-ttf", folder.write("noise", noise.bytes()),
                                    "--denan", "-o",   module};
   for (const char* feature :
-       {"simd", "bulk-memory", "nontrapping-float-to-int", "exception-handling", "tail-call",
+       {"bulk-memory", "nontrapping-float-to-int", "exception-handling", "tail-call",
         "reference-types", "multivalue", "gc", "memory64", "multimemory", "extended-const"}) {
     command.push_back(std::string("--enable-") + feature);
   }
+  command.emplace_back(recipe.is_portable ? "--disable-simd" : "--enable-simd");
   output_of(command);
   const std::string bytes = test::read_file(module);
   return {bytes.begin(), bytes.end()};

@@ -89,6 +89,7 @@ Plan::Plan(const Recipe& recipe) {
 void Plan::choose_features(Random& random, bool is_portable) {
   features.legacy_exceptions = random.percent(65);
   features.exnref = random.percent(65);
+  features.delegate = !(is_portable && features.exnref);
   features.floats = random.percent(65);
   features.simd = features.floats && random.percent(50);
   features.relaxed_simd = random.percent(50) && !is_portable;
@@ -96,7 +97,7 @@ void Plan::choose_features(Random& random, bool is_portable) {
   features.tables = random.percent(30);
   features.tail_calls = random.percent(50);
   features.host = random.percent(30);
-  features.risk_percent = random.pick({0, 0, 1, 5});
+  features.risk_per_mille = random.pick({0, 0, 0, 0, 5, 20, 60});
 
   const auto offer = [&](bool is_on, Type type, uint32_t most_shares) {
     type_pool_.insert(type_pool_.end(), is_on ? random.between(1, most_shares) : 0, type);

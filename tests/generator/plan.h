@@ -38,6 +38,7 @@ struct Field {
 struct Features {
   bool legacy_exceptions = false;
   bool exnref = false;
+  bool delegate = false;
   bool floats = false;
   bool simd = false;
   bool relaxed_simd = false;
@@ -45,7 +46,7 @@ struct Features {
   bool tables = false;
   bool tail_calls = false;
   bool host = false;
-  uint32_t risk_percent = 0;  // How often an instruction that may trap is left unguarded.
+  uint32_t risk_per_mille = 0;  // How often an instruction that may trap is left unguarded.
 
   bool has_exceptions() const { return legacy_exceptions || exnref; }
 };

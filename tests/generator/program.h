@@ -20,7 +20,8 @@ enum class PartId : uint64_t {};
 
 struct Recipe {
   uint64_t seed = 0;
-  // Leaves out relaxed SIMD, whose results differ between engines.
+  // Leaves out what engines disagree on: relaxed SIMD, and `delegate` where there is try_table.
+  // No standard covers that mixture, and V8 passes over a try_table that Backstop tries.
   bool is_portable = false;
   std::set<PartId> omitted{};
 };
