@@ -2,6 +2,7 @@
 
 #include <backstop/error.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -26,6 +27,19 @@ void check_size(uint64_t size) {
   }
 }
 
+// For a large file, the faults on small pages take longer than the read does.
+std::vector<uint8_t> allocate_buffer(size_t size) {
+  constexpr size_t huge_page = size_t{2} << 20U;
+  std::vector<uint8_t> buffer;
+  buffer.reserve(size);
+  void* start = buffer.data();
+  if (size_t space = size; std::align(huge_page, huge_page, start, space) != nullptr) {
+    madvise(start, space - space % huge_page, MADV_HUGEPAGE);
+  }
+  buffer.resize(size);
+  return buffer;
+}
+
 struct CloseFile {
   void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
 };
@@ -44,7 +58,7 @@ std::vector<uint8_t> read_module_file(const std::string& path) {
   check_size(status.st_size);
 
   // One byte more than the size finds the end in one read. A pipe has no size, and grows instead.
-  std::vector<uint8_t> contents(status.st_size + 1);
+  std::vector<uint8_t> contents = allocate_buffer(status.st_size + 1);
   size_t size = 0;
   while ((size += std::fread(&contents[size], 1, contents.size() - size, file.get())) ==
          contents.size()) {
