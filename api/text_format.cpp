@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <pthread.h>
 #include <wabt/binary-writer.h>
+#include <wabt/expr-visitor.h>
 #include <wabt/ir.h>
 #include <wabt/stream.h>
 #include <wabt/validator.h>
@@ -141,6 +142,48 @@ std::string_view missing_feature(std::string_view text) {
   return "";
 }
 
+#if BACKSTOP_WABT_HAS_EXNREF
+// wabt's parser completes the type of every kind of block but try_table, which it then encodes
+// wrongly unless both `(type ...)` and the signature were written.
+class TryTableTypeResolver final : public wabt::ExprVisitor::DelegateNop {
+ public:
+  explicit TryTableTypeResolver(wabt::Module& module) : module_(module) {}
+
+  void run() {
+    wabt::ExprVisitor visitor{this};
+    for (wabt::Func* function : module_.funcs) {
+      static_cast<void>(visitor.VisitFunc(function));
+    }
+  }
+
+  wabt::Result BeginTryTableExpr(wabt::TryTableExpr* expression) override {
+    wabt::BlockDeclaration& block = expression->block.decl;
+    if (block.has_func_type) {
+      const wabt::FuncType* named = module_.GetFuncType(block.type_var);
+      if (named != nullptr && block.GetNumParams() == 0 && block.GetNumResults() == 0) {
+        block.sig = named->sig;
+      }
+    } else if (block.GetNumParams() > 0 || block.GetNumResults() > 1) {
+      declare(block.sig);
+    }
+    return wabt::Result::Ok;
+  }
+
+ private:
+  void declare(const wabt::FuncSignature& signature) {
+    if (module_.GetFuncTypeIndex(signature) == wabt::kInvalidIndex) {
+      auto type = std::make_unique<wabt::FuncType>();
+      type->sig = signature;
+      auto field = std::make_unique<wabt::TypeModuleField>();
+      field->type = std::move(type);
+      module_.AppendField(std::move(field));
+    }
+  }
+
+  wabt::Module& module_;
+};
+#endif
+
 std::unique_ptr<wabt::Module> parse(std::string_view text) {
   wabt::Errors errors;
   const auto lexer = make_lexer(text, errors);
@@ -156,6 +199,9 @@ std::unique_ptr<wabt::Module> parse(std::string_view text) {
   if (wabt::Failed(result)) {
     throw InvalidModule{"the text cannot be parsed"};
   }
+#if BACKSTOP_WABT_HAS_EXNREF
+  TryTableTypeResolver{*module}.run();
+#endif
   return module;
 }
 

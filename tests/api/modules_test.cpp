@@ -69,6 +69,20 @@ TEST_F(Modules, ErrorsInTextHaveALine) {
   EXPECT_ERROR(InvalidModule, Module::from_text(engine, "(module (type (struct)))"), "wasm-as");
 }
 
+TEST_F(Modules, TryTableTakesItsTypeInEveryNotation) {
+  BACKSTOP_REQUIRE_EXNREF_TEXT();
+  Store store{engine};
+  for (const std::string type : {"(param i32) (result i32 i32)", "(type $split)",
+                                 "(type $split) (param i32) (result i32 i32)"}) {
+    const std::string declaration = "(type $split (func (param i32) (result i32 i32)))";
+    const Module module =
+        Module::from_text(engine, (type.starts_with("(type") ? declaration : "") +
+                                      "(func (export \"f\") (result i32) i32.const 7 try_table " +
+                                      type + " i32.const 2 end i32.sub)");
+    EXPECT_EQ(Linker{store}.instantiate(module).func<int32_t()>("f")(), 5) << type;
+  }
+}
+
 TEST_F(Modules, DeeplyNestedTextLoadsOrIsRefused) {
   const auto nested = [&](std::string_view open, std::string_view close, size_t depth) {
     return Module::from_text(engine, "(func " + repeat(open, depth) + repeat(close, depth) + ")");
