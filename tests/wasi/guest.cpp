@@ -7,6 +7,8 @@
 #include <map>
 #include <utility>
 
+#include "tests/api/fixture.h"
+
 namespace backstop::test {
 namespace {
 
@@ -82,19 +84,19 @@ std::string module_text(bool is_wide, uint64_t pages) {
 }  // namespace
 
 std::vector<Configuration> configurations() {
-  std::vector<Configuration> all = {{Tier::interp, 4}, {Tier::interp, 8}, {Tier::automatic, 4}};
-  if (has_jit()) {
-    all.insert(all.end(), {{Tier::jit, 4}, {Tier::jit, 8}, {Tier::stress, 4}});
+  std::vector<Configuration> all;
+  for (const Tier tier : available_tiers()) {
+    all.push_back({tier, 4});
+    if (tier == Tier::interp || tier == Tier::jit) {
+      all.push_back({tier, 8});
+    }
   }
   return all;
 }
 
 std::string configuration_name(const testing::TestParamInfo<Configuration>& info) {
-  const std::map<Tier, std::string_view> names = {{Tier::automatic, "auto"},
-                                                  {Tier::interp, "interp"},
-                                                  {Tier::jit, "jit"},
-                                                  {Tier::stress, "stress"}};
-  return fmt::format("{}_wasm{}", names.at(info.param.tier), info.param.pointer_size * 8);
+  return fmt::format("{}_wasm{}", tier_name({info.param.tier, info.index}),
+                     info.param.pointer_size * 8);
 }
 
 void GuestTest::start(WasiOptions options) {

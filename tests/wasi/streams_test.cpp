@@ -120,6 +120,20 @@ TEST_P(Streams, AreCapturedAndFedFromMemory) {
   EXPECT_EQ(call("fd_write", {0, put_buffers({"x"}), 1, result}), error::badf);
 }
 
+TEST_P(Streams, CanBeMovedAsideAndBack) {
+  std::string out;
+  start({.directories = {{folder.path()}}, .standard_output = capture(out)});
+  const uint32_t log = open("log", create, all_rights);
+  const uint32_t saved = open("log");
+  EXPECT_EQ(call("fd_renumber", {1, saved}), error::none);
+  EXPECT_EQ(call("fd_renumber", {log, 1}), error::none);
+  write(1, "redirected");
+  EXPECT_EQ(call("fd_renumber", {saved, 1}), error::none);
+  write(1, "restored");
+  EXPECT_EQ(read_file(folder.path("log")), "redirected");
+  EXPECT_EQ(out, "restored");
+}
+
 TEST_P(Streams, ACallbackMayCallTheGuestOrThrow) {
   start({.standard_output = [&](std::string_view) { call("fd_close", {1}); },
          .standard_error = [](std::string_view) { throw std::range_error("full"); }});

@@ -52,10 +52,9 @@ void fd_close(Call& call, Fd fd) {
 
 void fd_renumber(Call& call, Fd from, Fd to) {
   DescriptorTable& table = call.descriptors();
-  std::swap(table.get(from), table.get(to));
-  if (from != to) {
-    table.close(from);
-  }
+  // Programs such as Yosys move a standard stream aside and back, so its number may be free.
+  require(to <= Fd::error || table.find(to) != nullptr, EBADF);
+  table.replace(to, std::exchange(table.get(from), {}));
 }
 
 void fd_sync(Call& call, Fd fd) {
