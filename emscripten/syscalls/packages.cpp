@@ -50,7 +50,9 @@ void preload(FileSystem& files, const Package& package, const std::string& path)
         fmt::format("cannot load the --preload-file package '{}': {}", printable(path), cause));
   };
   try {
-    wasi::UniqueFd opened(wasi::checked(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)));
+    // A symbolic link that came with the program could name any file of the host.
+    const int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    wasi::UniqueFd opened(wasi::checked(::open(path.c_str(), flags)));
     wasi::HostFile data(std::move(opened), 0, wasi::Access::read_only);
     // Files do not overlap, so what is extracted is no larger than the package.
     uint64_t end = 0;
@@ -69,7 +71,8 @@ void preload(FileSystem& files, const Package& package, const std::string& path)
 
 void preload_packages(FileSystem& files, std::string_view script, const std::string& script_path) {
   for (const Package& package : list_packages(script)) {
-    preload(files, package, std::filesystem::path(script_path).replace_filename(package.file_name));
+    std::filesystem::path path = std::filesystem::weakly_canonical(script_path);
+    preload(files, package, path.replace_filename(package.file_name));
   }
 }
 
