@@ -1,0 +1,218 @@
+"""The files, directories and calendar that a program in the glue form sees."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from scripts.lib.cache import key_of
+from scripts.lib.toolchain import NATIVE, Encoding, Program, Target, build, cached
+from tests.support.guest_case import TIERS, WASM_RUN, GuestCase, Outcome, run
+
+PROGRAMS = Path(__file__).parent / "programs"
+GLUE = Target(Encoding.INVOKE, glue=True)
+MINIFIED = Target(Encoding.INVOKE, glue=True, flags=("-O3",))
+
+# Emscripten can preload a file with such a name, but cannot embed one.
+AWKWARD_NAME = 'it\'s "größe"'
+
+
+def program(name: str, *link_flags: str) -> Program:
+    return Program(name, (PROGRAMS / f"{name}.c",), link_flags=link_flags)
+
+
+def write_files(folder: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def tool_with_assets(option: str, target: Target, *flags: str, name: str = AWKWARD_NAME) -> Path:
+    # The first ends at an offset that a minifier writes as 1e3.
+    files = {"a/filler": "x" * 1000, f"a/{name}": "named", "z.txt": "last"}
+    assets = cached("assets", key_of(files), lambda folder: write_files(folder / "files", files))
+    return build(program("file_tool", option, f"{assets}/files@/", *flags), target)
+
+
+def snapshot(folder: Path) -> dict[Path, tuple[int, ...]]:
+    statuses = {path: path.lstat() for path in folder.rglob("*")}
+    return {path: (s.st_mode, s.st_size, s.st_mtime_ns) for path, s in statuses.items()}
+
+
+class FilesCase(GuestCase):
+    """Runs guests from `box`, which lies beside `outside`, with `scratch` as the host's TMPDIR."""
+
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.box = self.folder / "box"
+        write_files(self.folder, {"box/file": "inside", "outside/secret": "secret"})
+
+    def guest(self, tier: str, *arguments: str | Path, zone: str = "UTC0") -> Outcome:
+        settings = (f"TMPDIR={self.scratch}", f"TZ={zone}")
+        outcome = run("env", *settings, WASM_RUN, f"--tier={tier}", *arguments, cwd=self.box)
+        self.assertEqual(list(self.scratch.iterdir()), [], "the private files were not removed")
+        return outcome
+
+    def assert_prints(self, expected: str, *arguments: str | Path) -> None:
+        for tier in TIERS:
+            with self.subTest(tier=tier, arguments=arguments):
+                self.assertEqual(self.guest(tier, *arguments), Outcome(0, expected, ""))
+
+
+class LikeNative(FilesCase):
+    def assert_file_calls_like_native(self, target: Target) -> None:
+        def new_folder() -> Path:
+            return Path(tempfile.mkdtemp(dir=self.folder))
+
+        expected = run(build(program("file_calls"), NATIVE), cwd=new_folder())
+        self.assertIn("by name", expected.out)
+        module = build(program("file_calls"), target)
+        for tier in TIERS:
+            with self.subTest(tier=tier):
+                actual = self.guest(tier, "--dir", new_folder(), module)
+                self.assertEqual(actual.out, expected.out)
+                self.assertEqual(actual, expected)
+
+    def test_file_calls(self) -> None:
+        self.assert_file_calls_like_native(GLUE)
+
+    def test_file_calls_with_minified_names(self) -> None:
+        self.assert_file_calls_like_native(MINIFIED)
+
+    def test_calendar(self) -> None:
+        native, module = (build(program("calendar"), target) for target in (NATIVE, GLUE))
+        for zone in ("CET-1CEST,M3.5.0,M10.5.0/3", "AEST-10AEDT,M10.1.0,M4.1.0/3", "IST-5:30"):
+            expected = run("env", f"TZ={zone}", native)
+            for tier in TIERS:
+                with self.subTest(zone=zone, tier=tier):
+                    self.assertEqual(self.guest(tier, module, zone=zone).out, expected.out)
+
+
+class Tree(FilesCase):
+    def setUp(self) -> None:
+        super().setUp()
+        self.tool = build(program("file_tool"), GLUE)
+
+    def test_without_a_grant_there_is_only_a_private_tree(self) -> None:
+        listed = ("cd", ".", "list", "/", "list", "/tmp")
+        self.assert_prints("/\ndev\nhome\ntmp\n", self.tool, *listed)
+        self.assert_prints("written\n", self.tool, "put", "/tmp/note", "cat", "/tmp/note")
+
+    def test_any_private_tree_is_removed(self) -> None:
+        self.assert_prints("", self.tool, "bury", "/tmp/deep", "symlink", "../..,/tmp/link")
+
+    def test_the_private_tree_is_removed_after_an_abort(self) -> None:
+        for tier in TIERS:
+            self.assertEqual(self.guest(tier, self.tool, "put", "/tmp/x", "abort", "").status, 134)
+
+    def test_the_first_grant_is_the_working_directory(self) -> None:
+        self.assert_prints(f"{self.box}\ninside\n", "--dir", ".", self.tool, "cd", ".", "cat", "file")
+        renamed = ("--dir", ".::/data/in", "--dir", "../outside::out")
+        steps = ("cd", "..", "list", ".", "cat", "../out/secret")
+        self.assert_prints("/data\nin\nsecret\n", *renamed, self.tool, *steps)
+
+    def test_grants_keep_their_places(self) -> None:
+        grants = ("--dir", ".", "--dir-ro", "../outside")
+        steps = ("cat", "../outside/secret", "cat", self.box / "file", "list", "..")
+        self.assert_prints("secret\ninside\nbox\noutside\n", *grants, self.tool, *steps)
+
+    def test_a_grant_at_the_root_leaves_tmp_private(self) -> None:
+        self.assert_prints("inside\n", "--dir", ".::/", self.tool, "put", "/tmp/x", "cat", "/../file")
+        self.assertEqual([path.name for path in self.box.iterdir()], ["file"])
+
+    def test_environment_has_defaults(self) -> None:
+        steps = ("getenv", "HOME", "getenv", "USER", "getenv", "TMPDIR")
+        self.assert_prints("/home/web_user\nme\nunset\n", "--env", "USER=me", self.tool, *steps)
+
+    def test_calls_that_are_not_provided_fail_with_enosys(self) -> None:
+        for tier in TIERS:
+            for name in ("socket", "system"):
+                expected = Outcome(1, f"{name} failed: Function not implemented\n", "")
+                self.assertEqual(self.guest(tier, self.tool, name, "true"), expected)
+
+    def test_failing_after_a_denial_suggests_a_grant(self) -> None:
+        for tier in TIERS:
+            for steps in (("cat", "file"), ("put", "new"), ("cat", str(self.box / "file"))):
+                with self.subTest(tier=tier, steps=steps):
+                    [hint] = self.guest(tier, self.tool, *steps).err.splitlines()
+                    self.assertIn("--dir", hint)
+                    self.assertIn(steps[1], hint)
+            self.assertEqual(self.guest(tier, "--dir", ".", self.tool, "cat", "absent").err, "")
+
+    def assert_refused(self, grants: tuple[str, ...], attempts: list[tuple[str, str]]) -> None:
+        before = snapshot(self.folder)
+        for tier in TIERS:
+            for name, operand in attempts:
+                with self.subTest(tier=tier, attempt=(name, operand)):
+                    outcome = self.guest(tier, *grants, self.tool, name, operand)
+                    self.assertEqual(outcome.status, 1)
+                    self.assertTrue(outcome.out.startswith(f"{name} failed"), outcome.out)
+        self.assertEqual(snapshot(self.folder), before)
+
+    @staticmethod
+    def changes_in(folder: str) -> list[tuple[str, str]]:
+        existing, new = f"{folder}/secret", f"{folder}/new"
+        return [
+            *((name, existing) for name in ("put", "unlink", "chmod", "touch", "truncate")),
+            *((name, new) for name in ("put", "mkdir")),
+            ("rename", f"{existing},taken"),
+            ("rename", f"file,{new}"),
+            ("symlink", f"file,{new}"),
+        ]
+
+    def test_no_path_leads_out_of_a_grant(self) -> None:
+        outside = self.folder / "outside"
+        (self.box / "relative").symlink_to("../outside")
+        (self.box / "absolute").symlink_to(outside)
+        (self.box / "here").symlink_to(".")
+        attempts = []
+        for way in ("../outside", str(outside), "relative", "absolute", "here/../outside"):
+            attempts += [("cat", f"{way}/secret"), ("stat", way), ("list", way), ("cd", way)]
+            attempts += self.changes_in(way)
+        self.assert_refused(("--dir", "."), [*attempts, ("put", "../beside")])
+
+    def test_a_read_only_grant_allows_no_change(self) -> None:
+        grants = ("--dir", ".", "--dir-ro", "../outside::/data")
+        self.assert_refused(grants, self.changes_in("/data"))
+
+    def test_a_guest_cannot_make_a_file_setuid(self) -> None:
+        self.assert_prints("", "--dir", ".", self.tool, "chmod", "file")
+        self.assertEqual((self.box / "file").stat().st_mode & 0o7777, 0o700)
+
+
+class BuildOptions(FilesCase):
+    def assert_has_assets(self, tool: Path, name: str = AWKWARD_NAME) -> None:
+        steps = ("cat", f"/a/{name}", "cat", "./z.txt", "put", "a/new", "list", "a")
+        printed = f"named\nlast\nfiller\n{name}\nnew\n"
+        self.assert_prints(printed, tool, *steps)
+        self.assert_prints(f"{printed}inside\n", "--dir", ".", tool, *steps, "cat", "file")
+
+    def test_embedded_files(self) -> None:
+        self.assert_has_assets(tool_with_assets("--embed-file", GLUE, name="in two"), "in two")
+
+    def test_preloaded_files(self) -> None:
+        self.assert_has_assets(tool_with_assets("--preload-file", MINIFIED))
+        self.assert_has_assets(tool_with_assets("--preload-file", GLUE, "-O0").with_suffix(".wasm"))
+
+    def test_a_short_missing_or_linked_package_is_named(self) -> None:
+        copy = shutil.copytree(tool_with_assets("--preload-file", MINIFIED).parent, self.box / "c")
+        (copy / "file_tool.data").write_text("short")
+        self.assertIn("does not match the script", self.guest("auto", copy / "file_tool.js").err)
+        (copy / "file_tool.data").unlink()
+        outcome = self.guest("auto", copy / "file_tool.js")
+        self.assertEqual(outcome.status, 1)
+        self.assertIn("file_tool.data': No such file", outcome.err)
+        (copy / "file_tool.data").symlink_to(copy / "file_tool.wasm")
+        self.assertIn("symbolic link", self.guest("auto", copy / "file_tool.js").err)
+
+    def test_a_compressed_package_is_refused_by_name(self) -> None:
+        outcome = self.guest("auto", tool_with_assets("--preload-file", GLUE, "-O0", "-sLZ4"))
+        self.assertEqual(outcome.status, 1)
+        self.assertIn("-sLZ4", outcome.err)
+
+    def test_noderawfs_starts_in_the_hosts_directory_and_stays_confined(self) -> None:
+        tool = build(program("file_tool", "-sNODERAWFS"), GLUE)
+        self.assert_prints(f"{self.box}\ninside\n", "--dir", "..", tool, "cd", ".", "cat", "file")
+        for tier in TIERS:
+            outcome = self.guest(tier, tool, "cat", self.box / "file")
+            self.assertEqual(outcome.out, "cat failed: No such file or directory\n")
