@@ -36,8 +36,9 @@ struct Context {
   FunctionInstance* tail_callee = nullptr;
   Store* store = nullptr;
 
-  // The stack position of the outermost HostEntry; 0 outside it.
+  // The stack position of the outermost HostEntry, or 0 outside it; and where that stack ends.
   uintptr_t stack_top = 0;
+  uintptr_t stack_bottom = 0;
   uint64_t max_stack = 0;
 
   // The interpreter's frames, growing upwards. Whenever it calls out, `slot_top` is past the last

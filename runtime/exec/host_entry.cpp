@@ -57,11 +57,13 @@ void HostEntry::set_limit(Context& context, uintptr_t position) noexcept {
   thread_stack = usable_part(bounds);
 
   uintptr_t limit = thread_stack.floor;
+  context.stack_bottom = bounds.bottom;
   if (thread_stack.contains(position)) {
     limit = limit_for(position, thread_stack.floor, context.max_stack);
   } else if (position - bounds.bottom >= bounds.size) {
     const bool is_default = context.max_stack == StoreOptions::default_max_stack;
     limit = limit_for(position, 0, is_default ? unknown_stack_allowance : context.max_stack);
+    context.stack_bottom = limit - std::min(limit, least_headroom);
   }
   context.store->set_stack_limit(limit);
 }

@@ -51,6 +51,13 @@ void copy_words(const volatile Word* from, uint64_t count, Word* to) {
   }
 }
 
+// False while a host function works on another thread or fiber. Collection must then wait.
+bool can_scan_stack(const Context& context) {
+  const auto position = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return context.stack_top == 0 ||
+         (position >= context.stack_bottom && position <= context.stack_top);
+}
+
 }  // namespace
 
 constinit const DefinedType exception_type =
@@ -196,6 +203,9 @@ bool Heap::make_room(uint64_t bytes) noexcept {
 }
 
 void Heap::mark_and_sweep(bool is_idle) {
+  if (!can_scan_stack(store_.context())) {
+    return;
+  }
   for (Run& run : runs_) {
     space_->unclaim(std::exchange(run, {}));
   }

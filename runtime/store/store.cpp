@@ -73,7 +73,8 @@ Store::Store(StoreOptions options)
   context_.scratch = &entities_->scratch.exception;
   context_.slot_base = reinterpret_cast<Slot*>(entities_->slots.base());
   context_.slot_top = context_.slot_base;
-  context_.slot_end = context_.slot_base + context_.max_stack / sizeof(Slot);
+  const uint64_t slot_capacity = context_.max_stack / sizeof(Slot);
+  context_.slot_end = context_.slot_base + slot_capacity;
 }
 
 Store::~Store() {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <random>
 #include <span>
+#include <thread>
 #include <vector>
 
 #include "runtime/exec/host_entry.h"
@@ -170,6 +171,16 @@ TEST_F(HeapTest, TheNativeStackCountsBelowAHostEntry) {
   const Array* const volatile array = store.heap().new_array(bytes_type, 100);
   store.heap().new_array(bytes_type, 1);
   EXPECT_TRUE(holds_only(*array, std::byte{0}));
+}
+
+TEST_F(HeapTest, DoesNotCollectFromAnotherStackThanTheEntrys) {
+  Store store{{.collect_at_every_allocation = true}};
+  const HostEntry entry{store.context()};
+  std::thread{[&] {
+    EXPECT_NE(store.heap().new_array(bytes_type, 1), nullptr);
+    store.heap().collect();
+  }}.join();
+  EXPECT_EQ(store.heap().collections(), 0U);
 }
 
 TEST_F(HeapTest, ABoxHasTheTrailAndKeepsThePayload) {
