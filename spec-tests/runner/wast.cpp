@@ -13,31 +13,15 @@
 #include <stdexcept>
 #include <utility>
 
+#include "api/text_format.h"
+
 namespace backstop::spec {
 namespace {
-
-std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::string_view mark = "\xef\xbb\xbf";
-  return text.substr(text.starts_with(mark) ? mark.size() : 0);
-}
-
-wabt::Features text_features() {
-  wabt::Features features;
-  features.enable_annotations();
-  features.enable_exceptions();
-  features.enable_extended_const();
-  features.enable_function_references();
-  features.enable_memory64();
-  features.enable_multi_memory();
-  features.enable_relaxed_simd();
-  features.enable_tail_call();
-  return features;
-}
 
 std::unique_ptr<wabt::Script> parse(std::string_view text) {
   wabt::Errors errors;
   const auto lexer = wabt::WastLexer::CreateBufferLexer("", text.data(), text.size(), &errors);
-  wabt::WastParseOptions options{text_features()};
+  wabt::WastParseOptions options{detail::text_features()};
   std::unique_ptr<wabt::Script> script;
   const wabt::Result result = wabt::ParseWastScript(lexer.get(), &script, &errors, &options);
   const auto error = std::ranges::find(errors, wabt::ErrorLevel::Error, &wabt::Error::error_level);
@@ -92,11 +76,11 @@ void check_actions(const wabt::Script& script) {
 }  // namespace
 
 ConvertedScript convert_wast(std::string_view text) {
-  const std::unique_ptr<wabt::Script> script = parse(without_byte_order_mark(text));
+  const std::unique_ptr<wabt::Script> script = parse(detail::without_byte_order_mark(text));
   check_actions(*script);
 
   wabt::WriteBinaryOptions options;
-  options.features = text_features();
+  options.features = detail::text_features();
   wabt::MemoryStream json;
   std::vector<wabt::FilenameMemoryStreamPair> modules;
   if (wabt::Failed(wabt::WriteBinarySpecScript(&json, script.get(), "script.wast", "script",
