@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <vector>
@@ -55,7 +56,7 @@ ScratchTree::ScratchTree() {
 }
 
 ScratchTree::~ScratchTree() {
-  // These make room for the descriptors that removal needs.
+  // Removal needs two descriptors, and the guest may hold all the others.
   writable_root_.reset();
   read_only_root_.reset();
   try {
@@ -79,7 +80,8 @@ void ScratchTree::remove() const {
     for (const std::string& name : names_in(*directory)) {
       if (::unlinkat(directory->descriptor(), name.c_str(), 0) != 0) {
         directory->set_mode(name, wasi::Follow::no, S_IRWXU);
-        directory->rename(name, *holder_, std::to_string(count++));
+        wasi::checked(::renameat(directory->descriptor(), name.c_str(), holder_->descriptor(),
+                                 std::to_string(count++).c_str()));
       }
     }
     holder_->remove_directory(number);

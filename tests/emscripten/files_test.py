@@ -101,12 +101,20 @@ class Tree(FilesCase):
     def test_any_private_tree_is_removed(self) -> None:
         self.assert_prints("", self.tool, "bury", "/tmp/deep", "symlink", "../..,/tmp/link")
 
+    def test_the_private_tree_is_removed_when_the_host_has_no_descriptors_left(self) -> None:
+        limited = ("prlimit", "--nofile=64", "env", f"TMPDIR={self.scratch}", WASM_RUN)
+        outcome = run(*limited, self.tool, "mkdir", "/tmp/a", "hoard", "/tmp/a/file")
+        self.assertEqual(outcome, Outcome(0, "", ""))
+        self.assertEqual(list(self.scratch.iterdir()), [])
+
     def test_the_private_tree_is_removed_after_an_abort(self) -> None:
         for tier in TIERS:
             self.assertEqual(self.guest(tier, self.tool, "put", "/tmp/x", "abort", "").status, 134)
 
     def test_the_first_grant_is_the_working_directory(self) -> None:
-        self.assert_prints(f"{self.box}\ninside\n", "--dir", ".", self.tool, "cd", ".", "cat", "file")
+        self.assert_prints(
+            f"{self.box}\ninside\n", "--dir", ".", self.tool, "cd", ".", "cat", "file"
+        )
         renamed = ("--dir", ".::/data/in", "--dir", "../outside::out")
         steps = ("cd", "..", "list", ".", "cat", "../out/secret")
         self.assert_prints("/data\nin\nsecret\n", *renamed, self.tool, *steps)
@@ -117,7 +125,9 @@ class Tree(FilesCase):
         self.assert_prints("secret\ninside\nbox\noutside\n", *grants, self.tool, *steps)
 
     def test_a_grant_at_the_root_leaves_tmp_private(self) -> None:
-        self.assert_prints("inside\n", "--dir", ".::/", self.tool, "put", "/tmp/x", "cat", "/../file")
+        self.assert_prints(
+            "inside\n", "--dir", ".::/", self.tool, "put", "/tmp/x", "cat", "/../file"
+        )
         self.assertEqual([path.name for path in self.box.iterdir()], ["file"])
 
     def test_environment_has_defaults(self) -> None:

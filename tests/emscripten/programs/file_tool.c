@@ -50,6 +50,12 @@ static int bury(const char* path) {
   return status | chmod(path, 0);
 }
 
+static int hoard(const char* path) {
+  while (fopen(path, "w") != NULL) {
+  }
+  return errno == EMFILE ? 0 : -1;
+}
+
 static int perform(const char* name, char* operand) {
   struct stat status;
   char text[4096];
@@ -63,6 +69,7 @@ static int perform(const char* name, char* operand) {
   OPERATION("put", put(operand))
   OPERATION("list", list(operand))
   OPERATION("bury", bury(operand))
+  OPERATION("hoard", hoard(operand))
   OPERATION("stat", stat(operand, &status))
   OPERATION("cd", chdir(operand) != 0 ? -1 : puts(getcwd(text, sizeof text)))
   OPERATION("mkdir", mkdir(operand, 0700))
