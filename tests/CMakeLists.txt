@@ -11,7 +11,8 @@ add_subdirectory(support)
 
 # What the tests of a folder link. Any other folder gets every layer.
 set(layers_of_module runtime)
-set(layers_of_unwind runtime)
+set(layers_of_unwind runtime api)
+set(layers_of_limits runtime api)
 set(layers_of_differential runtime api)
 set(layers_of_support "")
 set(layers_of_cli "")

@@ -1,5 +1,6 @@
 #include "runtime/module/binary_reader.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <climits>
@@ -100,6 +101,10 @@ int64_t BinaryReader::read_long_s64() {
 
 int64_t BinaryReader::read_s33() {
   return static_cast<int64_t>(read_leb128<33, true>());
+}
+
+bool BinaryReader::ends_within_number() const {
+  return std::all_of(position_, end_, [](uint8_t byte) { return byte >= continuation_bit; });
 }
 
 uint64_t BinaryReader::read_fixed(uint32_t size) {

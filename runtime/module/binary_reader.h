@@ -49,6 +49,7 @@ class BinaryReader {
   int32_t read_s32() { return is_short() ? read_short_signed() : read_long_s32(); }
   int64_t read_s64() { return is_short() ? read_short_signed() : read_long_s64(); }
   int64_t read_s33();
+  bool ends_within_number() const;
 
   // A little-endian number of `size` bytes, at most 8.
   uint64_t read_fixed(uint32_t size);

@@ -121,7 +121,7 @@ void SectionDecoder::read_section(BinaryReader& file) {
     reject_malformed("the section is repeated or out of order");
   }
 
-  if (file.at_end()) {
+  if (file.ends_within_number()) {
     reject_malformed("the file is cut off");
   }
   const uint32_t size = file.read_u32();

@@ -57,7 +57,8 @@ void Body::access(Opcode opcode, Size size) {
     out_.op(address == Type::i32 ? i32_shl : i64_shl);
   }
   if (random_.percent(20)) {
-    write_integer(out_, address, takes_risk_in_access() ? -int64_t{random_.below(64)} : random_.below(64));
+    write_integer(out_, address,
+                  takes_risk_in_access() ? -int64_t{random_.below(64)} : random_.below(64));
     out_.op(address == Type::i32 ? i32_add : i64_add);
   }
   if (facts.param_count > 1) {

@@ -1,0 +1,1 @@
+target_link_libraries(module_tests PRIVATE backstop_encoder)
