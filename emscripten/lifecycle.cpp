@@ -25,18 +25,17 @@ void set_stack_limits(const Instance& instance) {
   }
 }
 
-// Emscripten's own script puts argv on the C stack too, but lets a long one run over the data.
-void require_stack_room(const Instance& instance, uint64_t size) {
-  // With no export to ask, half of the default stack.
-  constexpr uint64_t assumed_room = uint64_t{32} << 10;
-  const auto free_bytes = find_function(instance, {"emscripten_stack_get_free"}, "i");
-  const uint64_t room = free_bytes ? free_bytes->typed<Address()>()() : assumed_room;
-  if (size > room) {
-    throw ResourceError{fmt::format(
-        "the arguments take {} bytes, more than the guest's C stack can spare; link it with a "
-        "larger -sSTACK_SIZE and -sEXPORTED_FUNCTIONS=_main,_emscripten_stack_get_free",
-        size)};
+// The bytes between the stack pointer and the data below it. An optimised module does not say where
+// its stack ends, so this counts any zero-initialised data in between too.
+uint64_t room_below(const rt::Module& module, Address stack_pointer) {
+  uint64_t data_end = 0;
+  for (const rt::DataSegment& segment : module.data) {
+    if (segment.offset.size() == 1) {
+      const uint64_t end = segment.offset.front().bits[0] + segment.bytes.size();
+      data_end = end <= stack_pointer ? std::max(data_end, end) : data_end;
+    }
   }
+  return stack_pointer - data_end;
 }
 
 // Returns argv.
@@ -47,9 +46,15 @@ Address push_arguments(const Instance& instance, const Func& stack_alloc,
   for (const std::string& argument : arguments) {
     size += argument.size() + 1;
   }
-  require_stack_room(instance, size);
+  const auto allocate = stack_alloc.typed<Address(Address)>();
+  if (size > room_below(module_of(instance), allocate(0))) {
+    throw ResourceError{fmt::format(
+        "the arguments take {} bytes, more than the guest's C stack has; link it with a larger "
+        "-sSTACK_SIZE",
+        size)};
+  }
 
-  const Address argv = stack_alloc.typed<Address(Address)>()(size);
+  const Address argv = allocate(size);
   const Memory memory = memory_of(instance);
   std::ranges::fill(memory.bytes(argv, size), 0);
   Address pointer = argv;

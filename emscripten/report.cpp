@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <vector>
 
 #include "emscripten/guest.h"
@@ -24,7 +25,21 @@ constexpr size_t longest_text = 4000;
 // Functions of the C and C++ libraries that one encoding has in the module and another imports.
 constexpr auto plumbing = std::to_array<std::string_view>(
     {"_Unwind_RaiseException", "__cxa_throw", "__cxa_rethrow", "__cxa_rethrow_primary_exception",
-     "__wasm_longjmp", "emscripten_longjmp", "_abort_js"});
+     "__wasm_longjmp", "emscripten_longjmp", "__clang_call_terminate"});
+
+struct AbortPath {
+  std::string_view function;
+  std::string_view cause;
+};
+
+// Callers before their callees.
+constexpr auto abort_paths = std::to_array<AbortPath>({
+    {"std::terminate()", ": std::terminate was called"},
+    {"__assert_fail", ": assertion failed"},
+    {"abort", ""},
+    {"_abort_js", ""},
+});
+constexpr size_t longest_abort_path = 6;
 
 struct Report {
   std::string cause;
@@ -52,10 +67,6 @@ std::string to_text(const CppException& exception) {
 void drop_innermost(Backtrace& backtrace, size_t count) {
   backtrace.frames.erase(backtrace.frames.begin(), backtrace.frames.begin() + count);
   backtrace.omitted_before -= std::min(backtrace.omitted_before, count);
-}
-
-bool innermost_is(const Backtrace& backtrace, std::string_view name) {
-  return !backtrace.frames.empty() && backtrace.frames.front().function_name == name;
 }
 
 void drop_plumbing(Backtrace& backtrace) {
@@ -94,8 +105,7 @@ std::string describe_payload(const Exception& exception) {
 // Without flags, emcc compiles `throw` but leaves out every `catch`.
 bool cannot_catch(const rt::Module& module) {
   return find_tag(module, private_export::cpp_tag) &&
-         !find_function(module, {"__cxa_can_catch"}, "iiii") &&
-         !find_function(module, {"setThrew"}, "vii");
+         !find_function(module, {"__cxa_can_catch"}, "iiii");
 }
 
 Report report_exception(const Instance* instance, const Exception& exception) {
@@ -121,36 +131,41 @@ Report report_exception(const Instance* instance, const Exception& exception) {
   return report;
 }
 
-// A module that needs no JavaScript aborts by trapping, which only the names of its frames betray.
-std::optional<std::string> abort_in_module(Backtrace& backtrace) {
-  bool is_abort = innermost_is(backtrace, "_abort_js");
-  drop_plumbing(backtrace);
-  is_abort = is_abort || innermost_is(backtrace, "abort");
-  const size_t caller = innermost_is(backtrace, "abort") ? 1 : 0;
-  if (caller < backtrace.frames.size() &&
-      backtrace.frames[caller].function_name == "__assert_fail") {
-    drop_innermost(backtrace, caller + 1);
-    return fmt::format("{}: assertion failed", abort_prefix);
+// Only the names of frames tell why the C library aborted, and that a standalone module did at all,
+// for it does so by trapping. Drops the frames that belong to the aborting itself.
+std::optional<std::string> explain_abort(Backtrace& backtrace) {
+  const auto innermost =
+      std::span{backtrace.frames}.first(std::min(backtrace.frames.size(), longest_abort_path));
+  for (const auto& [function, cause] : abort_paths) {
+    const auto frame = std::ranges::find(innermost, function, &Frame::function_name);
+    if (frame != innermost.end()) {
+      drop_innermost(backtrace, frame - innermost.begin() + 1);
+      return fmt::format("{}{}", abort_prefix, cause);
+    }
   }
-  return is_abort ? std::optional{std::string{abort_prefix}} : std::nullopt;
+  return std::nullopt;
+}
+
+bool aborts_by_trapping(const rt::Module& module) {
+  return find_stack_pointer(module) && !is_glue_form(module);
 }
 
 Report report_trap(const Instance* instance, const Trap& trap) {
   Report report{.cause = fmt::format("trap: {}", trap.message()), .backtrace = trap.backtrace()};
-  const bool is_unreachable = trap.kind() == TrapKind::unreachable;
   const bool is_abort = trap.kind() == TrapKind::host && trap.message().starts_with(abort_prefix);
-  if (is_abort) {
+  if (is_abort && trap.message() != abort_prefix) {
     report.cause = trap.message();
-  } else if (!is_unreachable) {
     return report;
-  } else if (const auto cause = abort_in_module(report.backtrace)) {
-    report.cause = *cause;
-  } else if (instance != nullptr && find_stack_pointer(module_of(*instance)) &&
-             !is_glue_form(module_of(*instance))) {
+  }
+  if (!is_abort && trap.kind() != TrapKind::unreachable) {
+    return report;
+  }
+  if (const std::optional<std::string> cause = explain_abort(report.backtrace); cause || is_abort) {
+    report.cause = cause.value_or(std::string{abort_prefix});
+  } else if (instance != nullptr && aborts_by_trapping(module_of(*instance))) {
     report.notes.emplace_back(
         "in a standalone module, abort(), a failed assert and std::terminate() end in this trap, "
-        "as "
-        "does a throw that was built without -fwasm-exceptions or -fexceptions");
+        "as does a throw that was built without -fwasm-exceptions or -fexceptions");
   }
   const auto object = instance == nullptr ? std::nullopt : find_live_object(*instance);
   if (const auto thrown = object ? inspect(*instance, *object) : std::nullopt) {

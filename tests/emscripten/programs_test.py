@@ -1,0 +1,165 @@
+"""Programs that use what emcc's script would provide, and builds that cannot do without it."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from scripts.lib.toolchain import (
+    Encoding,
+    Program,
+    Target,
+    build,
+    emscripten_environment,
+    emscripten_tool,
+    run_tool,
+)
+from tests.emscripten.builds import FOLDER, GLUE, program
+from tests.support.guest_case import TIERS, GuestCase, Outcome, wasm_run
+
+MINIFIED = Target(Encoding.INVOKE, glue=True, flags=("-Os",))
+DEBUG = Target(Encoding.INVOKE, glue=True, flags=("-O0",))
+UNLINKABLE = 1
+ABORTED = 134
+
+
+class ProgramCase(GuestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="a folder ")))
+
+    def outcome(self, *arguments: str | Path) -> Outcome:
+        """What the tiers agree on."""
+        first, *others = (wasm_run(tier, *arguments) for tier in TIERS)
+        for other in others:
+            self.assertEqual(other, first)
+        return first
+
+    def bare_clang(self, *arguments: str | Path) -> None:
+        """Builds bare_setjmp.c without emcc."""
+        flags = ["--target=wasm32", "-O2", "-nostdlib", "--no-wasm-opt", "-mexception-handling"]
+        flags += ["-mllvm", "-wasm-enable-sjlj", "-Wl,--no-entry,--allow-undefined"]
+        source = FOLDER / "bare_setjmp.c"
+        run_tool([emscripten_tool("clang"), *flags, source, *arguments], emscripten_environment())
+
+    def assert_fails(self, outcome: Outcome, status: int, *phrases: str) -> None:
+        self.assertEqual(outcome.status, status, outcome.err)
+        for phrase in phrases:
+            self.assertIn(phrase, outcome.err)
+
+
+class Exceptions(ProgramCase):
+    def test_handlers_behave_as_native_ones(self) -> None:
+        handlers = program("handlers.cpp", "-sSTACK_SIZE=256KB")
+        self.assert_like_native(handlers, [Target(Encoding.INVOKE), DEBUG, MINIFIED])
+
+    def test_setjmp_of_plain_clang(self) -> None:
+        module = self.folder / "bare.wasm"
+        for legacy in ("true", "false"):
+            self.bare_clang("-mllvm", f"-wasm-use-legacy-eh={legacy}", "-o", module)
+            self.assertEqual(self.outcome("--invoke=trace", module, "7"), Outcome(0, "90017\n", ""))
+
+
+class GlueForm(ProgramCase):
+    def process(self, *link_flags: str, target: Target = GLUE) -> Path:
+        return build(program("process.c", *link_flags), target)
+
+    def test_constructors_and_arguments(self) -> None:
+        for target in (DEBUG, GLUE, MINIFIED):
+            script = self.process(target=target)
+            for path in (script, script.with_suffix(".wasm")):
+                outcome = self.outcome(path, "arguments", "", "a b", "--é")
+                self.assertEqual(outcome, Outcome(41, "[]\n[a b]\n[--é]\n", ""))
+
+    def test_arguments_beyond_the_c_stack_are_refused(self) -> None:
+        outcome = self.outcome(self.process(), "arguments", "x" * 100_000)
+        self.assert_fails(outcome, UNLINKABLE, "-sSTACK_SIZE")
+        outcome = self.outcome(self.process("-sSTACK_SIZE=1MB"), "arguments", "x" * 100_000)
+        self.assertEqual(outcome, Outcome(41, f"[{'x' * 100_000}]\n", ""))
+
+    def test_exit_handlers_run_with_exit_runtime(self) -> None:
+        script = self.process("-sEXIT_RUNTIME", target=MINIFIED)
+        self.assertEqual(self.outcome(script, "exit"), Outcome(5, "no newline", ""))
+        self.assertEqual(self.outcome(script, "return"), Outcome(6, "no newline", ""))
+        self.assertEqual(self.outcome(self.process(), "exit"), Outcome(5, "", ""))
+
+    def test_heap_grows_as_it_was_linked_to(self) -> None:
+        growing = self.process("-sALLOW_MEMORY_GROWTH", "-sIMPORTED_MEMORY", target=MINIFIED)
+        self.assertEqual(self.outcome(growing, "allocate").out, "allocated\n")
+        self.assertEqual(self.outcome("--max-memory=50M", growing, "allocate").out, "refused\n")
+        lenient = self.process("-sABORTING_MALLOC=0")
+        self.assertEqual(self.outcome(lenient, "allocate").out, "refused\n")
+        for target in (DEBUG, GLUE, MINIFIED):
+            outcome = self.outcome(self.process(target=target), "allocate")
+            self.assert_fails(outcome, ABORTED, "out of memory", "-sALLOW_MEMORY_GROWTH")
+
+    def test_signals_clocks_and_console(self) -> None:
+        self.assertEqual(self.outcome(self.process(), "signal"), Outcome(0, "signal 10\n", ""))
+        expected = Outcome(0, "after 2020: 1\n", "monotonic: 1\n")
+        self.assertEqual(self.outcome(self.process(), "console"), expected)
+
+    def test_stack_overflow_check(self) -> None:
+        outcome = self.outcome(self.process("-sSTACK_OVERFLOW_CHECK=2"), "stack")
+        self.assert_fails(outcome, ABORTED, "the C stack overflowed", "-sSTACK_SIZE")
+
+    def test_minified_export_is_invoked_by_its_real_name(self) -> None:
+        outcome = self.outcome("--invoke=constructed_plus", self.process(target=MINIFIED), "2")
+        self.assertEqual(outcome, Outcome(0, "3\n", ""))
+
+    def test_script_under_other_names_and_line_ends(self) -> None:
+        script = self.process(target=MINIFIED)
+        for stem, suffix in (("plain", ""), ("a", ".out"), ("module", ".mjs")):
+            copy = self.folder / (stem + suffix)
+            copy.write_bytes(b"\xef\xbb\xbf" + script.read_bytes().replace(b"\n", b"\r\n"))
+            shutil.copy(script.with_suffix(".wasm"), self.folder / f"{stem}.wasm")
+            self.assertEqual(self.outcome(copy, "arguments", "x"), Outcome(41, "[x]\n", ""))
+
+    def test_other_layouts_of_the_script(self) -> None:
+        for flags in (("-g2",), ("-sMODULARIZE", "-sEXPORT_ES6"), ("-sMINIMAL_RUNTIME",)):
+            script = self.process(*flags, target=MINIFIED)
+            outcome = self.outcome("--invoke=constructed_plus", script, "4")
+            self.assertEqual(outcome, Outcome(0, "5\n", ""), flags)
+
+
+class Refusals(ProgramCase):
+    def refused(self, source: Program, *phrases: str, target: Target = GLUE) -> Path:
+        script = build(source, target)
+        self.assert_fails(self.outcome(script), UNLINKABLE, *phrases)
+        return script
+
+    def test_javascript_in_the_program(self) -> None:
+        for define, cause in (("USE_EM_ASM", "EM_ASM"), ("USE_EM_JS", "EM_JS")):
+            source = program("needs_javascript.cpp", defines=(define,))
+            script = self.refused(source, cause, "--trap-unknown-imports", target=MINIFIED)
+            self.assertEqual(self.outcome("--trap-unknown-imports", script).out, "done\n")
+            outcome = self.outcome("--trap-unknown-imports", script, "call it")
+            self.assert_fails(outcome, ABORTED, "unknown import env.")
+
+    def test_embind(self) -> None:
+        source = program("needs_javascript.cpp", "-lembind", defines=("USE_EMBIND",))
+        self.refused(source, "uses embind", "-lembind")
+
+    def test_asyncify(self) -> None:
+        source = program("needs_javascript.cpp", "-sASYNCIFY", defines=("USE_SLEEP",))
+        self.refused(source, "-sASYNCIFY")
+
+    def test_threads(self) -> None:
+        # A real -pthread build would spend minutes on a second set of system libraries.
+        module = self.folder / "threads.wasm"
+        flags = ["-matomics", "-mbulk-memory", "-Wl,--shared-memory,--import-memory"]
+        self.bare_clang(*flags, "-o", module)
+        self.assert_fails(self.outcome(module), UNLINKABLE, "threads", "-pthread")
+
+    def test_i64_in_halves(self) -> None:
+        source = program("needs_javascript.cpp", "-sWASM_BIGINT=0")
+        self.refused(source, "fd_seek", "two halves", "-sWASM_BIGINT")
+
+    def test_module_inside_the_script(self) -> None:
+        self.refused(program("needs_javascript.cpp", "-sSINGLE_FILE"), "-sSINGLE_FILE")
+
+    def test_minified_names_without_their_script(self) -> None:
+        script = build(program("process.c"), MINIFIED)
+        module = Path(shutil.copy(script.with_suffix(".wasm"), self.folder))
+        self.assert_fails(self.outcome(module), UNLINKABLE, "minified", ".js", "-sASSERTIONS")
+        # Closure renames these objects.
+        closured = script.read_text().replace("wasmImports", "Xa").replace("wasmExports", "Y")
+        module.with_suffix(".js").write_text(closured)
+        self.assert_fails(self.outcome(module), UNLINKABLE, "minified", "--closure=1")
