@@ -43,9 +43,9 @@ struct Access {
   static const StoreId& store(const Ref& ref) { return ref.store_; }
   static Slot word(const Ref& ref) { return ref.word_; }
 
-  static Exception make_exception(const Handle& tag, Ref box) {
+  static Exception make_exception(const Handle& tag, const Ref& box) {
     Exception exception{tag};
-    exception.box_ = std::move(box);
+    exception.box_ = box;
     return exception;
   }
   static const Handle& tag(const Exception& exception) { return exception.tag_; }

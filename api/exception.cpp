@@ -97,8 +97,4 @@ const rt::TagInstance& internal::runtime_of(const AnyTag& tag) {
   return open<const rt::TagInstance>(Access::handle(tag)).object;
 }
 
-Store& internal::store_of(const Exception& exception) {
-  return state_of(Access::tag(exception).store).owner();
-}
-
 }  // namespace backstop

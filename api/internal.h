@@ -25,7 +25,6 @@ const rt::TagInstance& runtime_of(const AnyTag& tag);
 Extern wrap(Store& store, const rt::External& entity);
 
 Store& store_of(const Instance& instance);
-Store& store_of(const Exception& exception);
 
 using Derivation = std::function<std::optional<rt::Module>(const rt::Module& original)>;
 

@@ -1,6 +1,8 @@
 // Calls in both directions, and the values and entities that they use.
+#include <algorithm>
 #include <any>
 #include <bit>
+#include <iterator>
 #include <memory>
 #include <thread>
 #include <tuple>
@@ -217,6 +219,17 @@ TEST_P(Entities, HostValuesLiveWhileHostOrGuestHoldsThem) {
   // A stale word on the stack may keep a few more.
   EXPECT_LT(token.use_count(), count / 10);
   EXPECT_EQ(*std::any_cast<std::shared_ptr<int>>(kept.get().ref().as_host()), 7);
+}
+
+TEST_P(Entities, AReferenceThatWasMovedFromStillHoldsItsObject) {
+  const auto token = std::make_shared<int>();
+  std::vector<Ref> sources(100);
+  std::generate(sources.begin(), sources.end(), [&] { return Ref::host(store, token); });
+  std::vector<Ref> targets{std::make_move_iterator(sources.begin()),
+                           std::make_move_iterator(sources.end())};
+  targets.clear();
+  store.collect_garbage();
+  EXPECT_EQ(token.use_count(), 101);
 }
 
 TEST_P(Entities, GcReferencesKeepTheirKindsAndTypes) {

@@ -95,7 +95,7 @@ TEST_P(Failures, LargeAndReferencePayloadsSurvive) {
   const Tag<ExternRef, V128, V128, double> wide{store};
   const Exception exception = wide(Ref::host(store, 11), {1, 2}, {3, 4}, 0.5);
   store.collect_garbage();
-  action = [&] { return Failure{exception}; };
+  action = [&] { return exception; };
   const auto [ref, first, second, number] = unguarded.try_call().caught(wide).value();
   EXPECT_EQ(std::any_cast<int>(ref.as_host()), 11);
   EXPECT_TRUE(first == (V128{1, 2}) && second == (V128{3, 4}));
@@ -255,7 +255,9 @@ TEST_P(Failures, RecursionTrapsOnTheMainThreadAndOnASmallStack) {
   )")
                          .func<int32_t(int32_t)>("count");
   std::function<void()> check = [&] {
-    EXPECT_EQ(trap_of(count.try_call(-1)).kind(), TrapKind::stack_exhausted);
+    const Trap trap = trap_of(count.try_call(-1));
+    EXPECT_EQ(trap.kind(), TrapKind::stack_exhausted);
+    EXPECT_LE(trap.backtrace().frames.size(), 1000U);
     EXPECT_EQ(count(100), 100);
   };
   check();

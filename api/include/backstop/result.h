@@ -21,10 +21,15 @@ class Failure {
  public:
   // NOLINTBEGIN(google-explicit-constructor)
   /// A failure with that cause.
-  Failure(Exception exception) : cause_(std::move(exception)) {}
-  Failure(Trap trap) : cause_(std::move(trap)) {}
-  Failure(Exit exit) : cause_(std::move(exit)) {}
+  Failure(const Exception& exception) : cause_(exception) {}
+  Failure(const Trap& trap) : cause_(trap) {}
+  Failure(const Exit& exit) : cause_(exit) {}
   // NOLINTEND(google-explicit-constructor)
+
+  // Moving copies, so that no failure is ever without a cause.
+  Failure(const Failure&) = default;
+  Failure& operator=(const Failure&) = default;
+  ~Failure() = default;
 
   /// The failure that the C++ exception being handled stands for. Call it in a `catch` block.
   static Failure current();
@@ -72,7 +77,7 @@ class [[nodiscard]] Result {
 
   /// Failure, from a `Failure`, an `Exception`, a `Trap` or an `Exit`.
   template <std::convertible_to<Failure> Cause>
-  Result(Cause&& cause) : state_(std::in_place_index<1>, std::forward<Cause>(cause)) {}
+  Result(const Cause& cause) : state_(std::in_place_index<1>, cause) {}
   // NOLINTEND(google-explicit-constructor)
 
   /// Whether it holds a value.

@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <utility>
 #include <variant>
 
 namespace backstop {
@@ -33,6 +32,11 @@ class Ref {
  public:
   /// The null reference, which fits every nullable type in every store.
   Ref() = default;
+
+  // Moving copies, so that no reference ever lets go of its object.
+  Ref(const Ref&) = default;
+  Ref& operator=(const Ref&) = default;
+  ~Ref() = default;
 
   /// A reference to `func`.
   Ref(const Func& func);  // NOLINT(google-explicit-constructor)
@@ -88,7 +92,7 @@ class RefTo : public Ref {
   using Ref::Ref;
 
   /// The same reference as `ref`.
-  RefTo(Ref ref) : Ref(std::move(ref)) {}  // NOLINT(google-explicit-constructor)
+  RefTo(const Ref& ref) : Ref(ref) {}  // NOLINT(google-explicit-constructor)
 };
 
 /// The reference types with a short name in the text format.
@@ -109,7 +113,7 @@ class Value {
   Value(float value) : value_(value) {}
   Value(double value) : value_(value) {}
   Value(V128 value) : value_(value) {}
-  Value(Ref value) : value_(std::move(value)) {}
+  Value(const Ref& value) : value_(value) {}
   // NOLINTEND(google-explicit-constructor)
 
   /// Zero or null, as a value of `type`.

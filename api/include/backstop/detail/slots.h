@@ -24,7 +24,7 @@ template <typename T>
 struct Codec {
   static_assert(sizeof(T) == 0,
                 "a WebAssembly value is a 32-bit or 64-bit integer, float, double, V128, FuncRef, "
-                "ExternRef, ExnRef or AnyRef");
+                "ExternRef, ExnRef or AnyRef; a host function that fails returns a Result");
 };
 
 template <typename T>
