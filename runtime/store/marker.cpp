@@ -50,7 +50,8 @@ void Marker::scan_execution_state(const Context& context) {
 }
 
 // The words belong to other frames, and lie among the gaps that a sanitizer guards.
-[[gnu::no_sanitize("address", "thread")]] void Marker::scan(const void* begin, const void* end) {
+__attribute__((no_sanitize("address", "thread"))) void Marker::scan(const void* begin,
+                                                                    const void* end) {
   const auto* const first = static_cast<const volatile uintptr_t*>(begin);
   const auto* const last = static_cast<const volatile uintptr_t*>(end);
   add_work(static_cast<uint64_t>(last - first) * sizeof *first);
