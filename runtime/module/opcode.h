@@ -150,7 +150,7 @@ constexpr OpcodeInfo row(uint8_t prefix, uint16_t code, std::string_view name,
 }
 
 inline constexpr OpcodeInfo rows[] = {
-    // NOLINT(*-avoid-c-arrays): the table gives the size.
+// NOLINT(*-avoid-c-arrays): the table gives the size.
 #define BACKSTOP_OPCODE(identifier, prefix, code, name, immediates, signature, effects) \
   row(prefix, code, name, Immediates::immediates, signature, effects),
 #include "runtime/module/opcodes.def"

@@ -115,13 +115,13 @@ class Body {
   void if_else(const Types& results, Size size);
   void counted_loop(const Types& results, Size size);
   void free_loop(const Types& results, Size size);
-  void switch_(const Types& results, Size size);
+  void switch_cases(const Types& results, Size size);
   void conditional_branch(Size size);
   void conditional_exit(Size size);
   void exit(Size size);
   void branch(Size size);
   void table_branch(Size size);
-  void return_(Size size);
+  void early_return(Size size);
   void trap(Size size);
   void call_statement(Size size);
   void call_value(Type type, Size size);
@@ -137,7 +137,7 @@ class Body {
   void open_shield();
   void close_shield();
   void protected_arm(const Signature& type, Size size);
-  void throw_(Size size);
+  void throw_new(Size size);
   void rethrow(Size size);
   void throw_ref(Size size);
   void conditional_throw(Size size);

@@ -61,7 +61,7 @@ void Body::construct(const Types& results, Size size) {
   choose<const Types&, Size>(
       {{6, &Body::block},
        {14, &Body::if_else},
-       {4, &Body::switch_},
+       {4, &Body::switch_cases},
        {when(open_counted_loops_ < counters_.size(), 8), &Body::counted_loop},
        {5, &Body::free_loop},
        {when(features_.legacy_exceptions, 20), &Body::legacy_try},
@@ -130,7 +130,7 @@ void Body::free_loop(const Types& results, Size size) {
   close();
 }
 
-void Body::switch_(const Types& results, Size size) {
+void Body::switch_cases(const Types& results, Size size) {
   const uint32_t case_count = random_.between(1, 5);
   const Types carried = plan_.random_types(random_, random_.pick({0, 2}));
   open(Opcode::block, {{}, results});
@@ -176,10 +176,10 @@ void Body::conditional_exit(Size size) {
 void Body::exit(Size size) {
   choose<Size>({{10, &Body::branch},
                 {4, &Body::table_branch},
-                {2, &Body::return_},
+                {2, &Body::early_return},
                 {when(features_.risk_per_mille > 0, 1), &Body::trap},
                 {when(features_.tail_calls && function_.role != Role::leaf, 10), &Body::tail_call},
-                {when(features_.has_exceptions(), open_tries_ > 0 ? 10 : 3), &Body::throw_},
+                {when(features_.has_exceptions(), open_tries_ > 0 ? 10 : 3), &Body::throw_new},
                 {when(is_in_catch_arm(), 25), &Body::rethrow},
                 {when(features_.exnref, 5), &Body::throw_ref}},
                size);
@@ -205,7 +205,7 @@ void Body::table_branch(Size size) {
   out_.number(depth_of(fallback));
 }
 
-void Body::return_(Size size) {
+void Body::early_return(Size size) {
   values(function_.signature.results, size);
   out_.op(Opcode::return_);
 }

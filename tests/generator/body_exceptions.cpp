@@ -135,7 +135,7 @@ void Body::try_table(const Types& results, Size size) {
   close();
 }
 
-void Body::throw_(Size size) {
+void Body::throw_new(Size size) {
   const uint32_t tag = random_.below(plan_.tags.size());
   values(plan_.tags[tag], size);
   out_.op(Opcode::throw_, {tag});
@@ -165,13 +165,13 @@ void Body::throw_ref(Size size) {
   open(if_, {});
   out_.op(local_get, {local}).op(Opcode::throw_ref);
   close();
-  throw_(size);
+  throw_new(size);
 }
 
 void Body::conditional_throw(Size size) {
   condition(take_share(size));
   open(if_, {});
-  choose<Size>({{10, &Body::throw_},
+  choose<Size>({{10, &Body::throw_new},
                 {when(is_in_catch_arm(), 15), &Body::rethrow},
                 {when(features_.exnref, 5), &Body::throw_ref}},
                size);
@@ -183,7 +183,7 @@ void Body::caught_exception(Size size) {
   open(Opcode::block, {{}, {Type::exn}});
   open(Opcode::try_table, {});
   out_.append({1, static_cast<uint8_t>(CatchKind::all_ref), 0});
-  throw_(size);
+  throw_new(size);
   close();
   constants({Type::exn});
   close();

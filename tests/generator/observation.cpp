@@ -174,6 +174,7 @@ void Observer::call_export(const Export& item, int32_t argument) {
     return;
   }
   std::vector<Value> arguments;
+  arguments.reserve(type->params.size());
   for (const ValueType& param : type->params) {
     arguments.push_back(number_of(param, argument));
   }

@@ -126,7 +126,8 @@ void Plan::choose_functions(Random& random) {
   const std::array results{random_types(random, 1), random_types(random, 2),
                            random_types(random, random.pick({3, many_values})), unary.results};
   const auto add = [&](Role role, const Signature& signature) {
-    functions.push_back({role, signature, random.pick({4, 12, 30, 80, 160, 400}), random.next()});
+    const uint32_t size = random.pick({4, 12, 30, 80, 160, 400}) * (random.percent(2) ? 8 : 1);
+    functions.push_back({role, signature, size, random.next()});
   };
   callback = functions.size();
   add(Role::inner, unary);

@@ -18,6 +18,7 @@ using testing::Not;
 
 std::vector<std::string> names_in(const Backtrace& backtrace) {
   std::vector<std::string> names;
+  names.reserve(backtrace.frames.size());
   for (const Frame& frame : backtrace.frames) {
     names.push_back(frame.function_name);
   }
