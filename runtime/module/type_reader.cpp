@@ -3,20 +3,11 @@
 #include <optional>
 
 #include "runtime/module/rejection.h"
+#include "runtime/module/type_codes.h"
 #include "runtime/module/unsupported.h"
 
 namespace backstop::rt {
 namespace {
-
-constexpr uint8_t empty_block_type_code = 0x40;
-constexpr uint8_t nullable_reference_code = 0x63;
-constexpr uint8_t reference_code = 0x64;
-
-// In the order of Representation.
-constexpr std::array<uint8_t, 5> number_codes{0x7F, 0x7E, 0x7D, 0x7C, 0x7B};
-// In the order of AbstractType.
-constexpr std::array<uint8_t, 12> abstract_codes{0x70, 0x73, 0x6F, 0x72, 0x6E, 0x6D,
-                                                 0x6C, 0x6B, 0x6A, 0x71, 0x69, 0x74};
 
 template <typename Enum>
 std::optional<Enum> find_code(std::span<const uint8_t> codes, uint8_t code) {
@@ -45,7 +36,7 @@ uint32_t read_signed_type_index(BinaryReader& reader) {
 
 AbstractType read_abstract_type(BinaryReader& reader, const char* expected) {
   const uint8_t code = reader.read_byte();
-  const auto type = find_code<AbstractType>(abstract_codes, code);
+  const auto type = find_code<AbstractType>(type_code::abstract_types, code);
   if (!type) {
     reject_type_code(code, expected);
   }
@@ -53,10 +44,10 @@ AbstractType read_abstract_type(BinaryReader& reader, const char* expected) {
 }
 
 ValueType read_reference(BinaryReader& reader, const Module& module, const char* expected) {
-  if (reader.accept(reference_code)) {
+  if (reader.accept(type_code::reference)) {
     return ValueType::reference(read_heap_type(reader, module), false);
   }
-  if (reader.accept(nullable_reference_code)) {
+  if (reader.accept(type_code::nullable_reference)) {
     return ValueType::reference(read_heap_type(reader, module), true);
   }
   return ValueType::reference(read_abstract_type(reader, expected), true);
@@ -120,7 +111,7 @@ HeapType read_heap_type(BinaryReader& reader, const Module& module) {
 }
 
 ValueType read_value_type(BinaryReader& reader, const Module& module) {
-  if (const auto number = find_code<Representation>(number_codes, reader.peek())) {
+  if (const auto number = find_code<Representation>(type_code::numbers, reader.peek())) {
     reader.read_byte();
     return ValueType{*number};
   }
@@ -132,7 +123,7 @@ ValueType read_reference_type(BinaryReader& reader, const Module& module) {
 }
 
 BlockType read_block_type(BinaryReader& reader, const Module& module) {
-  if (reader.accept(empty_block_type_code)) {
+  if (reader.accept(type_code::empty_block)) {
     return {};
   }
   if (is_type_code(reader.peek())) {

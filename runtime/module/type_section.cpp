@@ -5,20 +5,12 @@
 #include "runtime/module/limits.h"
 #include "runtime/module/recursive_group.h"
 #include "runtime/module/rejection.h"
+#include "runtime/module/type_codes.h"
 #include "runtime/module/type_reader.h"
 #include "runtime/module/unsupported.h"
 
 namespace backstop::rt {
 namespace {
-
-constexpr uint8_t group_code = 0x4E;
-constexpr uint8_t final_subtype_code = 0x4F;
-constexpr uint8_t subtype_code = 0x50;
-constexpr uint8_t array_code = 0x5E;
-constexpr uint8_t struct_code = 0x5F;
-constexpr uint8_t function_code = 0x60;
-constexpr uint8_t i16_code = 0x77;
-constexpr uint8_t i8_code = 0x78;
 
 std::vector<ValueType> read_value_types(BinaryReader& reader, const Module& module, uint32_t limit,
                                         std::string_view what) {
@@ -29,9 +21,9 @@ std::vector<ValueType> read_value_types(BinaryReader& reader, const Module& modu
 
 FieldType read_field(BinaryReader& reader, const Module& module) {
   FieldType field{.type = i32_type};
-  if (reader.accept(i8_code)) {
+  if (reader.accept(type_code::i8)) {
     field.packing = Packing::i8;
-  } else if (reader.accept(i16_code)) {
+  } else if (reader.accept(type_code::i16)) {
     field.packing = Packing::i16;
   } else {
     field.type = read_value_type(reader, module);
@@ -42,16 +34,16 @@ FieldType read_field(BinaryReader& reader, const Module& module) {
 
 void read_composite_type(BinaryReader& reader, const Module& module, DefinedType& type) {
   switch (const uint8_t code = reader.read_byte()) {
-    case function_code:
+    case type_code::function:
       type.params = read_value_types(reader, module, limits::params, "parameters");
       type.results = read_value_types(reader, module, limits::results, "results");
       break;
-    case struct_code:
+    case type_code::struct_:
       type.kind = TypeKind::struct_;
       type.fields.resize(reader.read_count(limits::struct_fields, "fields in a struct"));
       std::ranges::generate(type.fields, [&] { return read_field(reader, module); });
       break;
-    case array_code:
+    case type_code::array:
       type.kind = TypeKind::array;
       type.fields.push_back(read_field(reader, module));
       break;
@@ -95,7 +87,7 @@ bool structure_matches(const DefinedType& sub, const DefinedType& super) {
 
 void read_group(BinaryReader& reader, Module& module) {
   const uint32_t first = module.types.size();
-  const uint32_t size = reader.accept(group_code) ? reader.read_count() : 1;
+  const uint32_t size = reader.accept(type_code::group) ? reader.read_count() : 1;
   check_limit(uint64_t{first} + size, limits::types, "types");
 
   // Its types can name each other before they are read.
@@ -105,8 +97,8 @@ void read_group(BinaryReader& reader, Module& module) {
   }
   for (uint32_t position = 0; position < size; ++position) {
     DefinedType& type = group->type(position);
-    type.is_final = !reader.accept(subtype_code);
-    const bool lists_supertypes = !type.is_final || reader.accept(final_subtype_code);
+    type.is_final = !reader.accept(type_code::subtype);
+    const bool lists_supertypes = !type.is_final || reader.accept(type_code::final_subtype);
     const DefinedType* supertype =
         lists_supertypes ? read_supertype(reader, module, first + position) : nullptr;
     read_composite_type(reader, module, type);

@@ -1,4 +1,5 @@
 // Blocks, loops, branches and calls.
+#include "runtime/module/type_codes.h"
 #include "tests/generator/body.h"
 
 namespace backstop::generator {
@@ -6,12 +7,11 @@ namespace backstop::generator {
 using enum rt::Opcode;
 
 void Body::open(Opcode opcode, const Signature& type, bool is_target) {
-  constexpr uint8_t empty_block_type = 0x40;
   out_.op(opcode);
   if (!type.params.empty() || type.results.size() > 1) {
     out_.signed_number(plan_.type_index(type));
   } else if (type.results.empty()) {
-    out_.byte(empty_block_type);
+    out_.byte(rt::type_code::empty_block);
   } else {
     write_type(out_, type.results.front());
   }

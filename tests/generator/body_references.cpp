@@ -1,4 +1,5 @@
 // References, structs, arrays and casts.
+#include "runtime/module/type_codes.h"
 #include "tests/generator/body.h"
 
 namespace backstop::generator {
@@ -7,15 +8,20 @@ using enum rt::Opcode;
 
 namespace {
 
-constexpr uint8_t i31_code = 0x6C;
-constexpr uint8_t eq_code = 0x6D;
-constexpr uint8_t struct_code = 0x6B;
-constexpr uint8_t array_code = 0x6A;
-constexpr uint8_t none_code = 0x71;
-constexpr uint8_t any_code = 0x6E;
-constexpr std::array<uint8_t, 9> cast_targets{i31_code,   eq_code,    struct_code,
-                                              array_code, none_code,  any_code,
-                                              node_type,  child_type, array_type};
+using rt::AbstractType;
+using rt::type_code::of;
+
+constexpr uint8_t i31_code = of(AbstractType::i31);
+constexpr uint8_t any_code = of(AbstractType::any);
+constexpr std::array<uint8_t, 9> cast_targets{i31_code,
+                                              any_code,
+                                              of(AbstractType::eq),
+                                              of(AbstractType::struct_),
+                                              of(AbstractType::array),
+                                              of(AbstractType::none),
+                                              node_type,
+                                              child_type,
+                                              array_type};
 
 constexpr uint32_t index_mask = least_length - 1;
 constexpr uint32_t half_mask = least_length / 2 - 1;

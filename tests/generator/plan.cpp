@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "runtime/module/type_codes.h"
+
 namespace backstop::generator {
 namespace {
 
@@ -171,19 +173,19 @@ uint32_t Plan::type_index(const Signature& signature) {
 
 void write_heap_type(Encoder& out, Type type) {
   // From Type::exn on.
-  constexpr std::array<uint8_t, 5> codes{0x69, 0x70, 0x6E, node_type, array_type};
+  using rt::type_code::of;
+  constexpr std::array<uint8_t, 5> codes{of(rt::AbstractType::exn), of(rt::AbstractType::func),
+                                         of(rt::AbstractType::any), node_type, array_type};
   out.byte(codes.at(static_cast<size_t>(type) - static_cast<size_t>(Type::exn)));
 }
 
 void write_type(Encoder& out, Type type) {
-  constexpr uint8_t i32_code = 0x7F;
-  constexpr uint8_t nullable_reference_code = 0x63;
   if (!is_reference(type)) {
-    out.byte(i32_code - static_cast<uint8_t>(type));
+    out.byte(rt::type_code::of(static_cast<rt::Representation>(type)));
     return;
   }
   if (type == Type::node || type == Type::array) {
-    out.byte(nullable_reference_code);
+    out.byte(rt::type_code::nullable_reference);
   }
   write_heap_type(out, type);
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "runtime/module/module.h"
+#include "runtime/module/type_codes.h"
 #include "tests/generator/body.h"
 #include "tests/generator/plan.h"
 
@@ -27,19 +28,16 @@ void write_types(Encoder& out, const Types& types) {
 }
 
 void write_field(Encoder& out, const Field& field) {
-  constexpr uint8_t i8_code = 0x78;
-  constexpr uint8_t i16_code = 0x77;
   if (field.packed_bits == 0) {
     write_type(out, field.type);
   } else {
-    out.byte(field.packed_bits == 8 ? i8_code : i16_code);
+    out.byte(field.packed_bits == 8 ? rt::type_code::i8 : rt::type_code::i16);
   }
   out.byte(is_mutable);
 }
 
 void write_struct(Encoder& out, const std::vector<Field>& fields) {
-  constexpr uint8_t struct_code = 0x5F;
-  out.byte(struct_code).number(fields.size());
+  out.byte(rt::type_code::struct_).number(fields.size());
   for (const Field& field : fields) {
     write_field(out, field);
   }
@@ -57,19 +55,16 @@ void write_zero_offset(Encoder& out, Type address) {
 }
 
 Entries types(const Plan& plan) {
-  constexpr uint8_t subtype_code = 0x50;
-  constexpr uint8_t array_code = 0x5E;
-  constexpr uint8_t function_code = 0x60;
   Entries entries;
   if (plan.features.gc) {
     std::vector<Field> fields = plan.fields;
-    write_struct(entries.emplace_back().append({subtype_code, 0}), fields);
+    write_struct(entries.emplace_back().append({rt::type_code::subtype, 0}), fields);
     fields.push_back({Type::i64});
-    write_struct(entries.emplace_back().append({subtype_code, 1, node_type}), fields);
-    write_field(entries.emplace_back().byte(array_code), plan.element);
+    write_struct(entries.emplace_back().append({rt::type_code::subtype, 1, node_type}), fields);
+    write_field(entries.emplace_back().byte(rt::type_code::array), plan.element);
   }
   for (const Signature& signature : plan.signatures()) {
-    Encoder& entry = entries.emplace_back().byte(function_code);
+    Encoder& entry = entries.emplace_back().byte(rt::type_code::function);
     write_types(entry, signature.params);
     write_types(entry, signature.results);
   }

@@ -11,6 +11,7 @@
 #include <functional>
 
 #include "runtime/module/module_decoder.h"
+#include "runtime/module/type_codes.h"
 #include "tests/generator/encoder.h"
 #include "tests/generator/isolation.h"
 #include "tests/runtime/tier_test.h"
@@ -25,14 +26,10 @@ using rt::Opcode;
 using testing::HasSubstr;
 using testing::Optional;
 namespace limits = rt::limits;
+namespace type_code = rt::type_code;
 
-constexpr uint8_t i32_code = 0x7F;
-constexpr uint8_t funcref_code = 0x70;
-constexpr uint8_t function_code = 0x60;
-constexpr uint8_t struct_code = 0x5F;
-constexpr uint8_t array_code = 0x5E;
-constexpr uint8_t subtype_code = 0x50;
-constexpr uint8_t no_result = 0x40;
+constexpr uint8_t i32_code = type_code::of(rt::Representation::i32);
+constexpr uint8_t funcref_code = type_code::of(rt::AbstractType::func);
 
 Finding run_capped(const std::function<Finding()>& check) {
   constexpr std::chrono::seconds longest_wait{280};
@@ -92,7 +89,8 @@ Encoder section(SectionId id, const Encoder& contents) {
 
 // Type 0 is [] -> [i32] and type 1 is [] -> [].
 Encoder usual_types() {
-  return section(SectionId::type, bytes({2, function_code, 0, 1, i32_code, function_code, 0, 0}));
+  return section(SectionId::type,
+                 bytes({2, type_code::function, 0, 1, i32_code, type_code::function, 0, 0}));
 }
 
 // Exports "f" of type 0, and has a tag of type 1 and an i32 global that holds 1.
@@ -141,7 +139,7 @@ Encoder one_type(const Encoder& type) {
 std::vector<Limit> limits_on_entities() {
   const Encoder zero = Encoder{}.i32(0).op(Opcode::end);
   return {
-      entries("types", limits::types, SectionId::type, bytes({function_code, 0, 0})),
+      entries("types", limits::types, SectionId::type, bytes({type_code::function, 0, 0})),
       entries("imports", limits::imports, SectionId::import,
               Encoder{}.name("m").name("f").append({0, 0})),
       entries("tables", limits::tables, SectionId::table, bytes({funcref_code, 0, 0})),
@@ -178,31 +176,31 @@ std::vector<Limit> limits_on_types() {
       {"params", limits::params,
        [](uint32_t count) {
          return one_type(
-             join({bytes({function_code}), list(count, bytes({i32_code})), bytes({0})}));
+             join({bytes({type_code::function}), list(count, bytes({i32_code})), bytes({0})}));
        }},
       {"results", limits::results,
        [](uint32_t count) {
-         return one_type(join({bytes({function_code, 0}), list(count, bytes({i32_code}))}));
+         return one_type(join({bytes({type_code::function, 0}), list(count, bytes({i32_code}))}));
        }},
       {"fields", limits::struct_fields,
        [](uint32_t count) {
-         return one_type(join({bytes({struct_code}), list(count, bytes({i32_code, 0}))}));
+         return one_type(join({bytes({type_code::struct_}), list(count, bytes({i32_code, 0}))}));
        }},
       {"supertypes", limits::subtype_depth,
        [](uint32_t count) {
          const Encoder subtypes = each(count, [](uint32_t index) {
-           return bytes({subtype_code, 1}).number(index).append({struct_code, 0});
+           return bytes({type_code::subtype, 1}).number(index).append({type_code::struct_, 0});
          });
          return section(SectionId::type,
-                        join({Encoder{}.number(count + 1), bytes({subtype_code, 0, struct_code, 0}),
-                              subtypes}));
+                        join({Encoder{}.number(count + 1),
+                              bytes({type_code::subtype, 0, type_code::struct_, 0}), subtypes}));
        }},
       {"array_new_fixed", limits::array_new_fixed_length,
        [](uint32_t count) {
          const Encoder array =
              repeat(count, Encoder{}.i32(0)).op(Opcode::array_new_fixed, {0, count});
-         constexpr uint8_t anyref_code = 0x6E;
-         return join({one_type(bytes({array_code, i32_code, 0})),
+         constexpr uint8_t anyref_code = type_code::of(rt::AbstractType::any);
+         return join({one_type(bytes({type_code::array, i32_code, 0})),
                       section(SectionId::global,
                               join({bytes({1, anyref_code, 0}), array, op(Opcode::end)}))});
        }},
@@ -238,14 +236,14 @@ Encoder nested(uint32_t count, const Encoder& opening, const Encoder& middle,
 }
 
 Encoder nested_ifs(uint32_t count) {
-  return nested(count, op(Opcode::global_get, {0}).op(Opcode::if_, {no_result}), {},
+  return nested(count, op(Opcode::global_get, {0}).op(Opcode::if_, {type_code::empty_block}), {},
                 increment().op(Opcode::end));
 }
 
 Encoder nested_loops(uint32_t count) {
   const Encoder never_again =
       op(Opcode::global_get, {0}).op(Opcode::i32_eqz).op(Opcode::br_if, {0});
-  return nested(count, op(Opcode::loop, {no_result}), {},
+  return nested(count, op(Opcode::loop, {type_code::empty_block}), {},
                 join({increment(), never_again, op(Opcode::end)}));
 }
 
@@ -253,10 +251,10 @@ Encoder nested_loops(uint32_t count) {
 Encoder nested_handlers(uint32_t count) {
   const Encoder handler =
       join({op(Opcode::catch_, {0}), increment(), op(Opcode::rethrow, {0}), op(Opcode::end)});
-  const Encoder inner = join({repeat(count - 1, op(Opcode::try_, {no_result})),
+  const Encoder inner = join({repeat(count - 1, op(Opcode::try_, {type_code::empty_block})),
                               op(Opcode::throw_, {0}), repeat(count - 1, handler)});
-  return function_of(join({op(Opcode::try_, {no_result}), inner, op(Opcode::catch_all), increment(),
-                           op(Opcode::end), op(Opcode::local_get, {0})}));
+  return function_of(join({op(Opcode::try_, {type_code::empty_block}), inner, op(Opcode::catch_all),
+                           increment(), op(Opcode::end), op(Opcode::local_get, {0})}));
 }
 
 Encoder long_function(uint32_t size) {
