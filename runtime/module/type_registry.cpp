@@ -114,6 +114,11 @@ void RecursiveGroup::complete(uint32_t position, const DefinedType* supertype) {
   if (type.kind == TypeKind::function) {
     type.param_slots = count_slots(type.params);
     type.result_slots = count_slots(type.results);
+    const auto is_float = [](ValueType value) {
+      return !value.is_reference() && value != i32_type && value != i64_type;
+    };
+    type.has_floats =
+        std::ranges::any_of(type.params, is_float) || std::ranges::any_of(type.results, is_float);
   } else {
     lay_out_fields(type);
   }

@@ -133,6 +133,7 @@ struct DefinedType {
   std::vector<ValueType> results;
   uint32_t param_slots = 0;
   uint32_t result_slots = 0;
+  bool has_floats = false;  // Or vectors. Compiled code passes them in registers of their own.
 
   // Structs, and arrays, which have one field.
   std::vector<FieldType> fields;

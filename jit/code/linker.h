@@ -1,0 +1,49 @@
+// Places one module's machine code and joins its direct calls. Thread-safe.
+//
+// A call to a function that is not compiled yet goes to a forwarder. When the callee arrives, each
+// such call is pointed at it with one atomic store, which a running thread sees whole or not at
+// all.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "jit/code/machine_code.h"
+#include "runtime/store/instance.h"
+
+namespace backstop::jit {
+
+class Linker {
+ public:
+  explicit Linker(const rt::Module& module) : layout_(module) {}
+  ~Linker();
+  Linker(const Linker&) = delete;
+  Linker& operator=(const Linker&) = delete;
+
+  // Returns the code from its checked entry on. With `defines`, direct calls to that function go
+  // here from now on. Throws std::bad_alloc.
+  std::span<const uint8_t> place(MachineCode code, std::optional<rt::FunctionIndex> defines);
+
+ private:
+  struct Callee {
+    const uint8_t* target = nullptr;  // Its direct entry, or else its forwarder.
+    bool is_compiled = false;
+    std::vector<const uint8_t*> waiting;  // The displacements that name the forwarder.
+  };
+
+  // `size` bytes whose address is `skew` past a multiple of `alignment`.
+  const uint8_t* allocate(size_t size, size_t alignment, size_t skew);
+  const uint8_t* direct_target(rt::FunctionIndex function, const uint8_t* displacement);
+
+  rt::InstanceLayout layout_;
+  std::mutex mutex_;
+  std::vector<std::span<const uint8_t>> chunks_;
+  std::span<const uint8_t> unused_;
+  std::map<rt::FunctionIndex, Callee> callees_;
+};
+
+}  // namespace backstop::jit

@@ -1,0 +1,53 @@
+// A compiled function before it is placed. Its bytes depend only on the module and the options:
+// every address is left to a relocation.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "jit/ir/function.h"
+
+namespace backstop::jit {
+
+struct Relocation {
+  enum class Kind : uint8_t {
+    stub,      // 32 bits, relative: the Stub numbered `value`.
+    function,  // 32 bits, relative, and replaceable while it runs: the function numbered `value`.
+    own_code,  // 64 bits: `value` bytes into this code.
+    constant,  // 64 bits: `value`.
+  };
+
+  Kind kind;
+  uint32_t offset;
+  uint64_t value;
+};
+
+// What the frame walker needs.
+struct FrameMap {
+  // A return address, or one byte into an access that may fault.
+  struct Point {
+    uint32_t offset;
+    ir::SiteId site;
+  };
+
+  uint32_t frame_size = 0;    // Below the return address.
+  std::vector<Point> points;  // Sorted.
+  IndexVector<ir::SiteId, ir::Site> sites;
+};
+
+struct MachineCode {
+  // `bytes` must be placed so that offset 0 would be a multiple of this.
+  static constexpr uint32_t alignment = 64;
+
+  std::vector<uint8_t> bytes;
+  // A call by reference enters here, where the instance is checked. The bytes before are padding.
+  uint32_t checked_entry = 0;
+  // A call from the same instance enters here.
+  uint32_t direct_entry = 0;
+  std::vector<Relocation> relocations;
+  FrameMap frames;
+  std::string listing;
+};
+
+}  // namespace backstop::jit

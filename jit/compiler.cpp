@@ -1,0 +1,77 @@
+#include "jit/compiler.h"
+
+#include <fmt/format.h>
+
+#include <memory_resource>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "jit/ir/printer.h"
+#include "jit/ir/translate/translate.h"
+#include "jit/ir/verifier.h"
+#include "jit/opt/passes.h"
+#include "jit/target.h"
+
+namespace backstop::jit {
+namespace {
+
+// A first guess at what a compilation allocates from its arena.
+constexpr size_t arena_bytes_per_wasm_byte = 32;
+
+std::string find_obstacle() {
+  if (!target::missing_features().empty()) {
+    return std::string{target::missing_features()};
+  }
+  try {
+    target::initialize();
+  } catch (const std::system_error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+std::string heading(const ir::Source& source) {
+  return source.loop ? fmt::format("function {}, entered at the loop at {:#x}:\n",
+                                   raw(source.function), raw(*source.loop))
+                     : fmt::format("function {}:\n", raw(source.function));
+}
+
+}  // namespace
+
+std::string_view obstacle() {
+  static const auto* const reason = new std::string{find_obstacle()};
+  return *reason;
+}
+
+ModuleCode::ModuleCode(const rt::Module& module, Options options)
+    : module_(module), options_(std::move(options)), linker_(module) {}
+
+std::span<const uint8_t> ModuleCode::compile(rt::FunctionIndex function,
+                                             std::optional<rt::CodeOffset> loop) {
+  const ir::Source source{module_, function, loop, options_.code, options_.binds_calls};
+  std::pmr::monotonic_buffer_resource arena{module_.functions[function].body.size() *
+                                            arena_bytes_per_wasm_byte};
+  ir::Function graph{&arena};
+  ir::translate(source, graph);
+  for (const auto pass : {opt::promote_variables, opt::simplify, opt::remove_dead_code,
+                          opt::split_critical_edges, opt::find_loops, opt::estimate_frequencies}) {
+    pass(graph);
+    if (options_.check) {
+      ir::verify(graph);
+    }
+  }
+  if (options_.dump_ir) {
+    options_.dump_ir(heading(source) + ir::to_string(graph));
+  }
+
+  MachineCode code = target::generate(graph, options_.dump_assembly != nullptr, options_.check);
+  code.frames.sites = std::move(graph.sites);
+  if (options_.dump_assembly) {
+    options_.dump_assembly(heading(source) + code.listing);
+  }
+  const bool is_callable = options_.binds_calls && !loop;
+  return linker_.place(std::move(code), is_callable ? std::optional{function} : std::nullopt);
+}
+
+}  // namespace backstop::jit

@@ -1,0 +1,226 @@
+#include "jit/ir/builder.h"
+
+#include <array>
+#include <map>
+#include <utility>
+
+#include "jit/ir/integer_ops.h"
+
+namespace backstop::jit::ir {
+namespace {
+
+struct WholeAccess {
+  rt::Opcode load;
+  rt::Opcode store;
+};
+
+WholeAccess whole_access(Type type) {
+  using enum rt::Opcode;
+  switch (type) {
+    case Type::i32:
+      return {i32_load, i32_store};
+    case Type::f32:
+      return {f32_load, f32_store};
+    case Type::f64:
+      return {f64_load, f64_store};
+    case Type::v128:
+      return {v128_load, v128_store};
+    default:
+      return {i64_load, i64_store};
+  }
+}
+
+Type result_type(rt::Opcode opcode) {
+  const std::optional<rt::Representation> result = rt::info(opcode).result;
+  return result ? type_of(*result) : Type::none;
+}
+
+}  // namespace
+
+Builder::Builder(Function& function)
+    : function_(function),
+      instance_(function.add({.op = Op::instance, .type = Type::i64})),
+      memory_base_(function.add({.op = Op::memory_base, .type = Type::i64})),
+      no_index_(function.constant(Type::i32, 0)) {
+  start(add_block());
+}
+
+void Builder::set_position(Site position) {
+  position_ = position;
+  site_ = no_site;
+}
+
+SiteId Builder::site() {
+  if (site_ == no_site) {
+    site_ = function_.sites.append(position_);
+  }
+  return site_;
+}
+
+Variable Builder::add_variable(Type type) {
+  known_.append({});
+  return function_.variables.append(type);
+}
+
+Value Builder::get(Variable variable) {
+  if (known_[variable].chain != chain_) {
+    const Type type = function_.variables[variable];
+    known_[variable] = {append({.op = Op::get_variable, .type = type, .immediate = raw(variable)}),
+                        chain_};
+  }
+  return known_[variable].value;
+}
+
+void Builder::set(Variable variable, Value value) {
+  append({.op = Op::set_variable, .immediate = raw(variable)}, {&value, 1});
+  known_[variable] = {value, chain_};
+}
+
+Value Builder::append(Node node, std::span<const Value> operands) {
+  const Value value = function_.add(node, operands);
+  function_.blocks[current_].nodes.push_back(value);
+  return value;
+}
+
+Value Builder::numeric(rt::Opcode opcode, std::span<const Value> operands, uint8_t lane) {
+  return append(
+      {.op = Op::numeric, .type = result_type(opcode), .opcode = opcode, .immediate = lane},
+      operands);
+}
+
+Value Builder::integer(rt::Opcode i32_opcode, Value left, Value right) {
+  return numeric(with_type(i32_opcode, type(left)), {left, right});
+}
+
+Value Builder::integer(rt::Opcode i32_opcode, Value left, uint64_t right) {
+  return integer(i32_opcode, left, constant(type(left), right));
+}
+
+Value Builder::widen(Value integer) {
+  return type(integer) == Type::i32 ? numeric(rt::Opcode::i64_extend_i32_u, {integer}) : integer;
+}
+
+Value Builder::select(Value condition, Value if_true, Value if_false) {
+  return append({.op = Op::select, .type = type(if_true)},
+                std::array{condition, if_true, if_false});
+}
+
+Value Builder::index_of(const Address& address) const {
+  return address.index == no_value ? no_index_ : address.index;
+}
+
+Value Builder::load(rt::Opcode opcode, const Address& address) {
+  return append({.op = Op::load,
+                 .type = result_type(opcode),
+                 .opcode = opcode,
+                 .shift = address.shift,
+                 .may_fault = address.may_fault,
+                 .site = address.may_fault ? site() : no_site,
+                 .immediate = address.displacement},
+                std::array{address.base, index_of(address)});
+}
+
+Value Builder::load(Type type, const Address& address) {
+  return load(whole_access(type).load, address);
+}
+
+void Builder::store(rt::Opcode opcode, const Address& address, Value value) {
+  append({.op = Op::store,
+          .opcode = opcode,
+          .shift = address.shift,
+          .may_fault = address.may_fault,
+          .site = address.may_fault ? site() : no_site,
+          .immediate = address.displacement},
+         std::array{address.base, index_of(address), value});
+}
+
+void Builder::store(const Address& address, Value value) {
+  store(whole_access(type(value)).store, address, value);
+}
+
+void Builder::trap_if(Value condition, rt::TrapKind kind) {
+  append({.op = Op::trap_if, .site = site(), .immediate = raw(kind)}, {&condition, 1});
+}
+
+Value Builder::call_operation(Operation operation, Type result,
+                              std::initializer_list<Value> arguments) {
+  List<Value> operands{{instance_}, function_.arena()};
+  operands.insert(operands.end(), arguments);
+  return append(
+      {.op = Op::call_operation, .type = result, .site = site(), .immediate = raw(operation)},
+      operands);
+}
+
+BlockId Builder::add_cold_block() {
+  const BlockId block = add_block();
+  function_.blocks[block].is_cold = true;
+  return block;
+}
+
+void Builder::start(BlockId block) {
+  ++chain_;
+  continue_in(block);
+}
+
+void Builder::continue_in(BlockId block) {
+  constexpr size_t usual_length = 8;
+  current_ = block;
+  order_.push_back(block);
+  function_.blocks[block].nodes.reserve(usual_length);
+}
+
+void Builder::terminate(Node terminator, std::span<const Value> operands,
+                        std::span<const BlockId> successors) {
+  append(terminator, operands);
+  for (const BlockId successor : successors) {
+    function_.add_edge(current_, successor);
+  }
+  current_ = no_block;
+}
+
+void Builder::jump(BlockId target) {
+  terminate({.op = Op::jump}, {}, {&target, 1});
+}
+
+void Builder::branch(Value condition, BlockId if_true, BlockId if_false) {
+  terminate({.op = Op::branch}, {&condition, 1}, std::array{if_true, if_false});
+}
+
+void Builder::jump_if(Value condition, BlockId target) {
+  const BlockId next = add_block();
+  branch(condition, target, next);
+  continue_in(next);
+}
+
+void Builder::jump_unless(Value condition, BlockId target) {
+  const BlockId next = add_block();
+  branch(condition, next, target);
+  continue_in(next);
+}
+
+void Builder::jump_table(Value index, std::span<const BlockId> targets) {
+  std::vector<BlockId> successors;
+  std::map<BlockId, uint32_t> positions;
+  std::vector<uint32_t> table;
+  table.reserve(targets.size());
+  for (const BlockId target : targets) {
+    const auto [entry, is_new] = positions.emplace(target, successors.size());
+    if (is_new) {
+      successors.push_back(target);
+    }
+    table.push_back(entry->second);
+  }
+  if (successors.size() == 1) {
+    jump(successors.front());
+    return;
+  }
+  function_.jump_tables.push_back(std::move(table));
+  terminate({.op = Op::jump_table, .immediate = function_.jump_tables.size() - 1}, {&index, 1},
+            successors);
+}
+
+void Builder::trap(rt::TrapKind kind) {
+  terminate({.op = Op::trap, .site = site(), .immediate = raw(kind)});
+}
+
+}  // namespace backstop::jit::ir

@@ -1,0 +1,115 @@
+// Appends nodes and blocks to a function.
+//
+// A block is started once, after every block that has a forward edge to it, and ends with one
+// terminator; the order of starting becomes the order of the function. A variable that is read
+// before it is set holds zero.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "jit/ir/function.h"
+#include "jit/ir/operation.h"
+#include "runtime/exec/trap_kind.h"
+
+namespace backstop::jit::ir {
+
+// base + (index << shift) + displacement
+struct Address {
+  Value base;
+  uint32_t displacement = 0;
+  Value index = no_value;
+  uint8_t shift = 0;
+  bool may_fault = false;
+};
+
+class Builder {
+ public:
+  // Starts the entry block.
+  explicit Builder(Function& function);
+
+  Function& function() { return function_; }
+  Type type(Value value) const { return function_.nodes[value].type; }
+
+  // The instruction to which the nodes that follow belong.
+  void set_position(Site position);
+  SiteId site();
+
+  Value instance() const { return instance_; }
+  Value memory_base() const { return memory_base_; }
+  Value constant(Type type, uint64_t bits) { return function_.constant(type, bits); }
+  Value i32(uint32_t bits) { return constant(Type::i32, bits); }
+  Value i64(uint64_t bits) { return constant(Type::i64, bits); }
+
+  Variable add_variable(Type type);
+  Value get(Variable variable);
+  void set(Variable variable, Value value);
+
+  Value append(Node node, std::span<const Value> operands = {});
+  Value numeric(rt::Opcode opcode, std::span<const Value> operands, uint8_t lane);
+  Value numeric(rt::Opcode opcode, std::initializer_list<Value> operands, uint8_t lane = 0) {
+    return numeric(opcode, std::span{operands.begin(), operands.size()}, lane);
+  }
+  // The form of an i32 instruction that suits the type of `left`.
+  Value integer(rt::Opcode i32_opcode, Value left, Value right);
+  Value integer(rt::Opcode i32_opcode, Value left, uint64_t right);
+  Value is_zero(Value value) { return integer(rt::Opcode::i32_eq, value, 0); }
+  Value widen(Value integer);
+  Value select(Value condition, Value if_true, Value if_false);
+
+  Value load(rt::Opcode opcode, const Address& address);
+  Value load(Type type, const Address& address);
+  Value load_word(Value base, uint32_t displacement) {
+    return load(Type::i64, {base, displacement});
+  }
+  void store(rt::Opcode opcode, const Address& address, Value value);
+  void store(const Address& address, Value value);
+
+  void trap_if(Value condition, rt::TrapKind kind);
+  // The instance goes before `arguments`.
+  Value call_operation(Operation operation, Type result, std::initializer_list<Value> arguments);
+
+  BlockId add_block() { return function_.add_block(); }
+  BlockId add_cold_block();
+  void start(BlockId block);
+  // Ends the current block.
+  void terminate(Node terminator, std::span<const Value> operands = {},
+                 std::span<const BlockId> successors = {});
+  void jump(BlockId target);
+  void branch(Value condition, BlockId if_true, BlockId if_false);
+  // These two continue in a new block.
+  void jump_if(Value condition, BlockId target);
+  void jump_unless(Value condition, BlockId target);
+  // `index` must be within `targets`.
+  void jump_table(Value index, std::span<const BlockId> targets);
+  void trap(rt::TrapKind kind);
+
+  // Orders the blocks, and drops those that nothing reaches.
+  void finish() { function_.reorder(order_); }
+
+ private:
+  // What a variable is known to hold throughout a chain of blocks with one way in.
+  struct Known {
+    Value value = no_value;
+    uint32_t chain = 0;
+  };
+
+  // Like `start`, for a block whose one predecessor is the block just ended.
+  void continue_in(BlockId block);
+  Value index_of(const Address& address) const;
+
+  Function& function_;
+  std::vector<BlockId> order_;
+  BlockId current_ = no_block;
+  IndexVector<Variable, Known> known_;
+  uint32_t chain_ = 0;
+  Site position_{};
+  SiteId site_ = no_site;
+  Value instance_;
+  Value memory_base_;
+  Value no_index_;
+};
+
+}  // namespace backstop::jit::ir

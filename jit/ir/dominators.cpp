@@ -1,0 +1,32 @@
+#include "jit/ir/dominators.h"
+
+namespace backstop::jit::ir {
+
+// In a reducible graph back edges do not affect dominance, so one pass in block order suffices.
+IndexVector<BlockId, BlockId> immediate_dominators(const Function& function) {
+  IndexVector<BlockId, BlockId> dominators(function.blocks.size(), entry_block);
+  for (const BlockId id : function.blocks.indices()) {
+    const List<BlockId>& predecessors = function.blocks[id].predecessors;
+    BlockId common = no_block;
+    // Latest first: a long chain of branches to one label is then climbed only once.
+    for (auto next = predecessors.rbegin(); next != predecessors.rend(); ++next) {
+      BlockId other = *next;
+      if (other >= id) {
+        continue;
+      }
+      if (common == no_block) {
+        common = other;
+      }
+      while (common != other) {
+        BlockId& later = common > other ? common : other;
+        later = dominators[later];
+      }
+    }
+    if (common != no_block) {
+      dominators[id] = common;
+    }
+  }
+  return dominators;
+}
+
+}  // namespace backstop::jit::ir

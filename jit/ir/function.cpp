@@ -1,0 +1,117 @@
+#include "jit/ir/function.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace backstop::jit::ir {
+
+Value Function::add(Node node, std::span<const Value> operands) {
+  node.first_operand = static_cast<uint32_t>(operands_.size());
+  node.operand_count = static_cast<uint32_t>(operands.size());
+  for (const Value operand : operands) {
+    operands_.push_back(operand);
+  }
+  return nodes.append(node);
+}
+
+Value Function::constant(Type type, uint64_t bits) {
+  const bool is_narrow = type == Type::i32 || type == Type::f32;
+  return add({.op = Op::constant, .type = type, .immediate = is_narrow ? bits & UINT32_MAX : bits});
+}
+
+Value Function::vector_constant(VectorBits bits) {
+  vectors.push_back(bits);
+  return add({.op = Op::constant, .type = Type::v128, .immediate = vectors.size() - 1});
+}
+
+Value Function::zero(Type type) {
+  return type == Type::v128 ? vector_constant({}) : constant(type, 0);
+}
+
+void Function::set_operands(Value value, std::span<const Value> operands) {
+  Node& node = nodes[value];
+  if (operands.size() > node.operand_count) {
+    node.first_operand = static_cast<uint32_t>(operands_.size());
+    operands_.resize(operands_.size() + operands.size());
+  }
+  node.operand_count = static_cast<uint32_t>(operands.size());
+  std::copy(operands.begin(), operands.end(), operands_.begin() + node.first_operand);
+}
+
+void Function::add_edge(BlockId from, BlockId to) {
+  blocks[from].successors.push_back(to);
+  blocks[to].predecessors.push_back(from);
+}
+
+void Function::keep_predecessors(Block& block, const std::vector<bool>& keep) {
+  const auto compact = [&](auto elements) {
+    uint32_t kept = 0;
+    for (size_t position = 0; position < elements.size(); ++position) {
+      if (keep[position]) {
+        elements[kept++] = elements[position];
+      }
+    }
+    return kept;
+  };
+  for (const Value phi : block.phis) {
+    nodes[phi].operand_count = compact(operands(phi));
+  }
+  block.predecessors.resize(compact(std::span{block.predecessors}));
+}
+
+void Function::reorder(std::span<const BlockId> order) {
+  // One pass finds what is reachable, since a back edge cannot be the only way into a block.
+  IndexVector<BlockId, uint32_t> incoming(blocks.size());
+  IndexVector<BlockId, BlockId> renumbered(blocks.size(), no_block);
+  uint32_t count = 0;
+  for (const BlockId id : order) {
+    if (id == entry_block || incoming[id] != 0) {
+      renumbered[id] = BlockId{count++};
+      for (const BlockId successor : blocks[id].successors) {
+        ++incoming[successor];
+      }
+    }
+  }
+
+  std::vector<bool> keep;
+  for (const BlockId id : order) {
+    Block& block = blocks[id];
+    if (renumbered[id] == no_block || incoming[id] == block.predecessors.size()) {
+      continue;
+    }
+    keep.clear();
+    for (const BlockId predecessor : block.predecessors) {
+      const List<BlockId>& targets = blocks[predecessor].successors;
+      // Only a block that now ends in a jump can have dropped an edge.
+      keep.push_back(renumbered[predecessor] != no_block &&
+                     (targets.size() > 1 || (targets.size() == 1 && targets.front() == id)));
+    }
+    keep_predecessors(block, keep);
+  }
+
+  IndexVector<BlockId, Block> ordered;
+  ordered.reserve(count);
+  for (const BlockId id : order) {
+    if (renumbered[id] == no_block) {
+      continue;
+    }
+    for (List<BlockId>* neighbours : {&blocks[id].predecessors, &blocks[id].successors}) {
+      for (BlockId& neighbour : *neighbours) {
+        neighbour = renumbered[neighbour];
+      }
+    }
+    ordered.append(std::move(blocks[id]));
+  }
+  blocks = std::move(ordered);
+}
+
+void Function::remove_unreachable_blocks() {
+  std::vector<BlockId> order;
+  order.reserve(blocks.size());
+  for (const BlockId id : blocks.indices()) {
+    order.push_back(id);
+  }
+  reorder(order);
+}
+
+}  // namespace backstop::jit::ir

@@ -1,0 +1,125 @@
+// A function in the IR: a control-flow graph of nodes, in SSA form once variables are promoted.
+//
+// The graph is reducible and has no two edges between the same blocks. After `reorder`, every
+// block is reachable and blocks are numbered so that only a loop's back edges lead to a lower or
+// equal number. Passes visit nodes and blocks by number, so their output depends on nothing but
+// the module.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory_resource>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "jit/ir/node.h"
+#include "runtime/module/indices.h"
+
+namespace backstop::jit {
+
+using rt::IndexVector;
+using rt::raw;
+
+// For the many short lists of one compilation, which are all freed with its arena.
+template <typename Element>
+using List = std::pmr::vector<Element>;
+
+}  // namespace backstop::jit
+
+namespace backstop::jit::ir {
+
+// A Wasm instruction, and the call through which its function was inlined.
+struct Site {
+  rt::CodeOffset offset;
+  SiteId inlined_at = no_site;
+  bool is_substitute = false;
+};
+
+// Loop 0 stands for the function itself.
+inline constexpr LoopId function_body{0};
+
+struct Loop {
+  BlockId header = entry_block;
+  LoopId parent = function_body;
+  uint32_t depth = 0;
+  bool is_innermost = true;
+};
+
+struct Block {
+  explicit Block(std::pmr::memory_resource* arena)
+      : phis(arena), nodes(arena), predecessors(arena), successors(arena) {}
+
+  List<Value> phis;
+  List<Value> nodes;  // The last is the terminator.
+  List<BlockId> predecessors;
+  List<BlockId> successors;
+
+  bool is_cold = false;  // Runs only after an exception, or before a trap or one.
+  bool is_edge = false;  // Made to split a critical edge.
+  LoopId loop = function_body;
+  float frequency = 1;  // Estimated runs for each run of the function.
+
+  Value terminator() const { return nodes.back(); }
+};
+
+using VectorBits = std::array<uint64_t, 2>;
+
+class Function {
+ public:
+  explicit Function(std::pmr::memory_resource* arena) : arena_(arena) {}
+
+  IndexVector<Value, Node> nodes;
+  IndexVector<BlockId, Block> blocks;
+  IndexVector<Variable, Type> variables;
+  IndexVector<SiteId, Site> sites;
+  IndexVector<LoopId, Loop> loops;
+  std::vector<VectorBits> vectors;
+  // Each entry is a position among the successors of the block that jumps through the table.
+  std::vector<std::vector<uint32_t>> jump_tables;
+
+  std::pmr::memory_resource* arena() const { return arena_; }
+
+  // Makes a node without placing it in a block. References to nodes and operands do not survive.
+  Value add(Node node, std::span<const Value> operands = {});
+  Value constant(Type type, uint64_t bits);
+  Value vector_constant(VectorBits bits);
+  Value zero(Type type);
+
+  std::span<Value> operands(Value value) {
+    return {operands_.data() + nodes[value].first_operand, nodes[value].operand_count};
+  }
+  std::span<const Value> operands(Value value) const {
+    return {operands_.data() + nodes[value].first_operand, nodes[value].operand_count};
+  }
+  Value operand(Value value, uint32_t position) const {
+    return operands_[nodes[value].first_operand + position];
+  }
+  void set_operands(Value value, std::span<const Value> operands);
+
+  // The bits of a scalar constant.
+  std::optional<uint64_t> constant_bits(Value value) const {
+    const Node& node = nodes[value];
+    if (node.op != Op::constant || node.type == Type::v128) {
+      return std::nullopt;
+    }
+    return node.immediate;
+  }
+
+  BlockId add_block() { return blocks.append(Block{arena_}); }
+  // The target must have no phis yet.
+  void add_edge(BlockId from, BlockId to);
+
+  // Keeps those blocks of `order` that are reachable, and numbers them in that order. An edge
+  // exists while its source lists it: a pass removes one by dropping the successor alone.
+  void reorder(std::span<const BlockId> order);
+  void remove_unreachable_blocks();
+
+ private:
+  void keep_predecessors(Block& block, const std::vector<bool>& keep);
+
+  std::pmr::memory_resource* arena_;
+  std::vector<Value> operands_;
+};
+
+}  // namespace backstop::jit::ir

@@ -1,0 +1,36 @@
+// The runtime functions that compiled code calls, all in the shape of runtime/exec/operations.h.
+#pragma once
+
+#include <cstdint>
+
+namespace backstop::jit::ir {
+
+#define BACKSTOP_OPERATIONS(OPERATION) \
+  OPERATION(memory_grow)               \
+  OPERATION(memory_fill)               \
+  OPERATION(memory_copy)               \
+  OPERATION(memory_init)               \
+  OPERATION(data_drop)                 \
+  OPERATION(table_grow)                \
+  OPERATION(table_fill)                \
+  OPERATION(table_copy)                \
+  OPERATION(table_init)                \
+  OPERATION(elem_drop)                 \
+  OPERATION(struct_new_default)        \
+  OPERATION(array_new_default)         \
+  OPERATION(array_new_data)            \
+  OPERATION(array_new_elem)            \
+  OPERATION(array_fill)                \
+  OPERATION(array_copy)                \
+  OPERATION(array_init_data)           \
+  OPERATION(array_init_elem)           \
+  OPERATION(box_exception)             \
+  OPERATION(trace_exception)
+
+enum class Operation : uint8_t {
+#define BACKSTOP_ENUMERATOR(name) name,
+  BACKSTOP_OPERATIONS(BACKSTOP_ENUMERATOR)
+#undef BACKSTOP_ENUMERATOR
+};
+
+}  // namespace backstop::jit::ir

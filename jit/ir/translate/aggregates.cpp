@@ -1,0 +1,173 @@
+// Structs and arrays. The runtime allocates and copies; single fields are accessed in line.
+
+#include <bit>
+#include <cstddef>
+
+#include "jit/ir/translate/translator.h"
+
+namespace backstop::jit::ir {
+
+using enum rt::Opcode;
+
+Value Translator::load_field(const rt::FieldType& field, const Address& address, bool is_signed) {
+  switch (field.packing) {
+    case rt::Packing::i8:
+      return builder_.load(is_signed ? i32_load8_s : i32_load8_u, address);
+    case rt::Packing::i16:
+      return builder_.load(is_signed ? i32_load16_s : i32_load16_u, address);
+    default:
+      return builder_.load(type_of(field.type), address);
+  }
+}
+
+void Translator::store_field(const rt::FieldType& field, const Address& address, Value value) {
+  if (field.packing == rt::Packing::none) {
+    builder_.store(address, value);
+  } else {
+    builder_.store(field.packing == rt::Packing::i8 ? i32_store8 : i32_store16, address, value);
+  }
+}
+
+Address Translator::array_element(const rt::FieldType& field, Value array, Value index) {
+  constexpr uint8_t largest_shift = 3;
+  non_null(array, rt::TrapKind::null_array_reference);
+  const Value length = builder_.load(Type::i32, {array, offsetof(rt::Array, length)});
+  builder_.trap_if(builder_.integer(i32_ge_u, index, length), rt::TrapKind::array_out_of_bounds);
+  auto shift = static_cast<uint8_t>(std::countr_zero(field.size));
+  if (shift > largest_shift) {
+    index = builder_.integer(i32_shl, builder_.widen(index), shift);
+    shift = 0;
+  }
+  return {.base = array, .displacement = field.offset, .index = index, .shift = shift};
+}
+
+void Translator::fill_array(Value array, Value start, Value count, Value element) {
+  Value high = builder_.i64(0);
+  switch (builder_.type(element)) {
+    case Type::f32:
+      element = builder_.numeric(i32_reinterpret_f32, {element});
+      break;
+    case Type::f64:
+      element = builder_.numeric(i64_reinterpret_f64, {element});
+      break;
+    case Type::v128:
+      high = builder_.numeric(i64x2_extract_lane, {element}, 1);
+      element = builder_.numeric(i64x2_extract_lane, {element}, 0);
+      break;
+    default:
+      break;
+  }
+  builder_.call_operation(Operation::array_fill, Type::none, {array, start, count, element, high});
+}
+
+void Translator::new_aggregate(const Instruction& instruction, const rt::DefinedType& type) {
+  const Value type_index = builder_.i32(instruction.first_index);
+  const auto new_array = [&](Value length) {
+    return builder_.call_operation(Operation::array_new_default, Type::i64, {type_index, length});
+  };
+
+  Value object = no_value;
+  switch (instruction.opcode) {
+    case struct_new:
+    case struct_new_default:
+      object = builder_.call_operation(Operation::struct_new_default, Type::i64, {type_index});
+      if (instruction.opcode == struct_new) {
+        for (auto field = type.fields.rbegin(); field != type.fields.rend(); ++field) {
+          store_field(*field, {object, field->offset}, pop());
+        }
+      }
+      break;
+    case array_new: {
+      const Value length = pop();
+      object = new_array(length);
+      fill_array(object, builder_.i32(0), length, pop());
+      break;
+    }
+    case array_new_default:
+      object = new_array(pop());
+      break;
+    case array_new_fixed: {
+      const rt::FieldType& field = type.fields.front();
+      object = new_array(builder_.i32(instruction.second_index));
+      for (uint32_t position = instruction.second_index; position-- > 0;) {
+        store_field(field, {object, field.offset + position * field.size}, pop());
+      }
+      break;
+    }
+    default: {
+      const Value length = pop();
+      const Value segment = builder_.i32(instruction.second_index);
+      const Operation operation = instruction.opcode == array_new_data ? Operation::array_new_data
+                                                                       : Operation::array_new_elem;
+      object = builder_.call_operation(operation, Type::i64, {type_index, segment, pop(), length});
+    }
+  }
+  push(object);
+}
+
+void Translator::visit_aggregate(const Instruction& instruction) {
+  const rt::Opcode opcode = instruction.opcode;
+  if (opcode == array_len) {
+    const Value array = non_null(pop(), rt::TrapKind::null_array_reference);
+    push(builder_.load(Type::i32, {array, offsetof(rt::Array, length)}));
+    return;
+  }
+
+  const rt::DefinedType& type = *module_.types[instruction.first<rt::TypeIndex>()];
+  switch (opcode) {
+    case struct_get:
+    case struct_get_s:
+    case struct_get_u: {
+      const rt::FieldType& field = type.fields[instruction.second_index];
+      const Value object = non_null(pop(), rt::TrapKind::null_struct_reference);
+      push(load_field(field, {object, field.offset}, opcode == struct_get_s));
+      break;
+    }
+    case struct_set: {
+      const rt::FieldType& field = type.fields[instruction.second_index];
+      const Value value = pop();
+      const Value object = non_null(pop(), rt::TrapKind::null_struct_reference);
+      store_field(field, {object, field.offset}, value);
+      break;
+    }
+    case array_get:
+    case array_get_s:
+    case array_get_u: {
+      const Value index = pop();
+      const Address element = array_element(type.fields.front(), pop(), index);
+      push(load_field(type.fields.front(), element, opcode == array_get_s));
+      break;
+    }
+    case array_set: {
+      const std::vector<Value> operands = pop(3);
+      const Address element = array_element(type.fields.front(), operands[0], operands[1]);
+      store_field(type.fields.front(), element, operands[2]);
+      break;
+    }
+    case array_fill: {
+      const std::vector<Value> operands = pop(4);
+      fill_array(operands[0], operands[1], operands[3], operands[2]);
+      break;
+    }
+    case array_copy: {
+      const Value count = pop();
+      const std::vector<Value> ends = pop(4);
+      builder_.call_operation(Operation::array_copy, Type::none,
+                              {ends[0], ends[1], ends[2], ends[3], count});
+      break;
+    }
+    case array_init_data:
+    case array_init_elem: {
+      const std::vector<Value> operands = pop(4);
+      const Value segment = builder_.i32(instruction.second_index);
+      builder_.call_operation(
+          opcode == array_init_data ? Operation::array_init_data : Operation::array_init_elem,
+          Type::none, {segment, operands[0], operands[1], operands[2], operands[3]});
+      break;
+    }
+    default:
+      new_aggregate(instruction, type);
+  }
+}
+
+}  // namespace backstop::jit::ir

@@ -1,0 +1,178 @@
+// Calls and returns, by the convention in translate.h. A v128 travels as two f64 slots.
+
+#include <array>
+#include <cstddef>
+
+#include "jit/ir/translate/translator.h"
+
+namespace backstop::jit::ir {
+namespace {
+
+uint32_t transfer_offset(size_t slot) {
+  return static_cast<uint32_t>(offsetof(rt::Context, transfer) + slot * sizeof(rt::Slot));
+}
+
+std::vector<Type> slot_types(std::span<const rt::ValueType> types) {
+  std::vector<Type> slots;
+  for (const rt::ValueType type : types) {
+    if (type == rt::v128_type) {
+      slots.insert(slots.end(), rt::max_slots_per_value, Type::f64);
+    } else {
+      slots.push_back(type_of(type));
+    }
+  }
+  return slots;
+}
+
+}  // namespace
+
+// Fills the whole slot, as the other tier and the host expect.
+void Translator::store_slot(const Address& address, Value value) {
+  if (builder_.type(value) == Type::f32) {
+    value = builder_.numeric(rt::Opcode::i32_reinterpret_f32, {value});
+  }
+  builder_.store(address, builder_.widen(value));
+}
+
+// Stores the slots that travel in memory, and returns the others.
+std::vector<Value> Translator::send(std::span<const Value> values, uint32_t in_registers) {
+  std::vector<Value> slots;
+  slots.reserve(values.size() + 1);
+  for (const Value value : values) {
+    if (builder_.type(value) == Type::v128) {
+      slots.push_back(builder_.numeric(rt::Opcode::f64x2_extract_lane, {value}, 0));
+      slots.push_back(builder_.numeric(rt::Opcode::f64x2_extract_lane, {value}, 1));
+    } else {
+      slots.push_back(value);
+    }
+  }
+  if (slots.size() > in_registers) {
+    const Value context = this->context();
+    for (size_t slot = in_registers; slot < slots.size(); ++slot) {
+      store_slot({context, transfer_offset(slot)}, slots[slot]);
+    }
+    slots.resize(in_registers);
+  }
+  return slots;
+}
+
+std::vector<Value> Translator::receive(Types types, std::span<const Value> registers) {
+  size_t slot = 0;
+  Value context = no_value;
+  const auto next = [&](Type type) {
+    if (slot < registers.size()) {
+      return registers[slot++];
+    }
+    if (context == no_value) {
+      context = this->context();
+    }
+    return builder_.load(type, {context, transfer_offset(slot++)});
+  };
+
+  std::vector<Value> values;
+  for (const rt::ValueType type : types) {
+    if (type == rt::v128_type) {
+      const Value low = builder_.numeric(rt::Opcode::f64x2_splat, {next(Type::f64)});
+      values.push_back(builder_.numeric(rt::Opcode::f64x2_replace_lane, {low, next(Type::f64)}, 1));
+    } else {
+      values.push_back(next(type_of(type)));
+    }
+  }
+  return values;
+}
+
+void Translator::receive_parameters() {
+  std::vector<Value> registers;
+  for (const Type type : slot_types(function_.type->params)) {
+    if (registers.size() < register_argument_slots) {
+      registers.push_back(
+          builder_.append({.op = Op::parameter, .type = type, .immediate = registers.size()}));
+    }
+  }
+  uint32_t index = 0;
+  for (const Value param : receive(function_.type->params, registers)) {
+    builder_.set(local(index++), param);
+  }
+}
+
+void Translator::return_results() {
+  builder_.terminate({.op = Op::ret},
+                     send(pop(function_.type->results.size()), register_result_slots));
+}
+
+void Translator::visit_call(const Instruction& instruction) {
+  using enum rt::Opcode;
+  const rt::Opcode opcode = instruction.opcode;
+  const bool is_tail =
+      opcode == return_call || opcode == return_call_indirect || opcode == return_call_ref;
+  const Node by_reference{.op = is_tail ? Op::tail_call_reference : Op::call_reference};
+
+  if (opcode != call && opcode != return_call) {
+    const Value callee = opcode == call_ref || opcode == return_call_ref
+                             ? non_null(pop(), rt::TrapKind::null_function_reference)
+                             : indirect_callee(instruction);
+    call_function(*module_.types[instruction.first<rt::TypeIndex>()], by_reference, callee, true);
+    return;
+  }
+
+  const auto index = instruction.first<rt::FunctionIndex>();
+  const rt::Function& callee = module_.functions[index];
+  if (callee.is_imported()) {
+    call_function(*callee.type, by_reference, instance_word(unit_.layout.function(index)), true);
+  } else if (!is_tail && should_inline(index)) {
+    inline_call(index);
+  } else {
+    const Node direct{.op = is_tail ? Op::tail_call : Op::call, .immediate = raw(index)};
+    call_function(*callee.type, direct, no_value, callee.may_throw);
+  }
+}
+
+Value Translator::indirect_callee(const Instruction& instruction) {
+  const Address element =
+      element_address(instruction.second<rt::TableIndex>(), pop(), rt::TrapKind::undefined_element);
+  const Value callee =
+      non_null(builder_.load(Type::i64, element), rt::TrapKind::uninitialized_element);
+  const rt::DefinedType& expected = *module_.types[instruction.first<rt::TypeIndex>()];
+  constexpr rt::TrapKind wrong_type = rt::TrapKind::indirect_call_type_mismatch;
+  if (expected.is_final) {
+    const Value actual = builder_.load_word(callee, offsetof(rt::Object, type));
+    builder_.trap_if(builder_.integer(rt::Opcode::i32_ne, actual, type_address(expected)),
+                     wrong_type);
+  } else {
+    const BlockId mismatch = builder_.add_block();
+    test_object_type(callee, expected, mismatch);
+    trap_at(mismatch, wrong_type);
+  }
+  return callee;
+}
+
+void Translator::call_function(const rt::DefinedType& type, Node node, Value callee,
+                               bool may_throw) {
+  std::vector<Value> operands = send(pop(type.params.size()), register_argument_slots);
+  if (callee != no_value) {
+    operands.insert(operands.begin(), callee);
+  }
+  if (is_terminator(node.op)) {
+    builder_.terminate(node, operands);
+    return;
+  }
+
+  const bool is_observed = has_handler() || unit_.source.options.trace_unwind;
+  node.site = builder_.site();
+  node.propagates = may_throw && !is_observed;
+  node.type = type.results.empty() ? Type::none : slot_types(type.results).front();
+  const Value first_result = builder_.append(node, operands);
+  if (may_throw && is_observed) {
+    const BlockId threw = builder_.add_cold_block();
+    const BlockId returned = builder_.add_block();
+    builder_.terminate({.op = Op::on_throw}, {}, std::array{threw, returned});
+    builder_.start(threw);
+    raise();
+    builder_.start(returned);
+  }
+  for (const Value result : receive(type.results, {&first_result, register_result_slots})) {
+    push(result);
+  }
+}
+
+}  // namespace backstop::jit::ir

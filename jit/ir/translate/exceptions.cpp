@@ -1,0 +1,148 @@
+// Throwing and catching: the steps of runtime/unwind/propagation.h, in line.
+//
+// Each region of the handler table has one dispatch block, which tests its clauses in order and
+// then goes on to its parent's. A throw, and the exceptional edge of a call, jump to it.
+
+#include <cstddef>
+#include <utility>
+
+#include "jit/ir/translate/translator.h"
+
+namespace backstop::jit::ir {
+namespace {
+
+constexpr uint32_t pending_offset = offsetof(rt::Context, pending);
+constexpr uint32_t scratch_offset = offsetof(rt::Context, scratch);
+constexpr uint32_t tag_offset = offsetof(rt::Exception, tag);
+constexpr uint32_t trail_length_offset =
+    offsetof(rt::Exception, trail) + offsetof(rt::Trail, length);
+constexpr uint32_t payload_offset = sizeof(rt::Exception);
+
+}  // namespace
+
+BlockId Translator::dispatch(rt::RegionIndex region) {
+  if (dispatch_blocks_[region] == no_block) {
+    dispatch_blocks_[region] = builder_.add_cold_block();
+  }
+  return dispatch_blocks_[region];
+}
+
+void Translator::open_try(const Instruction& instruction) {
+  Label& label = open_label(instruction, instruction.block.results);
+  label.region = instruction.clause.region;
+  label.alternative = dispatch(label.region);
+  if (instruction.opcode == rt::Opcode::try_table) {
+    label.clause_labels.assign(instruction.labels.begin(), instruction.labels.end());
+  }
+}
+
+void Translator::start_catch(const Instruction& instruction) {
+  finish_arm(instruction);
+  Label& label = labels_.back();
+  builder_.start(label.alternative);
+  label.alternative = enter_clause(handlers_.clause(instruction.clause));
+}
+
+void Translator::close_try(Label& label) {
+  const rt::Region& region = handlers_.regions()[label.region];
+  for (size_t position = 0; position < label.clause_labels.size(); ++position) {
+    builder_.start(label.alternative);
+    label.alternative = enter_clause(region.clauses[position]);
+    const rt::LabelDepth from_inside{raw(label.clause_labels[position]) + 1};
+    builder_.jump(carry_to(this->label(from_inside)));
+    stack_.resize(label.height);
+  }
+  builder_.start(label.alternative);
+  unwind_from(region.parent, builder_.get(raised_at_));
+}
+
+// Continues where the clause has matched, with its values on the stack. Returns the block that is
+// reached if it does not match.
+BlockId Translator::enter_clause(const rt::Clause& clause) {
+  const BlockId mismatch = builder_.add_block();
+  const Value pending = builder_.load_word(context(), pending_offset);
+  if (clause.tag) {
+    const Value thrown = builder_.load_word(pending, tag_offset);
+    const Value expected = instance_word(unit_.layout.tag(*clause.tag));
+    builder_.jump_if(builder_.integer(rt::Opcode::i32_ne, thrown, expected), mismatch);
+    uint32_t offset = payload_offset;
+    for (const rt::ValueType param : module_.tags[*clause.tag].type->params) {
+      push(builder_.load(type_of(param), {pending, offset}));
+      offset += slot_bytes(type_of(param));
+    }
+  }
+  if (clause.needs_box()) {
+    const Value box = box_pending(pending);
+    if (clause.kept_in) {
+      builder_.set(exception_slot(*clause.kept_in), box);
+    }
+    if (clause.gives_reference) {
+      push(box);
+    }
+  }
+  return mismatch;
+}
+
+Value Translator::box_pending(Value pending) {
+  const Variable box = builder_.add_variable(Type::i64);
+  const BlockId boxed = builder_.add_block();
+  builder_.set(box, pending);
+  const Value scratch = builder_.load_word(context(), scratch_offset);
+  builder_.jump_if(builder_.integer(rt::Opcode::i32_ne, pending, scratch), boxed);
+  builder_.set(box, builder_.call_operation(Operation::box_exception, Type::i64, {}));
+  builder_.jump(boxed);
+  builder_.start(boxed);
+  return builder_.get(box);
+}
+
+void Translator::throw_new(const Instruction& instruction) {
+  const auto tag = instruction.first<rt::TagIndex>();
+  const Value context = this->context();
+  const Value exception = builder_.load_word(context, scratch_offset);
+  builder_.store({exception, tag_offset}, instance_word(unit_.layout.tag(tag)));
+  builder_.store({exception, trail_length_offset}, builder_.i64(0));
+  uint32_t offset = payload_offset;
+  for (const Value value : pop(module_.tags[tag].type->params.size())) {
+    store_slot({exception, offset}, value);
+    offset += slot_bytes(builder_.type(value));
+  }
+  builder_.store({context, pending_offset}, exception);
+  raise();
+}
+
+void Translator::throw_box(Value box) {
+  builder_.store({context(), pending_offset}, box);
+  raise();
+}
+
+// Whether any compiled code, inlined or not, looks at an exception raised here.
+bool Translator::has_handler() const {
+  return region_ != rt::no_region || (caller_ != nullptr && caller_->has_handler());
+}
+
+// The pending exception has arrived at the current instruction.
+void Translator::raise() {
+  const Value offset = builder_.i32(raw(offset_));
+  if (unit_.source.options.trace_unwind) {
+    builder_.call_operation(Operation::trace_exception, Type::none, {offset});
+  }
+  unwind_from(region_, offset);
+}
+
+void Translator::unwind_from(rt::RegionIndex region, Value offset) {
+  if (region != rt::no_region) {
+    builder_.set(raised_at_, offset);
+    builder_.jump(dispatch(region));
+    return;
+  }
+  if (!function_.is_substitute) {
+    builder_.append({.op = Op::leave_frame}, {&offset, 1});
+  }
+  if (caller_ != nullptr) {
+    caller_->raise();
+  } else {
+    builder_.terminate({.op = Op::unwind});
+  }
+}
+
+}  // namespace backstop::jit::ir

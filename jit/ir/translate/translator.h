@@ -1,0 +1,191 @@
+// The visitor that turns one function body into IR. Inlining nests one translator in another.
+//
+// Locals, the values that a branch carries and caught exceptions are all variables, so no part of
+// the translator thinks about phis, and a handler is a branch target like any other. Its members
+// are defined in this folder, a file for each family of instructions.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "jit/ir/builder.h"
+#include "jit/ir/translate/translate.h"
+#include "runtime/module/function_decoder.h"
+#include "runtime/store/instance.h"
+#include "runtime/unwind/handler_table.h"
+
+namespace backstop::jit::ir {
+
+inline Type type_of(rt::ValueType type) {
+  return type_of(type.representation());
+}
+
+inline uint32_t slot_bytes(Type type) {
+  return sizeof(rt::Slot) * (type == Type::v128 ? rt::max_slots_per_value : 1);
+}
+
+// What a function's translator shares with those of the functions inlined into it.
+struct Unit {
+  const Source& source;
+  rt::InstanceLayout layout;
+  Builder builder;
+  uint32_t inlining_budget;  // In bytes of Wasm.
+};
+
+class Translator {
+ public:
+  // `caller` is the translator into which this function is being inlined, if any.
+  Translator(Unit& unit, rt::FunctionIndex function, Translator* caller);
+
+  void translate_function();
+  void visit(const rt::Instruction& instruction);
+
+ private:
+  using Instruction = rt::Instruction;
+  using Types = std::span<const rt::ValueType>;
+
+  // An entry of the operand stack. It is parked in a variable while a loop entry may replace it.
+  struct Operand {
+    Value value;
+    std::optional<Variable> parked;
+  };
+
+  struct Label {
+    rt::Opcode opcode;
+    size_t height;  // Of the operand stack, below the block's parameters.
+    // Where a branch goes, made on demand, and the consecutive variables that carry its values.
+    BlockId target = no_block;
+    Variable first_carried{};
+    uint32_t carried_count = 0;
+    // The else arm of an `if`, or the test of a `try`'s next clause.
+    BlockId alternative = no_block;
+    std::vector<Value> else_params{};
+    rt::RegionIndex region = rt::no_region;
+    std::vector<rt::LabelDepth> clause_labels{};
+  };
+
+  // The way from the function's entry to the loop at which it is entered.
+  struct LoopEntry {
+    // The blocks around that loop, outermost first, and then the loop.
+    std::vector<rt::CodeOffset> path;
+    Variable is_entering{};
+    BlockId next_hop = no_block;
+  };
+
+  // translator.cpp
+  void visit_other(const Instruction& instruction);
+  void push(Value value) { stack_.push_back({value, std::nullopt}); }
+  Value peek(size_t depth);
+  Value pop();
+  std::vector<Value> pop(size_t count);
+  Variable add_variables(Types types);
+  Variable local(uint32_t index) const { return Variable{raw(first_local_) + index}; }
+  Value context();
+  Value instance_word(uint32_t offset);
+  void restore_position();
+
+  // control.cpp
+  Label& label(rt::LabelDepth depth) { return labels_[labels_.size() - 1 - raw(depth)]; }
+  Label& open_label(const Instruction& instruction, Types carried);
+  BlockId carry_to(Label& label);
+  void start_label(const Label& label);
+  void finish_arm(const Instruction& instruction);
+  void open_loop(const Instruction& instruction);
+  void open_if(const Instruction& instruction);
+  void start_else(Label& label);
+  void close_label(const Instruction& instruction);
+  void branch_table(const Instruction& instruction);
+
+  // loop_entry.cpp
+  void begin_loop_entry(rt::CodeOffset loop);
+  bool leads_to_loop_entry(const Instruction& instruction);
+  void park_operands(size_t count);
+  void start_entered_loop(const Label& loop);
+  void load_loop_state(const Label& loop);
+
+  // exceptions.cpp
+  void open_try(const Instruction& instruction);
+  void start_catch(const Instruction& instruction);
+  void close_try(Label& label);
+  BlockId dispatch(rt::RegionIndex region);
+  BlockId enter_clause(const rt::Clause& clause);
+  Value box_pending(Value pending);
+  void throw_new(const Instruction& instruction);
+  void throw_box(Value box);
+  bool has_handler() const;
+  void raise();
+  void unwind_from(rt::RegionIndex region, Value offset);
+  Variable exception_slot(rt::ExceptionSlot slot) const {
+    return Variable{raw(first_exception_slot_) + raw(slot)};
+  }
+
+  // calls.cpp
+  void receive_parameters();
+  void return_results();
+  void visit_call(const Instruction& instruction);
+  Value indirect_callee(const Instruction& instruction);
+  void call_function(const rt::DefinedType& type, Node node, Value callee, bool may_throw);
+  void store_slot(const Address& address, Value value);
+  std::vector<Value> send(std::span<const Value> values, uint32_t in_registers);
+  std::vector<Value> receive(Types types, std::span<const Value> registers);
+
+  // inlining.cpp
+  bool should_inline(rt::FunctionIndex callee) const;
+  void inline_call(rt::FunctionIndex callee);
+
+  // numerics.cpp
+  void numeric(const Instruction& instruction);
+  Value divide(rt::Opcode opcode, Value dividend, Value divisor);
+  Value truncate(rt::Opcode opcode, Value operand);
+
+  // storage.cpp
+  void access_memory(const Instruction& instruction);
+  Address memory_address(const Instruction& instruction, Value index);
+  Address global_address(rt::GlobalIndex global);
+  Address element_address(rt::TableIndex table, Value index, rt::TrapKind out_of_bounds);
+  Value table_size(rt::TableIndex table);
+  Value narrow(Value size, rt::ValueType address_type);
+  bool visit_storage(const Instruction& instruction);
+
+  // references.cpp
+  bool visit_reference(const Instruction& instruction);
+  Value non_null(Value reference, rt::TrapKind kind);
+  Value type_address(const rt::DefinedType& type);
+  void test_type(Value reference, rt::ValueType type, BlockId mismatch);
+  void test_object_type(Value object, const rt::DefinedType& type, BlockId mismatch);
+  void trap_at(BlockId block, rt::TrapKind kind);
+  void cast(const Instruction& instruction);
+
+  // aggregates.cpp
+  void visit_aggregate(const Instruction& instruction);
+  void new_aggregate(const Instruction& instruction, const rt::DefinedType& type);
+  void fill_array(Value array, Value start, Value count, Value element);
+  Address array_element(const rt::FieldType& field, Value array, Value index);
+  Value load_field(const rt::FieldType& field, const Address& address, bool is_signed);
+  void store_field(const rt::FieldType& field, const Address& address, Value value);
+
+  Unit& unit_;
+  Builder& builder_;
+  const rt::Module& module_;
+  rt::FunctionIndex index_;
+  const rt::Function& function_;
+  Translator* caller_;
+  SiteId inlined_at_ = no_site;
+  rt::FunctionDecoder decoder_;
+  rt::HandlerTable handlers_;
+
+  rt::CodeOffset offset_{};
+  rt::RegionIndex region_ = rt::no_region;
+  uint32_t loop_depth_ = 0;
+  std::vector<Operand> stack_;
+  std::vector<Label> labels_;
+  Variable first_local_{};
+  Variable first_exception_slot_{};
+  // The offset of the instruction that raised the exception being dispatched.
+  Variable raised_at_{};
+  IndexVector<rt::RegionIndex, BlockId> dispatch_blocks_;
+  std::optional<LoopEntry> loop_entry_;
+};
+
+}  // namespace backstop::jit::ir

@@ -1,0 +1,41 @@
+#include <vector>
+
+#include "jit/opt/passes.h"
+
+namespace backstop::jit::opt {
+
+using namespace ir;
+
+void remove_dead_code(Function& function) {
+  IndexVector<Value, uint8_t> is_live(function.nodes.size());
+  std::vector<Value> worklist;
+  const auto keep = [&](Value value) {
+    if (is_live[value] == 0) {
+      is_live[value] = 1;
+      worklist.push_back(value);
+    }
+  };
+
+  for (const Block& block : function.blocks) {
+    for (const Value value : block.nodes) {
+      if (function.nodes[value].has_effect()) {
+        keep(value);
+      }
+    }
+    while (!worklist.empty()) {
+      const Value value = worklist.back();
+      worklist.pop_back();
+      for (const Value operand : function.operands(value)) {
+        keep(operand);
+      }
+    }
+  }
+
+  const auto is_dead = [&](Value value) { return is_live[value] == 0; };
+  for (Block& block : function.blocks) {
+    std::erase_if(block.phis, is_dead);
+    std::erase_if(block.nodes, is_dead);
+  }
+}
+
+}  // namespace backstop::jit::opt

@@ -1,0 +1,140 @@
+// A static estimate of how often each block runs.
+//
+// A block's share is the chance that it runs in one pass through its loops; its frequency is that
+// share times a fixed number of iterations for each of them. The exits of a loop divide its
+// header's share, so code after a loop is as hot as code before it.
+
+#include <algorithm>
+#include <cmath>
+
+#include "jit/opt/passes.h"
+
+namespace backstop::jit::opt {
+namespace {
+
+using namespace ir;
+
+constexpr float iterations = 8;
+constexpr uint32_t deepest_counted_loop = 8;
+constexpr float cold_weight = 1.0F / 256;
+// Of two paths, one that calls at once is more often the slow one.
+constexpr float calling_weight = 0.5F;
+// A long run of early exits says little about how cold the code after it is.
+constexpr float least_warm_share = 1.0F / 64;
+constexpr float least_share = 1e-6F;
+
+void mark_cold_blocks(Function& function) {
+  for (uint32_t number = function.blocks.size(); number-- > 1;) {
+    Block& block = function.blocks[BlockId{number}];
+    const Op exit = function.nodes[block.terminator()].op;
+    const auto is_cold_and_later = [&](BlockId successor) {
+      return raw(successor) > number && function.blocks[successor].is_cold;
+    };
+    block.is_cold |=
+        block.successors.empty()
+            ? exit == Op::trap || exit == Op::unwind
+            : std::all_of(block.successors.begin(), block.successors.end(), is_cold_and_later);
+  }
+  for (const BlockId id : function.blocks.indices()) {
+    Block& block = function.blocks[id];
+    const auto is_cold_or_later = [&](BlockId predecessor) {
+      return predecessor >= id || function.blocks[predecessor].is_cold;
+    };
+    // Time spent in a loop counts, however the loop was reached.
+    const bool is_header = function.loops[block.loop].header == id;
+    block.is_cold =
+        !is_header && (block.is_cold || std::all_of(block.predecessors.begin(),
+                                                    block.predecessors.end(), is_cold_or_later));
+  }
+}
+
+class Estimate {
+ public:
+  explicit Estimate(Function& function)
+      : function_(function),
+        shares_(function.blocks.size()),
+        exit_weights_(function.loops.size()) {}
+
+  void run() {
+    for (const Block& block : function_.blocks) {
+      for (const BlockId successor : block.successors) {
+        if (const LoopId left = outermost_left(block, successor); left != function_body) {
+          exit_weights_[left] += weight(successor);
+        }
+      }
+    }
+    shares_[entry_block] = 1;
+    for (const BlockId id : function_.blocks.indices()) {
+      settle(id);
+      spread(id);
+    }
+  }
+
+ private:
+  // The outermost loop that an edge leaves, or function_body.
+  LoopId outermost_left(const Block& source, BlockId target) const {
+    const Loop& entered = function_.loops[function_.blocks[target].loop];
+    const bool is_entry = entered.header == target && entered.parent == source.loop;
+    LoopId left = function_body;
+    uint32_t steps = 0;
+    for (LoopId loop = source.loop;
+         !is_entry && function_.loops[loop].depth > entered.depth && steps++ < deepest_counted_loop;
+         loop = function_.loops[loop].parent) {
+      left = loop;
+    }
+    return left;
+  }
+
+  float weight(BlockId target) const {
+    const Block& block = function_.blocks[target];
+    if (block.is_cold) {
+      return cold_weight;
+    }
+    const auto calls = [&](Value value) { return is_call(function_.nodes[value].op); };
+    return std::any_of(block.nodes.begin(), block.nodes.end(), calls) ? calling_weight : 1;
+  }
+
+  void settle(BlockId id) {
+    Block& block = function_.blocks[id];
+    const Loop& loop = function_.loops[block.loop];
+    const BlockId header = loop.header == id ? function_.loops[loop.parent].header : loop.header;
+    const float whole = shares_[header];
+    const float least =
+        block.is_cold ? least_share : std::max(whole * least_warm_share, least_share);
+    shares_[id] = std::clamp(shares_[id], least, std::max(whole, least));
+    const auto depth = static_cast<float>(std::min(loop.depth, deepest_counted_loop));
+    block.frequency = shares_[id] * std::pow(iterations, depth);
+  }
+
+  void spread(BlockId id) {
+    const Block& block = function_.blocks[id];
+    float staying_weight = 0;
+    for (const BlockId successor : block.successors) {
+      if (outermost_left(block, successor) == function_body) {
+        staying_weight += weight(successor);
+      }
+    }
+    for (const BlockId successor : block.successors) {
+      const LoopId left = outermost_left(block, successor);
+      if (left != function_body) {
+        const float whole = shares_[function_.loops[left].header];
+        shares_[successor] += whole * weight(successor) / std::max(exit_weights_[left], 1.0F);
+      } else if (successor > id) {
+        shares_[successor] += shares_[id] * weight(successor) / staying_weight;
+      }
+    }
+  }
+
+  Function& function_;
+  IndexVector<BlockId, float> shares_;
+  IndexVector<LoopId, float> exit_weights_;
+};
+
+}  // namespace
+
+void estimate_frequencies(Function& function) {
+  mark_cold_blocks(function);
+  Estimate{function}.run();
+}
+
+}  // namespace backstop::jit::opt

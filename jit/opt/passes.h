@@ -1,0 +1,30 @@
+// The passes over the IR, in the order in which they run.
+//
+// Guests come from LLVM, which has done the classic optimisations. These clean up after
+// translation and inlining, and gather what the register allocator needs. Common subexpressions
+// are left alone on purpose: what remains of them is cheaper to compute again than to keep.
+#pragma once
+
+#include "jit/ir/function.h"
+
+namespace backstop::jit::opt {
+
+// Replaces variables by SSA values, with phis only where a variable is live.
+void promote_variables(ir::Function& function);
+
+// Folds constants, identities, trivial phis and constant branches. Afterwards a constant operand
+// is on the right where it can be, and a block with one predecessor has no phis.
+void simplify(ir::Function& function);
+
+void remove_dead_code(ir::Function& function);
+
+// Gives every edge a place for moves: its source has one successor, or its target one predecessor.
+void split_critical_edges(ir::Function& function);
+
+// Sets Function::loops and Block::loop.
+void find_loops(ir::Function& function);
+
+// Sets Block::is_cold and Block::frequency. Needs the loops.
+void estimate_frequencies(ir::Function& function);
+
+}  // namespace backstop::jit::opt

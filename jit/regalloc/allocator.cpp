@@ -1,0 +1,350 @@
+#include "jit/regalloc/allocator.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <queue>
+#include <utility>
+
+#include "jit/regalloc/bundles.h"
+#include "jit/regalloc/occupancy.h"
+#include "jit/regalloc/resolver.h"
+#include "jit/regalloc/splitter.h"
+
+namespace backstop::jit::regalloc {
+namespace {
+
+constexpr float infinite = std::numeric_limits<float>::infinity();
+
+// A push and a pop, less something because later values use the register for nothing.
+constexpr float new_callee_saved_cost = 1.5F;
+// Keeps very short segments from outweighing everything.
+constexpr float length_bias = 8;
+// A segment evicted this often evicts nothing itself, which bounds the fighting.
+constexpr uint8_t most_evictions = 2;
+// The ranges that careful splitting may visit for each one in the function. The rest is local.
+constexpr int64_t effort_per_range = 24;
+
+using Scores = std::array<float, register_count>;
+
+class Allocator {
+ public:
+  Allocator(MachineFunction& function, const RegisterFile& registers)
+      : function_(function),
+        registers_(registers),
+        general_(registers.general.all()),
+        vector_(registers.vector.all()),
+        liveness_(find_liveness(function)),
+        bundles_(coalesce(function, liveness_)),
+        occupancy_(function),
+        splitter_(function, occupancy_) {}
+
+  Allocation run() {
+    // Long segments go first, since they are the hardest to place. Those within a block then go in
+    // code order, which colours intervals well and lets a result follow its operand.
+    std::vector<SegmentId> local;
+    segments_.reserve(bundles_.all.size() * 2);
+    for (const BundleId bundle : bundles_.all.indices()) {
+      const SegmentId id =
+          add_segment(bundle, bundles_.all[bundle].ranges, bundles_.all[bundle].uses);
+      effort_ += effort_per_range * std::ssize(segments_[id].ranges);
+      if (segments_[id].ranges.size() == 1 && !segments_[id].crosses_call) {
+        local.push_back(id);
+      } else {
+        enqueue(id);
+      }
+    }
+    drain_queue();
+    for (const SegmentId id : local) {
+      place(id);
+      drain_queue();
+    }
+    return resolve(function_, registers_, liveness_, bundles_, segments_);
+  }
+
+ private:
+  SegmentId add_segment(BundleId bundle, std::span<const Range> ranges, std::span<const Use> uses) {
+    Segment segment{.ranges = ranges, .uses = uses, .bundle = bundle};
+    float use_cost = 0;
+    float reload_cost = 0;
+    for_each_range(segment, [&](const Range& range, std::span<const Use> within) {
+      segment.length += (range.to - range.from) / positions_per_instruction;
+      for (const Use& use : within) {
+        use_cost += use.spill_cost;
+      }
+      if (occupancy_.has_call(range.from, range.to)) {
+        segment.crosses_call = true;
+        reload_cost += function_.frequency(range.block) * interrupted_runs(range, within);
+      }
+    });
+    // Around calls the value can be stored and reloaded instead, at about twice the reloads' cost.
+    segment.benefit = segment.crosses_call ? std::min(use_cost, 2 * reload_cost) : use_cost;
+    segment.weight = is_minimal(segment)
+                         ? infinite
+                         : segment.benefit / (static_cast<float>(segment.length) + length_bias);
+    return segments_.append(segment);
+  }
+
+  float interrupted_runs(const Range& range, std::span<const Use> uses) const {
+    uint32_t count = 0;
+    Position from = range.from;
+    for (const Use& use : uses) {
+      count += occupancy_.has_call(from, use.from) ? 1 : 0;
+      from = use.from;
+    }
+    return static_cast<float>(count + (occupancy_.has_call(from, range.to) ? 1 : 0));
+  }
+
+  // It covers one instruction that needs it in a register, so it can be neither split nor spilled.
+  bool is_minimal(const Segment& segment) const {
+    return segment.ranges.size() == 1 && !segment.uses.empty() &&
+           segment.uses.back().from == segment.ranges.front().from &&
+           segment.uses.back().to == segment.ranges.front().to &&
+           std::ranges::any_of(segment.uses, [&](const Use& use) {
+             return function_.operands[use.operand].needs_register;
+           });
+  }
+
+  void enqueue(SegmentId id) { queue_.emplace(segments_[id].length, id); }
+
+  void drain_queue() {
+    while (!queue_.empty()) {
+      const SegmentId id = queue_.top().second;
+      queue_.pop();
+      place(id);
+    }
+  }
+
+  const RegisterClass& class_of(const Segment& segment) const {
+    return registers_.of(bundles_.all[segment.bundle].type);
+  }
+
+  RegisterSet registers_for(const Segment& segment) const {
+    return is_integer(bundles_.all[segment.bundle].type) ? general_ : vector_;
+  }
+
+  RegisterSet unused_callee_saved() const { return registers_.callee_saved & ~used_; }
+
+  void place(SegmentId id) {
+    const Segment& segment = segments_[id];
+    RegisterSet candidates = registers_for(segment);
+    if (segment.crosses_call) {
+      candidates &= segment.benefit > new_callee_saved_cost ? registers_.callee_saved
+                                                            : registers_.callee_saved & used_;
+    }
+    RegisterSet free = candidates;
+    for (auto range = segment.ranges.begin(); free != 0 && range != segment.ranges.end(); ++range) {
+      free = occupancy_.free_among(free, range->from, range->to);
+    }
+
+    if (free != 0) {
+      assign(id, highest(free, affinities(segment), segment));
+    } else if (segment.uses.empty()) {
+      segments_[id].state = Segment::State::spilled;
+    } else if (!evict_for(id, candidates)) {
+      split(id);
+    }
+  }
+
+  // For each register, the cost of the moves that it would save.
+  Scores affinities(const Segment& segment) const {
+    Scores scores{};
+    const auto favour = [&](Location location, float amount) {
+      if (location.is_register()) {
+        scores[raw(location.reg())] += amount;
+      }
+    };
+    for (const Use& use : segment.uses) {
+      const Operand& operand = function_.operands[use.operand];
+      const std::span<const Operand> siblings = function_.operands_of(instruction_at(use.from));
+      favour(operand.hint, use.spill_cost);
+      if (operand.is_tied) {
+        const Operand& result = siblings.front();
+        favour(result.location == Location{} ? result.hint : result.location, use.spill_cost);
+      } else if (operand.role == Role::def) {
+        for (const Operand& sibling : siblings) {
+          favour(sibling.is_tied ? sibling.location : Location{}, use.spill_cost);
+        }
+      }
+    }
+    const float at_edges = function_.frequency(segment.ranges.front().block) / 2;
+    favour(bundles_.all[segment.bundle].hint, at_edges);
+    constexpr size_t most_partners = 8;
+    const std::span<const BundleId> partners = bundles_.partners[segment.bundle];
+    for (const BundleId partner : partners.first(std::min(partners.size(), most_partners))) {
+      favour(bundles_.all[partner].hint, at_edges);
+    }
+    return scores;
+  }
+
+  Register highest(RegisterSet candidates, const Scores& scores, const Segment& segment) const {
+    Register best = no_register;
+    float best_score = -infinite;
+    for (const Register reg : class_of(segment).order) {
+      const float score =
+          scores[raw(reg)] - ((unused_callee_saved() & bit(reg)) != 0 ? new_callee_saved_cost : 0);
+      if ((candidates & bit(reg)) != 0 && score > best_score) {
+        best = reg;
+        best_score = score;
+      }
+    }
+    return best;
+  }
+
+  void assign(SegmentId id, Register reg) {
+    Segment& segment = segments_[id];
+    segment.state = Segment::State::in_register;
+    segment.reg = reg;
+    bundles_.all[segment.bundle].hint = reg;
+    used_ |= bit(reg);
+    for (const Range& range : segment.ranges) {
+      occupancy_.claim(reg, range.from, range.to, id);
+    }
+    for (const Use& use : segment.uses) {
+      function_.operands[use.operand].location = reg;
+    }
+  }
+
+  // The price of clearing `reg` for the segment, if it is below `limit`; the owners go to
+  // `victims_`. A segment that crosses calls has a cheap alternative, so it must be worth more
+  // than all its victims together; any other need only be denser than each.
+  std::optional<float> eviction_price(const Segment& segment, Register reg, float limit) {
+    victims_.clear();
+    float price = 0;
+    for (const Range& range : segment.ranges) {
+      for (Position from = range.from; from < range.to;) {
+        const std::optional<Occupancy::Claim> claim = occupancy_.first_claim(reg, from, range.to);
+        if (!claim) {
+          break;
+        }
+        from = claim->to;
+        if (claim->owner == Occupancy::immovable || segments_[claim->owner].weight == infinite) {
+          return std::nullopt;
+        }
+        if (victims_.empty() || victims_.back() != claim->owner) {
+          const Segment& victim = segments_[claim->owner];
+          victims_.push_back(claim->owner);
+          price = segment.crosses_call ? price + victim.benefit : std::max(price, victim.weight);
+        }
+        if (price >= limit) {
+          return std::nullopt;
+        }
+      }
+    }
+    return price;
+  }
+
+  bool evict_for(SegmentId id, RegisterSet candidates) {
+    const Segment& segment = segments_[id];
+    if (segment.weight != infinite && (segment.times_evicted >= most_evictions || effort_ < 0)) {
+      return false;
+    }
+    float limit = segment.crosses_call ? segment.benefit : segment.weight;
+    Register best = no_register;
+    for (RegisterSet rest = candidates; rest != 0; rest &= rest - 1) {
+      if (const std::optional<float> price = eviction_price(segment, lowest(rest), limit)) {
+        best = lowest(rest);
+        limit = *price;
+      }
+    }
+    if (best == no_register) {
+      return false;
+    }
+
+    eviction_price(segment, best, infinite);
+    for (const SegmentId victim : victims_) {
+      evict(victim);
+    }
+    assign(id, best);
+    return true;
+  }
+
+  void evict(SegmentId id) {
+    Segment& segment = segments_[id];
+    if (segment.state != Segment::State::in_register) {
+      return;
+    }
+    for (const Range& range : segment.ranges) {
+      occupancy_.release(segment.reg, range.from, range.to);
+    }
+    effort_ -= std::ssize(segment.ranges);
+    segment.state = Segment::State::waiting;
+    segment.times_evicted = std::min<uint8_t>(segment.times_evicted + 1, most_evictions);
+    enqueue(id);
+  }
+
+  // The register that is taken least often within the segment; or, if calls alone are a smaller
+  // obstacle than that, no register, and the region competes for one afterwards.
+  Obstacles least_obstacles(const Segment& segment) const {
+    const RegisterSet all = registers_for(segment);
+    Scores scores{};
+    float call_cost = 0;
+    for (const Range& range : segment.ranges) {
+      const float frequency = function_.frequency(range.block);
+      const bool has_call = occupancy_.has_call(range.from, range.to);
+      const RegisterSet free = occupancy_.free_among(has_call ? all & registers_.callee_saved : all,
+                                                     range.from, range.to);
+      call_cost += has_call ? frequency : 0;
+      for (RegisterSet rest = all & ~free; rest != 0; rest &= rest - 1) {
+        scores[raw(lowest(rest))] -= frequency;
+      }
+    }
+    const Register best =
+        highest(segment.crosses_call ? all & ~unused_callee_saved() : all, scores, segment);
+    const bool is_callee_saved = (registers_.callee_saved & bit(best)) != 0;
+    if (segment.crosses_call && (!is_callee_saved || -scores[raw(best)] >= call_cost)) {
+      return {.calls = true};
+    }
+    return {.calls = !is_callee_saved, .reg = best};
+  }
+
+  void split(SegmentId id) {
+    const Segment segment = segments_[id];
+    segments_[id].state = Segment::State::split;
+    effort_ -= std::ssize(segment.ranges);
+
+    Obstacles obstacles;
+    std::span<const Part> parts;
+    if (segment.ranges.size() == 1 || effort_ < 0) {
+      parts = splitter_.locally(segment);
+    } else if (parts = splitter_.around_loops(segment); parts.empty()) {
+      obstacles = least_obstacles(segment);
+      parts = splitter_.around(segment, obstacles);
+    }
+
+    for (const Part& part : parts) {
+      if (part.kind == Part::Kind::spilled) {
+        segments_.append({part.ranges, part.uses, segment.bundle, Segment::State::spilled});
+        continue;
+      }
+      const SegmentId added = add_segment(segment.bundle, part.ranges, part.uses);
+      if (part.kind == Part::Kind::region && obstacles.reg != no_register) {
+        assign(added, obstacles.reg);
+      } else {
+        enqueue(added);
+      }
+    }
+  }
+
+  MachineFunction& function_;
+  const RegisterFile& registers_;
+  RegisterSet general_;
+  RegisterSet vector_;
+  Liveness liveness_;
+  Bundles bundles_;
+  Occupancy occupancy_;
+  Splitter splitter_;
+  IndexVector<SegmentId, Segment> segments_;
+  std::priority_queue<std::pair<uint32_t, SegmentId>> queue_;
+  std::vector<SegmentId> victims_;
+  RegisterSet used_ = 0;
+  int64_t effort_ = 0;
+};
+
+}  // namespace
+
+Allocation allocate(MachineFunction& function, const RegisterFile& registers) {
+  return Allocator{function, registers}.run();
+}
+
+}  // namespace backstop::jit::regalloc

@@ -1,0 +1,59 @@
+// Which registers are taken at which positions, and by what: a bit for each, so that asking costs
+// one word for sixteen instructions.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "jit/regalloc/segment.h"
+
+namespace backstop::jit::regalloc {
+
+class Occupancy {
+ public:
+  // The owner of an instruction's clobbers.
+  static constexpr SegmentId immovable{UINT32_MAX};
+
+  struct Claim {
+    SegmentId owner;
+    Position to;
+  };
+
+  // Claims the clobbers of every instruction but calls, which has_call answers for.
+  explicit Occupancy(const MachineFunction& function);
+
+  bool has_call(Position from, Position to) const {
+    // The first instruction that clobbers at or after `from`.
+    const InstructionId first = instruction_at(from + positions_per_instruction - 2);
+    return clobber_position(next_call_[first]) < to;
+  }
+
+  RegisterSet free_among(RegisterSet candidates, Position from, Position to) const;
+  // The first claim on `reg` that overlaps the positions.
+  std::optional<Claim> first_claim(Register reg, Position from, Position to) const;
+
+  void claim(Register reg, Position from, Position to, SegmentId owner);
+  void release(Register reg, Position from, Position to);
+
+ private:
+  using Word = uint64_t;
+  using Words = std::array<Word, register_count>;
+
+  // The claims that have begun at one instruction form a list, newest first.
+  struct Record {
+    Claim claim;
+    Position from;
+    uint32_t older;
+    Register reg;
+  };
+
+  std::vector<Words> taken_;
+  std::vector<Words> starts_;
+  IndexVector<InstructionId, uint32_t> newest_record_;
+  std::vector<Record> records_;
+  IndexVector<InstructionId, InstructionId> next_call_;
+};
+
+}  // namespace backstop::jit::regalloc

@@ -1,0 +1,76 @@
+#include "jit/regalloc/region.h"
+
+#include <utility>
+
+namespace backstop::jit::regalloc {
+
+Region::Region(const ir::Function& graph) {
+  ends_.reserve(graph.blocks.size());
+  for (const BlockId id : graph.blocks.indices()) {
+    const List<BlockId>& predecessors = graph.blocks[id].predecessors;
+    const Boundary entry =
+        predecessors.size() == 1 ? ends_[predecessors.front()].exit : states_.append({});
+    ends_.append({entry, states_.append({})});
+  }
+  for (const BlockId id : graph.blocks.indices()) {
+    for (const BlockId predecessor : graph.blocks[id].predecessors) {
+      ends_[predecessor].exit = ends_[id].entry;
+    }
+  }
+}
+
+void Region::clear() {
+  for (std::vector<Boundary>* touched : {&tied_, &queue_}) {
+    for (const Boundary boundary : *touched) {
+      states_[boundary] = {};
+    }
+    touched->clear();
+  }
+  ties_.clear();
+}
+
+void Region::enqueue(Boundary boundary) {
+  if (!std::exchange(states_[boundary].is_queued, true)) {
+    queue_.push_back(boundary);
+  }
+}
+
+void Region::pull(Boundary boundary, float strength) {
+  states_[boundary].pull += strength;
+  enqueue(boundary);
+}
+
+void Region::tie(Boundary first, Boundary second, float strength) {
+  if (first == second) {
+    return;
+  }
+  for (const auto& [from, to] : {std::pair{first, second}, std::pair{second, first}}) {
+    State& state = states_[from];
+    if (state.last_tie == no_tie) {
+      tied_.push_back(from);
+    }
+    ties_.push_back({to, strength, state.last_tie});
+    state.last_tie = static_cast<uint32_t>(ties_.size() - 1);
+  }
+}
+
+void Region::solve() {
+  // Every change lowers the total cost, so this ends; the bound is against rounding. Any state is
+  // a correct answer.
+  constexpr size_t most_visits_each = 16;
+  const size_t most_visits = most_visits_each * (queue_.size() + tied_.size());
+  for (size_t next = 0; next < queue_.size() && next < most_visits; ++next) {
+    State& state = states_[queue_[next]];
+    state.is_queued = false;
+    if (state.pull == 0) {
+      continue;
+    }
+    const int8_t side = state.pull > 0 ? 1 : -1;
+    const auto change = static_cast<float>(side - std::exchange(state.side, side));
+    for (uint32_t tie = state.last_tie; change != 0 && tie != no_tie; tie = ties_[tie].previous) {
+      pull(ties_[tie].other, change * ties_[tie].strength);
+    }
+  }
+}
+
+}  // namespace backstop::jit::regalloc

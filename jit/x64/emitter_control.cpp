@@ -1,0 +1,272 @@
+// Frames, calls and branches.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+#include "jit/x64/emitter.h"
+#include "runtime/store/instance.h"
+
+namespace backstop::jit::x64 {
+namespace {
+
+using regalloc::RegisterSet;
+
+constexpr uint32_t checked_entry_size = 10;
+constexpr uint32_t displacement_size = 4;
+// A frame up to this size may reach into the headroom below the stack limit.
+constexpr uint32_t small_frame = 1024;
+
+}  // namespace
+
+void Emitter::emit_prologue() {
+  // Padding that is never copied, so that the direct entry is the aligned one.
+  a_.embedUInt8(0, MachineCode::alignment - checked_entry_size);
+  code_.checked_entry = static_cast<uint32_t>(a_.offset());
+  a_.bind(start_);
+  a_.cmp(word_at(scratch, offsetof(rt::FunctionInstance, instance)), instance);
+  transfer(Inst::kIdJne, Relocation::Kind::stub, raw(Stub::switch_instance));
+  code_.direct_entry = static_cast<uint32_t>(a_.offset());
+
+  const RegisterSet saved = allocation_.used_registers & register_file.callee_saved;
+  const uint32_t frame_size = std::popcount(saved) * word_size + allocation_.spill_bytes;
+  code_.frames.frame_size = frame_size;
+  // A tail call needs no stack, but the check is also how a chain of them is interrupted.
+  const bool calls = std::ranges::any_of(selection_.instructions, [](const Instruction& other) {
+    return other.form == Form::call || other.op == ir::Op::tail_call ||
+           other.op == ir::Op::tail_call_reference;
+  });
+  if (calls || frame_size > small_frame) {
+    compare_stack_limit(frame_size > small_frame ? frame_size : 0);
+    transfer(Inst::kIdJb, Relocation::Kind::stub, raw(Stub::stack_limit));
+  }
+  for (RegisterSet rest = saved; rest != 0; rest &= rest - 1) {
+    a_.push(gp(regalloc::lowest(rest)));
+  }
+  if (allocation_.spill_bytes != 0) {
+    a_.sub(x86::rsp, allocation_.spill_bytes);
+  }
+}
+
+// Clears the carry flag if there are spill slots, and otherwise keeps it.
+void Emitter::emit_epilogue() {
+  if (allocation_.spill_bytes != 0) {
+    a_.add(x86::rsp, allocation_.spill_bytes);
+  }
+  const RegisterSet saved = allocation_.used_registers & register_file.callee_saved;
+  for (uint8_t number = reg::per_class; number-- > 0;) {
+    if ((saved & bit(Register{number})) != 0) {
+      a_.pop(gp(Register{number}));
+    }
+  }
+}
+
+// Sets "below" if fewer than `needed` bytes are left.
+void Emitter::compare_stack_limit(uint32_t needed) {
+  a_.mov(scratch, word_at(instance, offsetof(rt::Instance, context)));
+  const x86::Mem limit = word_at(scratch, offsetof(rt::Context, stack_limit));
+  if (needed == 0) {
+    a_.cmp(x86::rsp, limit);
+    return;
+  }
+  // Borrows a pinned register, which can be loaded again.
+  a_.lea(memory_base, x86::ptr(x86::rsp, -static_cast<int32_t>(needed)));
+  a_.cmp(memory_base, limit);
+  a_.mov(memory_base, word_at(instance, offsetof(rt::Instance, memory_base)));
+}
+
+void Emitter::emit_parallel_moves() {
+  regalloc::sequence_moves(parallel_, register_file, sequence_);
+  for (const regalloc::Move& move : sequence_) {
+    emit_move(move);
+  }
+  parallel_.clear();
+  sequence_.clear();
+}
+
+void Emitter::emit_enter(const Placed& placed) {
+  for (const regalloc::Operand& parameter : placed.allocated) {
+    parallel_.push_back({parameter.hint, parameter.location, machine_.types[parameter.value]});
+  }
+  emit_parallel_moves();
+}
+
+void Emitter::pass_arguments(const Placed& placed) {
+  for (size_t position = 0; position < placed.arguments.size(); ++position) {
+    const Argument& argument = placed.arguments[position];
+    if (argument.kind == Argument::Kind::value) {
+      const ir::Type type = reg::is_vector(argument.destination) ? ir::Type::f64 : ir::Type::i64;
+      parallel_.push_back({placed.locations[position], argument.destination, type});
+    }
+  }
+  emit_parallel_moves();
+  for (const Argument& argument : placed.arguments) {
+    if (argument.kind == Argument::Kind::immediate) {
+      emit_constant(argument.destination, static_cast<uint64_t>(argument.number));
+    }
+  }
+}
+
+// A call or jump out of this code. Until it is relocated, it names the code's own start.
+void Emitter::transfer(Mnemonic mnemonic, Relocation::Kind kind, uint32_t target) {
+  const bool is_function = kind == Relocation::Kind::function;
+  // A displacement that is replaced while other threads run it must lie in one cache line.
+  const size_t to_boundary = -(a_.offset() + 1) % MachineCode::alignment;
+  if (is_function && to_boundary != 0 && to_boundary < displacement_size) {
+    for (size_t count = 0; count < to_boundary; ++count) {
+      a_.nop();
+    }
+  }
+  const std::string name =
+      wants_listing_ ? fmt::format("{} {}", is_function ? "function" : "stub", target) : "";
+  a_.setInlineComment(name.c_str());
+  a_.long_().emit(mnemonic, start_);
+  code_.relocations.push_back(
+      {kind, static_cast<uint32_t>(a_.offset() - displacement_size), target});
+}
+
+void Emitter::call_stub(Stub stub, ir::SiteId site) {
+  transfer(Inst::kIdCall, Relocation::Kind::stub, raw(stub));
+  record_point(a_.offset(), site);
+}
+
+void Emitter::emit_call(const Placed& placed) {
+  const Instruction& call = placed.instruction;
+  pass_arguments(placed);
+  if (call.op == ir::Op::call_operation) {
+    call_stub(operation_stub(static_cast<ir::Operation>(call.immediate)));
+  } else if (call.op == ir::Op::call) {
+    transfer(Inst::kIdCall, Relocation::Kind::function, static_cast<uint32_t>(call.immediate));
+  } else {
+    a_.call(word_at(scratch, offsetof(rt::FunctionInstance, native_entry)));
+  }
+  record_point(a_.offset(), call.site);
+  if (call.propagates) {
+    a_.jc(add_detour(call));
+  }
+  if (call.result_size != 0) {
+    const ir::Type type = result_type(placed);
+    emit_move({result_register(type), placed.result_location, type});
+  }
+}
+
+void Emitter::emit_exit(const Placed& placed) {
+  const Instruction& exit = placed.instruction;
+  switch (exit.op) {
+    case ir::Op::jump:
+      emit_jump(graph_.blocks[block_].successors.front());
+      return;
+    case ir::Op::branch:
+    case ir::Op::on_throw:
+      emit_branch(exit.condition);
+      return;
+    case ir::Op::jump_table:
+      jump_tables_.push_back({a_.newLabel(), block_});
+      a_.lea(scratch, x86::ptr(jump_tables_.back().label));
+      a_.jmp(
+          x86::qword_ptr(scratch, placed.operands[0].as<x86::Gp>(), std::countr_zero(word_size)));
+      return;
+    case ir::Op::trap:
+      call_stub(trap_stub(static_cast<rt::TrapKind>(exit.immediate)), exit.site);
+      return;
+    case ir::Op::unwind:
+      a_.jmp(on_demand(unwind_));
+      return;
+    default:
+      break;
+  }
+
+  pass_arguments(placed);
+  emit_epilogue();
+  if (exit.op == ir::Op::tail_call) {
+    transfer(Inst::kIdJmp, Relocation::Kind::function, static_cast<uint32_t>(exit.immediate));
+  } else if (exit.op == ir::Op::tail_call_reference) {
+    a_.jmp(word_at(scratch, offsetof(rt::FunctionInstance, native_entry)));
+  } else {
+    if (allocation_.spill_bytes == 0) {
+      a_.clc();
+    }
+    a_.ret();
+  }
+}
+
+void Emitter::emit_branch(Condition condition) {
+  ir::BlockId taken = graph_.blocks[block_].successors[0];
+  ir::BlockId other = graph_.blocks[block_].successors[1];
+  const bool is_other_next = layout_.destinations[other] == next_block_;
+  if (layout_.destinations[taken] == next_block_ ||
+      (!is_other_next && machine_.frequency(other) > machine_.frequency(taken))) {
+    std::swap(taken, other);
+    condition = x86::negateCond(condition);
+  }
+  a_.j(condition, label_of(taken));
+  emit_jump(other);
+}
+
+void Emitter::emit_jump(ir::BlockId target) {
+  if (layout_.destinations[target] != next_block_) {
+    a_.jmp(label_of(target));
+  }
+}
+
+asmjit::Label Emitter::on_demand(Label& label) {
+  if (!label.isValid()) {
+    label = a_.newLabel();
+  }
+  return label;
+}
+
+asmjit::Label Emitter::add_detour(const Instruction& instruction) {
+  detours_.push_back({a_.newLabel(), &instruction});
+  return detours_.back().entry;
+}
+
+void Emitter::emit_detours() {
+  for (const Detour& detour : detours_) {
+    const Instruction& instruction = *detour.instruction;
+    a_.bind(detour.entry);
+    switch (instruction.form) {
+      case Form::truncate:
+        emit_saturation(detour);
+        break;
+      case Form::trap_if:
+        call_stub(trap_stub(static_cast<rt::TrapKind>(instruction.immediate)), instruction.site);
+        break;
+      case Form::poll:
+        call_stub(Stub::stack_limit, instruction.site);
+        break;
+      default:
+        emit_propagation(instruction.site);
+    }
+  }
+
+  if (leave_and_unwind_.isValid()) {
+    a_.bind(leave_and_unwind_);
+    call_stub(Stub::leave_frame);
+    on_demand(unwind_);
+  }
+  if (unwind_.isValid()) {
+    a_.bind(unwind_);
+    emit_epilogue();
+    a_.stc();
+    a_.ret();
+  }
+}
+
+// Adds each frame inlined at the site to the trail, and then this one.
+void Emitter::emit_propagation(ir::SiteId site) {
+  bool has_offset = false;
+  for (; site != ir::no_site; site = graph_.sites[site].inlined_at) {
+    if (!graph_.sites[site].is_substitute) {
+      if (std::exchange(has_offset, true)) {
+        call_stub(Stub::leave_frame);
+      }
+      a_.mov(scratch.r32(), raw(graph_.sites[site].offset));
+    }
+  }
+  a_.jmp(on_demand(has_offset ? leave_and_unwind_ : unwind_));
+}
+
+}  // namespace backstop::jit::x64

@@ -1,0 +1,194 @@
+// Instruction selection. It needs x86-64-v3: AVX2, FMA, BMI1, BMI2 and LZCNT.
+//
+// The function is walked backwards, so a node is met after all its uses. A use may absorb a node
+// into its own instruction, as a memory operand, an address or a comparison; a node that no use
+// has asked for in a register then produces nothing. Constants are made afresh at each use.
+// The members are defined in this folder, a file for each family of nodes.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "jit/ir/integer_ops.h"
+#include "jit/x64/instructions.h"
+
+namespace backstop::jit::x64 {
+
+constexpr uint8_t size_of(ir::Type type) {
+  constexpr std::array<uint8_t, 6> sizes{0, 4, 8, 4, 8, 16};
+  return sizes[raw(type)];
+}
+
+inline Argument immediate(int64_t number) {
+  return {.kind = Argument::Kind::immediate, .number = number};
+}
+
+inline Argument resized(Argument argument, uint8_t size) {
+  argument.size = size;
+  return argument;
+}
+
+// The predicates of vcmpps, and the modes of vroundps with inexact results allowed.
+enum FloatPredicate : uint8_t {
+  equal = 0,
+  less = 1,
+  less_or_equal = 2,
+  unordered = 3,
+  not_equal = 4,
+  greater_or_equal = 13,
+  greater = 14,
+};
+enum Rounding : uint8_t { to_nearest = 8, down = 9, up = 10, toward_zero = 11 };
+
+class Selector {
+ public:
+  explicit Selector(const ir::Function& function);
+
+  Selection run() &&;
+
+ private:
+  using Value = ir::Value;
+  using Type = ir::Type;
+  using Arguments = std::initializer_list<Argument>;
+
+  struct Facts {
+    uint32_t uses = 0;
+    ir::BlockId block = ir::no_block;
+    // Equal for two nodes of a block if nothing between them writes memory or traps.
+    uint32_t epoch = 0;
+    VirtualRegister result = regalloc::no_virtual_register;
+    bool is_absorbed = false;
+  };
+
+  // The instructions that differ between the four shapes of float.
+  struct FloatShape {
+    Type type;
+    Mnemonic add;
+    Mnemonic min;
+    Mnemonic max;
+    Mnemonic compare;
+  };
+
+  // selector.cpp
+  void gather_facts();
+  void select_block(ir::BlockId id);
+  void select_node(Value value);
+  std::optional<Argument> select_operation(Value value);
+  void define(Value value, const Argument& result);
+  void reverse_from(uint32_t first);
+  Argument emit(Instruction instruction, Type result, std::span<const Argument> arguments,
+                regalloc::Instruction effects = {});
+  Argument emit(Form form, Mnemonic mnemonic, Type result, Arguments arguments) {
+    return emit({.form = form, .mnemonic = mnemonic}, result, arguments);
+  }
+  Argument plain(Mnemonic mnemonic, Type result, Arguments arguments) {
+    return emit(Form::plain, mnemonic, result, arguments);
+  }
+  Argument vector(Mnemonic mnemonic, Arguments arguments) {
+    return plain(mnemonic, Type::v128, arguments);
+  }
+
+  // arguments.cpp
+  const ir::Node& node(Value value) const { return function_.nodes[value]; }
+  Value input(Value value, uint32_t position) const { return function_.operand(value, position); }
+  std::optional<int32_t> small_constant(Value value) const;
+  bool can_absorb(Value value) const;
+  bool can_absorb_load(Value value) const;
+  Argument absorb_load(Value load);
+  VirtualRegister result_of(Value value);
+  Argument in_register(Value value);
+  Argument in_register(const Argument& argument, Type type);
+  Argument anywhere(Value value);
+  Argument register_or_memory(Value value);
+  Argument any_operand(Value value);
+  Argument address_of(Value access);
+  Argument integer_constant(Type type, uint64_t bits);
+  Argument pooled(ir::VectorBits bits, uint8_t size = size_of(Type::v128));
+  Argument zero_vector() { return integer_constant(Type::v128, 0); }
+  template <typename Lane>
+  Argument splat(Lane lane) {
+    std::array<Lane, sizeof(ir::VectorBits) / sizeof(Lane)> lanes{};
+    lanes.fill(lane);
+    return pooled(std::bit_cast<ir::VectorBits>(lanes));
+  }
+
+  // memory.cpp
+  Argument select_load(Value value);
+  void select_store(Value value);
+  bool select_update(Value store);
+
+  // conditions.cpp
+  Condition set_flags(Value condition);
+  Condition compare(Value comparison, bool is_only_use);
+  Condition compare_integers(Value comparison, bool is_only_use);
+  Condition compare_with_zero(Value value, bool may_absorb);
+  Condition compare_floats(Value comparison, bool is_only_use);
+  Condition test_vector(Value test);
+  bool tests_zero(Value value) const;
+  static bool sets_flags(const ir::Node& node);
+  Argument choose(Condition condition, Type type, const Argument& if_true,
+                  const Argument& if_false);
+
+  // control.cpp
+  void select_entry();
+  void select_phis(ir::BlockId id);
+  void select_phi_inputs(ir::BlockId id);
+  Argument select_call(Value value);
+  void select_terminator(Value value);
+
+  // integers.cpp
+  std::optional<Argument> select_integer(Value value);
+  Argument select_add(Value value);
+  Argument select_and(Value value);
+  Argument select_multiply(Value value);
+  Argument select_shift(Value value, Mnemonic by_constant, Mnemonic by_register);
+  Argument select_rotate(Value value, bool is_left);
+  Argument commutative(Value value, Mnemonic mnemonic);
+  Argument shifted(Mnemonic mnemonic, Type type, const Argument& argument, int64_t count) {
+    return emit(Form::destructive, mnemonic, type, {argument, immediate(count)});
+  }
+
+  // division.cpp
+  Argument select_division(Value value, bool is_signed, bool wants_remainder);
+  Argument widening(Mnemonic mnemonic, Register result, Argument left, const Argument& right);
+  Argument unsigned_quotient(Type type, const Argument& dividend, uint64_t divisor);
+  Argument signed_quotient(Type type, const Argument& dividend, uint64_t divisor);
+  Argument high_product(Type type, const Argument& left, uint64_t right, int64_t shift);
+
+  // floats.cpp
+  std::optional<Argument> select_float(Value value);
+  std::optional<Argument> select_conversion(Value value);
+  Argument select_extreme(Value value, const FloatShape& shape, bool is_minimum);
+  Argument sign_mask(Type lane, bool is_inverted);
+  Argument truncate_unsigned(Value value);
+  Argument convert_unsigned(Value value, Mnemonic convert);
+
+  // vectors.cpp
+  Argument select_vector(Value value);
+  std::optional<Argument> select_vector_comparison(Value value);
+  std::optional<Argument> select_vector_shift(Value value);
+  std::optional<Argument> select_vector_widening(Value value);
+  std::optional<Argument> select_vector_conversion(Value value);
+  Argument select_vector_sequence(Value value);
+
+  // lanes.cpp
+  std::optional<Argument> select_lanes(Value value);
+  Argument select_shuffle(Value value);
+
+  const ir::Function& function_;
+  Selection selection_;
+  regalloc::MachineFunction& machine_;
+  IndexVector<Value, Facts> facts_;
+  // For a block that jumps to a merge: its position among the predecessors.
+  IndexVector<ir::BlockId, uint32_t> edge_positions_;
+  std::map<ir::VectorBits, uint32_t> pool_;
+  ir::BlockId block_{};
+  uint32_t epoch_ = 0;  // Of the node being selected.
+};
+
+}  // namespace backstop::jit::x64

@@ -1,0 +1,332 @@
+#include "jit/x64/stubs.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "jit/code/code_space.h"
+#include "jit/x64/assembler.h"
+#include "runtime/exec/operations.h"
+#include "runtime/exec/trap.h"
+#include "runtime/store/instance.h"
+#include "runtime/unwind/trace.h"
+
+namespace backstop::jit::x64 {
+namespace {
+
+using asmjit::Label;
+using rt::Context;
+using rt::FunctionInstance;
+using rt::Outcome;
+using namespace rt::operations;
+
+rt::OperationResult trace_exception(rt::Instance& instance, rt::CodeOffset offset) noexcept {
+  rt::trace_arrival(instance, offset);
+  return {};
+}
+
+// The exit stub has stored the general argument registers; those slots that hold floats are in
+// `vectors` instead.
+Outcome invoke_with_floats(Context& context, FunctionInstance& callee, rt::Instance* caller,
+                           const rt::Slot* vectors) noexcept {
+  uint32_t slot = 0;
+  for (const rt::ValueType param : callee.type().params) {
+    const ir::Type type = ir::type_of(param.representation());
+    const uint32_t end =
+        std::min(slot + rt::slot_count(param.representation()), ir::register_argument_slots);
+    for (; slot < end; ++slot) {
+      if (!is_integer(type)) {
+        context.transfer[slot] = type == ir::Type::f32 ? vectors[slot] & UINT32_MAX : vectors[slot];
+      }
+    }
+  }
+  return callee.invoke(context, callee, caller);
+}
+
+x86::Mem transfer_slot(const x86::Gp& context, size_t slot) {
+  return word_at(context, offsetof(Context, transfer) + slot * sizeof(rt::Slot));
+}
+
+class StubWriter {
+ public:
+  std::vector<const uint8_t*> write() {
+    enter();
+    exit();
+    switch_instance();
+    leave_frame();
+    traps();
+    operations();
+
+    const std::vector<uint8_t> bytes = assembly_.bytes();
+    CodeSpace& space = CodeSpace::instance();
+    const std::span<const uint8_t> code = space.allocate(bytes.size());
+    std::ranges::copy(bytes, space.writable(code.data()));
+    std::vector<const uint8_t*> addresses;
+    addresses.reserve(offsets_.size());
+    for (const size_t offset : offsets_) {
+      addresses.push_back(code.data() + offset);
+    }
+    return addresses;
+  }
+
+ private:
+  static constexpr int32_t stack_alignment = 16;
+  static constexpr uint32_t entry_alignment = 32;
+  // Callee-saved for C++, and those that are so only for compiled code.
+  static constexpr std::array saved_for_host{x86::rbx, x86::rbp, x86::r12,
+                                             x86::r13, x86::r14, x86::r15};
+  static constexpr x86::Gpq context = x86::r10;
+  static constexpr x86::Gpq activation = x86::r9;
+  // Above the frame pointer of open_frame: itself and those two.
+  static constexpr int32_t return_address_offset = 3 * word_size;
+
+  void mark(Stub stub) {
+    offsets_.resize(std::max<size_t>(offsets_.size(), raw(stub) + 1));
+    offsets_[raw(stub)] = a_.offset();
+  }
+
+  void begin(Stub stub) {
+    a_.align(asmjit::AlignMode::kCode, entry_alignment);
+    mark(stub);
+  }
+
+  template <typename Function>
+  void call_host(Function* function) {
+    a_.mov(x86::rax, reinterpret_cast<uintptr_t>(function));
+    a_.call(x86::rax);
+  }
+
+  void open_frame() {
+    a_.push(context);
+    a_.push(activation);
+    a_.push(x86::rbp);
+    a_.mov(x86::rbp, x86::rsp);
+    a_.and_(x86::rsp, -stack_alignment);
+  }
+
+  void close_frame() {
+    a_.leave();
+    a_.pop(activation);
+    a_.pop(context);
+  }
+
+  // Makes the activation ready to walk. Loads `context`.
+  void record_exit() {
+    a_.mov(context, word_at(instance, offsetof(rt::Instance, context)));
+    a_.mov(activation, word_at(context, offsetof(Context, activation)));
+    a_.mov(word_at(activation, offsetof(CompiledActivation, exit_instance)), instance);
+    a_.lea(x86::rbp, x86::ptr(x86::rbp, return_address_offset));
+    a_.mov(word_at(activation, offsetof(CompiledActivation, exit_stack)), x86::rbp);
+    a_.lea(x86::rbp, x86::ptr(x86::rbp, -return_address_offset));
+  }
+
+  // Each slot goes into both registers that could be meant.
+  void load_arguments() {
+    for (uint32_t slot = 0; slot < integer_arguments.size(); ++slot) {
+      a_.mov(gp(integer_arguments[slot]), transfer_slot(context, slot));
+      a_.vmovq(x86::xmm(slot), transfer_slot(context, slot));
+    }
+  }
+
+  void load_callee_instance() {
+    a_.mov(instance, word_at(scratch, offsetof(FunctionInstance, instance)));
+    a_.mov(memory_base, word_at(instance, offsetof(rt::Instance, memory_base)));
+  }
+
+  static x86::Mem callee_entry() {
+    return word_at(scratch, offsetof(FunctionInstance, native_entry));
+  }
+
+  void enter() {
+    const Label leave = a_.newLabel();
+    begin(Stub::enter);
+    for (const x86::Gpq& saved : saved_for_host) {
+      a_.push(saved);
+    }
+    a_.mov(context, x86::rdi);
+    a_.mov(scratch, x86::rsi);
+    a_.mov(activation, x86::rdx);
+    a_.mov(word_at(activation, offsetof(CompiledActivation, entry_stack)), x86::rsp);
+    load_callee_instance();
+    load_arguments();
+    a_.call(callee_entry());
+    mark(Stub::enter_return);
+    a_.mov(transfer_slot(context, 0), x86::rax);
+    a_.vmovq(word_at(activation, offsetof(CompiledActivation, float_result)), x86::xmm0);
+    static_assert(raw(Outcome::returned) == 0 && raw(Outcome::threw) == 1);
+    a_.setc(x86::al);
+    a_.movzx(x86::eax, x86::al);
+    a_.bind(leave);
+    for (auto saved = saved_for_host.rbegin(); saved != saved_for_host.rend(); ++saved) {
+      a_.pop(*saved);
+    }
+    a_.ret();
+
+    // Drops every compiled frame of the innermost activation.
+    a_.bind(abort_);
+    a_.mov(context, word_at(instance, offsetof(rt::Instance, context)));
+    a_.mov(activation, word_at(context, offsetof(Context, activation)));
+    a_.mov(x86::rsp, word_at(activation, offsetof(CompiledActivation, entry_stack)));
+    a_.mov(x86::eax, raw(Outcome::aborted));
+    a_.jmp(leave);
+  }
+
+  void exit() {
+    const Label has_floats = a_.newLabel();
+    const Label invoked = a_.newLabel();
+    const Label not_returned = a_.newLabel();
+    const Label not_threw = a_.newLabel();
+
+    begin(Stub::exit);
+    open_frame();
+    record_exit();
+    for (uint32_t slot = 0; slot < integer_arguments.size(); ++slot) {
+      a_.mov(transfer_slot(context, slot), gp(integer_arguments[slot]));
+    }
+    a_.mov(x86::rdi, context);
+    a_.mov(x86::rsi, scratch);
+    a_.mov(x86::rdx, instance);
+    a_.mov(x86::rax, word_at(scratch, offsetof(rt::Object, type)));
+    a_.cmp(x86::byte_ptr(x86::rax, offsetof(rt::DefinedType, has_floats)), 0);
+    a_.jne(has_floats);
+    a_.call(word_at(scratch, offsetof(FunctionInstance, invoke)));
+    a_.bind(invoked);
+    a_.mov(context, word_at(instance, offsetof(rt::Instance, context)));
+    a_.test(x86::eax, x86::eax);
+    a_.jnz(not_returned);
+    a_.mov(x86::rax, transfer_slot(context, 0));
+    a_.vmovq(x86::xmm0, x86::rax);
+    close_frame();
+    a_.ret();
+
+    a_.bind(not_returned);
+    a_.cmp(x86::eax, raw(Outcome::threw));
+    a_.jne(not_threw);
+    close_frame();
+    a_.stc();
+    a_.ret();
+
+    // A tail call leaves this frame first, so tiers can alternate for ever.
+    a_.bind(not_threw);
+    a_.cmp(x86::eax, raw(Outcome::tail_call));
+    a_.jne(abort_);
+    a_.mov(scratch, word_at(context, offsetof(Context, tail_callee)));
+    load_arguments();
+    close_frame();
+    a_.jmp(callee_entry());
+
+    a_.bind(has_floats);
+    static_assert(ir::register_argument_slots * word_size % stack_alignment == 0);
+    a_.sub(x86::rsp, ir::register_argument_slots * word_size);
+    for (uint32_t slot = 0; slot < ir::register_argument_slots; ++slot) {
+      a_.vmovq(word_at(x86::rsp, size_t{slot} * word_size), x86::xmm(slot));
+    }
+    a_.mov(x86::rcx, x86::rsp);
+    call_host(&invoke_with_floats);
+    a_.jmp(invoked);
+  }
+
+  void switch_instance() {
+    const Label returned = a_.newLabel();
+    const Label proceed = a_.newLabel();
+    begin(Stub::switch_instance);
+    // After a tail call the frame may be here already, and a second would make the stack grow.
+    a_.lea(memory_base, x86::ptr(returned));
+    a_.cmp(word_at(x86::rsp, 0), memory_base);
+    a_.je(proceed);
+    a_.push(instance);
+    a_.call(proceed);
+    a_.bind(returned);
+    mark(Stub::switch_return);
+    a_.pop(instance);
+    a_.mov(memory_base, word_at(instance, offsetof(rt::Instance, memory_base)));
+    a_.ret();
+
+    a_.bind(proceed);
+    load_callee_instance();
+    a_.jmp(callee_entry());
+  }
+
+  // Trail::append.
+  void leave_frame() {
+    constexpr size_t trail = offsetof(rt::Exception, trail);
+    const Label is_in_head = a_.newLabel();
+    begin(Stub::leave_frame);
+    a_.push(x86::rax);
+    a_.push(x86::rcx);
+    a_.add(scratch, word_at(instance, offsetof(rt::Instance, first_site)));
+    a_.mov(x86::rax, word_at(instance, offsetof(rt::Instance, context)));
+    a_.mov(x86::rax, word_at(x86::rax, offsetof(Context, pending)));
+    a_.mov(x86::rcx, word_at(x86::rax, trail + offsetof(rt::Trail, length)));
+    a_.inc(word_at(x86::rax, trail + offsetof(rt::Trail, length)));
+    a_.cmp(x86::rcx, rt::Trail::capacity);
+    a_.jb(is_in_head);
+    static_assert(std::has_single_bit(rt::Trail::tail_length));
+    a_.and_(x86::ecx, rt::Trail::tail_length - 1);
+    a_.add(x86::ecx, rt::Trail::head_length);
+    a_.bind(is_in_head);
+    a_.mov(x86::qword_ptr(x86::rax, x86::rcx, std::countr_zero(sizeof(rt::Site)),
+                          trail + offsetof(rt::Trail, sites)),
+           scratch);
+    a_.pop(x86::rcx);
+    a_.pop(x86::rax);
+    a_.ret();
+  }
+
+  void traps() {
+    const auto raise = [&](auto* function) {
+      open_frame();
+      record_exit();
+      a_.mov(x86::rdi, context);
+      call_host(function);
+      a_.jmp(abort_);
+    };
+    begin(Stub::stack_limit);
+    raise(&rt::raise_stack_limit);
+
+    for (uint32_t kind = 0; kind <= raw(rt::TrapKind::host); ++kind) {
+      mark(trap_stub(rt::TrapKind{kind}));
+      a_.mov(x86::edx, kind);
+      a_.jmp(trap_);
+    }
+    a_.bind(trap_);
+    a_.mov(x86::esi, x86::edx);
+    raise(&rt::raise_trap);
+  }
+
+  // The result comes back in rax, and the kind of trap in edx.
+  template <typename Function>
+  void operation(ir::Operation id, Function* function) {
+    begin(operation_stub(id));
+    open_frame();
+    a_.mov(x86::r9, gp(integer_arguments.back()));
+    call_host(function);
+    close_frame();
+    a_.test(x86::edx, x86::edx);
+    a_.jnz(trap_);
+    a_.ret();
+  }
+
+  void operations() {
+#define BACKSTOP_STUB(name) operation(ir::Operation::name, &(name));
+    BACKSTOP_OPERATIONS(BACKSTOP_STUB)
+#undef BACKSTOP_STUB
+  }
+
+  Assembly assembly_{false};
+  x86::Assembler& a_ = assembly_.assembler();
+  Label abort_ = a_.newLabel();
+  Label trap_ = a_.newLabel();  // With the kind in edx, and the site's return address on top.
+  std::vector<size_t> offsets_;
+};
+
+}  // namespace
+
+const uint8_t* address_of(Stub stub) {
+  // Never destroyed: other threads may run compiled code while the process exits.
+  static const auto* const addresses = new std::vector<const uint8_t*>{StubWriter{}.write()};
+  return (*addresses)[raw(stub)];
+}
+
+}  // namespace backstop::jit::x64

@@ -1,0 +1,53 @@
+// The machine code that all compiled functions share: the adapters to and from the rest of the
+// engine, and the ways to trap. It is generated once for the process.
+#pragma once
+
+#include <cstdint>
+
+#include "jit/ir/operation.h"
+#include "runtime/exec/trap_kind.h"
+#include "runtime/unwind/frame_walker.h"
+
+namespace backstop::jit::x64 {
+
+enum class Stub : uint32_t {
+  // From C++: Outcome enter(Context&, FunctionInstance&, CompiledActivation&).
+  enter,
+  // The native entry of a function that is not compiled: calls its `invoke`.
+  exit,
+  // From the checked entry of a function of another instance. Its frame is the caller's instance.
+  switch_instance,
+  // Adds the code offset in r11d to the pending exception's trail. Keeps every register.
+  leave_frame,
+  stack_limit,
+
+  // Return addresses within the stubs, at which the frame walker stops or changes instance.
+  enter_return,
+  switch_return,
+
+  first_trap,
+  first_operation = first_trap + rt::raw(rt::TrapKind::host) + 1,
+};
+
+constexpr Stub trap_stub(rt::TrapKind kind) {
+  return Stub{rt::raw(Stub::first_trap) + rt::raw(kind)};
+}
+constexpr Stub operation_stub(ir::Operation operation) {
+  return Stub{rt::raw(Stub::first_operation) + rt::raw(operation)};
+}
+
+// A run of compiled frames. The stubs fill it in.
+struct CompiledActivation {
+  rt::Activation link;
+  // Where a trap resumes.
+  uintptr_t entry_stack;
+  // While it is calling out or trapping: the innermost return address, and that code's instance.
+  const uintptr_t* exit_stack;
+  const rt::Instance* exit_instance;
+  rt::Slot float_result;
+};
+
+// Throws std::system_error the first time if there is no code space.
+const uint8_t* address_of(Stub stub);
+
+}  // namespace backstop::jit::x64
