@@ -6,3 +6,9 @@ target_include_directories(backstop_api PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 set_property(SOURCE engine.cpp APPEND PROPERTY
   COMPILE_DEFINITIONS BACKSTOP_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE tiering.cpp APPEND PROPERTY
+  COMPILE_DEFINITIONS BACKSTOP_JIT=$<BOOL:${BACKSTOP_JIT}>)
+if(NOT BACKSTOP_JIT)
+  file(GLOB jit_policies CONFIGURE_DEPENDS compiled/*.cpp)
+  set_source_files_properties(${jit_policies} PROPERTIES HEADER_FILE_ONLY ON)
+endif()

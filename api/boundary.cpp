@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "api/engine_state.h"
 #include "api/marshal.h"
 #include "api/type_conversion.h"
 #include "runtime/exec/host_entry.h"
@@ -80,9 +81,11 @@ Failure take_abort(StoreState& state) {
 
 rt::FunctionInstance& add_host_function(StoreState& state, rt::TypeHandle type,
                                         std::unique_ptr<HostFunction> body) {
-  return state.runtime().add_host_function(
+  rt::FunctionInstance& function = state.runtime().add_host_function(
       std::move(type), invoke_host,
       std::make_shared<HostClosure>(HostClosure{state, std::move(body)}));
+  function.native_entry = Access::state(state.engine())->tiers->host_function_entry();
+  return function;
 }
 
 void make_pending(StoreState& state, const Exception& exception) {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string_view>
 
+#include "api/compile_queue.h"
 #include "runtime/exec/tier.h"
 #include "runtime/module/module.h"
 
@@ -38,24 +39,27 @@ struct Statistics {
 // interprets, and the caller must refuse Mode::compile, Mode::stress and compile_all.
 std::string_view jit_obstacle();
 
-class CompileQueue;
-
 // An engine's tiers. Thread-safe; its executables keep it alive.
 class Tiers : public std::enable_shared_from_this<Tiers> {
  public:
   explicit Tiers(Options options);
-  ~Tiers();
 
   std::shared_ptr<rt::Executable> load(std::shared_ptr<const rt::Module> module);
 
+  // The FunctionInstance::native_entry of a host function.
+  const void* host_function_entry() const;
+
   const Options& options() const { return options_; }
   Statistics& statistics() { return statistics_; }
-  CompileQueue& queue() { return *queue_; }
+  CompileQueue& queue() { return queue_; }
 
  private:
+  bool compiles() const;
+  std::shared_ptr<rt::Executable> load_compiled(std::shared_ptr<const rt::Module> module);
+
   Options options_;
   Statistics statistics_;
-  std::unique_ptr<CompileQueue> queue_;
+  CompileQueue queue_;
 };
 
 }  // namespace backstop::tiering

@@ -1,0 +1,72 @@
+// Mode::stress: each call runs on the other tier than the call before it, and every other loop
+// header that is interpreted moves to compiled code. Calls are never inlined or linked directly.
+
+#include <utility>
+
+#include "api/compiled/compiled_module.h"
+#include "interp/interpreter.h"
+#include "jit/target.h"
+#include "runtime/store/instance.h"
+
+namespace backstop::tiering {
+namespace {
+
+class StressedModule final : public CompiledModule, public rt::TierUpPolicy {
+ public:
+  StressedModule(std::shared_ptr<Tiers> tiers, std::shared_ptr<const rt::Module> module)
+      : CompiledModule(std::move(tiers), std::move(module)),
+        interpreted_(this->module(), this->tiers().options().code, this) {}
+
+  void bind(rt::FunctionInstance& function) override {
+    interpreted_.bind(function);
+    function.native_entry = jit::target::exit_entry();
+    function.invoke = alternate;
+  }
+
+  int32_t first_budget(rt::FunctionIndex /*function*/) const override { return 0; }
+  int32_t next_budget() const override { return 0; }
+  bool on_hot_call(rt::FunctionInstance& /*function*/) noexcept override { return false; }
+
+  bool on_hot_loop(rt::Context& context, rt::FunctionInstance& function,
+                   rt::CodeOffset loop) noexcept override {
+    // Every other header, so that inner loops are entered too.
+    if (!flip(enters_loop)) {
+      return false;
+    }
+    // A compiler that fails here has a bug, and this mode exists to show it: the process ends.
+    prepare_entry(context, function, require_loop_entry(function.index, loop, Thread::foreground));
+    return true;
+  }
+
+ private:
+  static bool flip(bool& state) { return state = !state; }
+
+  static rt::Outcome alternate(rt::Context& context, rt::FunctionInstance& callee,
+                               rt::Instance* caller) noexcept {
+    if (flip(interprets)) {
+      return interp::invoke(context, callee, caller);
+    }
+    auto& self = static_cast<StressedModule&>(*callee.instance->executable);
+    try {
+      prepare_entry(context, callee, self.require_entry(callee.index, Thread::foreground));
+    } catch (...) {
+      return refuse(context);
+    }
+    context.tail_callee = &context.loop_entry;
+    return rt::Outcome::tail_call;
+  }
+
+  static constinit inline thread_local bool interprets = false;
+  static constinit inline thread_local bool enters_loop = false;
+
+  interp::ModuleCode interpreted_;
+};
+
+}  // namespace
+
+std::shared_ptr<CompiledModule> make_stressed_module(std::shared_ptr<Tiers> tiers,
+                                                     std::shared_ptr<const rt::Module> module) {
+  return std::make_shared<StressedModule>(std::move(tiers), std::move(module));
+}
+
+}  // namespace backstop::tiering
