@@ -16,8 +16,10 @@ std::optional<int32_t> Selector::small_constant(Value value) const {
                                         : std::nullopt;
 }
 
+// Its one use may be a comparison that a later instruction has already repeated.
 bool Selector::can_absorb(Value value) const {
-  return facts_[value].uses == 1 && facts_[value].block == block_;
+  const Facts& facts = facts_[value];
+  return facts.uses == 1 && facts.block == block_ && facts.result == regalloc::no_virtual_register;
 }
 
 bool Selector::can_absorb_load(Value value) const {
