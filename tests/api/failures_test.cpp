@@ -95,7 +95,7 @@ TEST_P(Failures, LargeAndReferencePayloadsSurvive) {
   const Tag<ExternRef, V128, V128, double> wide{store};
   const Exception exception = wide(Ref::host(store, 11), {1, 2}, {3, 4}, 0.5);
   store.collect_garbage();
-  action = [&] { return exception; };
+  action = [&]() -> Result<> { return exception; };
   const auto [ref, first, second, number] = unguarded.try_call().caught(wide).value();
   EXPECT_EQ(std::any_cast<int>(ref.as_host()), 11);
   EXPECT_TRUE(first == (V128{1, 2}) && second == (V128{3, 4}));
