@@ -161,10 +161,15 @@ TEST_P(Stores, AStoreOutlivesItsEngineModuleAndLinkerAndFreesItsClosures) {
 }
 
 constexpr int handled_by_the_host = 77;
+constexpr const char* wants_handler = "BACKSTOP_TEST_SET_HANDLER";
+
+// The library sets its handler when the tiers are listed, so the host's must be set before main.
+[[maybe_unused]] const bool has_handler =
+    std::getenv(wants_handler) != nullptr &&
+    std::signal(SIGSEGV, [](int) { std::_Exit(handled_by_the_host); }) != SIG_ERR;
 
 // A guest's fault is a trap. One in a host function belongs to the handler that the host set first.
 void fault_in_guest_and_host(Tier tier) {
-  static_cast<void>(std::signal(SIGSEGV, [](int) { std::_Exit(handled_by_the_host); }));
   const Engine engine{{.tier = tier}};
   Store store{engine};
   Linker linker{store};
@@ -181,14 +186,12 @@ void fault_in_guest_and_host(Tier tier) {
   caller.func("run").call();
 }
 
-// No fixture, since an engine made before the host's handler would have set its own first.
-using Signals = testing::TestWithParam<Tier>;
-INSTANTIATE_TEST_SUITE_P(, Signals, testing::ValuesIn(available_tiers()), tier_name);
-
-TEST_P(Signals, FaultsOfTheHostReachItsOwnHandler) {
+TEST_P(Stores, FaultsOfTheHostReachItsOwnHandler) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
+  setenv(wants_handler, "1", 1);
   EXPECT_EXIT(fault_in_guest_and_host(GetParam()), testing::ExitedWithCode(handled_by_the_host),
               "out of bounds");
+  unsetenv(wants_handler);
 }
 
 }  // namespace

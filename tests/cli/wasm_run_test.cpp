@@ -188,8 +188,8 @@ TEST(Compiler, ItsOptionsWorkOrAreRefused) {
   const ProcessResult ir = with({"--tier=jit", "--dump=ir"});
   const ProcessResult assembly = with({"--tier=jit", "--dump=asm"});
   EXPECT_EQ(ir.out + assembly.out, "2\n2\n");
-  EXPECT_THAT(ir.err, AllOf(HasSubstr("count"), Not(HasSubstr("rsp"))));
-  EXPECT_THAT(assembly.err, AllOf(HasSubstr("count"), HasSubstr("rsp")));
+  EXPECT_THAT(ir.err, AllOf(HasSubstr("function 10"), Not(HasSubstr("rsp"))));
+  EXPECT_THAT(assembly.err, AllOf(HasSubstr("function 10"), HasSubstr("rsp")));
 }
 
 TEST(Mistakes, InTheCommandLine) {
