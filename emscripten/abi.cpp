@@ -40,6 +40,12 @@ std::string signature_of(const rt::Module& module, const rt::Import& import) {
   return signature_of(*module.functions[rt::FunctionIndex{import.index}].type);
 }
 
+std::string with_pointers(const rt::Module& module, std::string_view signature) {
+  std::string spelt{signature};
+  std::ranges::replace(spelt, 'p', is_wasm64(module) ? 'j' : 'i');
+  return spelt;
+}
+
 std::optional<rt::FunctionIndex> find_function(const rt::Module& module,
                                                std::initializer_list<std::string_view> names,
                                                std::string_view signature) {
@@ -49,7 +55,7 @@ std::optional<rt::FunctionIndex> find_function(const rt::Module& module,
       continue;
     }
     const rt::FunctionIndex function{found->index};
-    if (signature_of(*module.functions[function].type) == signature) {
+    if (signature_of(*module.functions[function].type) == with_pointers(module, signature)) {
       return function;
     }
   }
@@ -83,6 +89,10 @@ bool imports_from_env(const rt::Module& module, std::initializer_list<std::strin
 bool is_wasm32(const rt::Module& module) {
   return !module.memories.empty() &&
          module.memories[rt::MemoryIndex{0}].type.address_type == rt::i32_type;
+}
+
+bool is_wasm64(const rt::Module& module) {
+  return !module.memories.empty() && !is_wasm32(module);
 }
 
 }  // namespace backstop::emscripten

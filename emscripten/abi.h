@@ -50,7 +50,7 @@ inline constexpr uint32_t adjusted_pointer = 16;
 inline constexpr uint32_t size = 24;
 }  // namespace thrown_header
 
-// Where a std::type_info points to its mangled name.
+// Where a 32-bit std::type_info points to its mangled name.
 inline constexpr uint32_t type_name_offset = 4;
 
 // With Wasm exceptions, a jmp_buf holds the payload of its own longjmp.
@@ -67,7 +67,10 @@ std::string signature_of(const rt::DefinedType& type);
 // Empty unless `import` is a function.
 std::string signature_of(const rt::Module& module, const rt::Import& import);
 
-// The first of `names` that is exported as a function with that signature.
+// `signature` with each p, for a pointer, replaced by the module's i or j.
+std::string with_pointers(const rt::Module& module, std::string_view signature);
+
+// The first of `names` that is exported as a function with that signature, which may use p.
 std::optional<rt::FunctionIndex> find_function(const rt::Module& module,
                                                std::initializer_list<std::string_view> names,
                                                std::string_view signature);
@@ -77,7 +80,8 @@ std::optional<rt::TagIndex> find_tag(const rt::Module& module, std::string_view 
 
 bool imports_from_env(const rt::Module& module, std::initializer_list<std::string_view> names);
 
-// Whether memory 0 exists and has 32-bit addresses.
+// Whether memory 0 exists and has addresses of that width.
 bool is_wasm32(const rt::Module& module);
+bool is_wasm64(const rt::Module& module);
 
 }  // namespace backstop::emscripten

@@ -7,6 +7,7 @@
 
 #include "api/internal.h"
 #include "emscripten/abi.h"
+#include "emscripten/guest_memory.h"
 
 namespace backstop::emscripten {
 
@@ -20,8 +21,9 @@ Handle handle_of(const Instance& instance, const rt::External& entity) {
 }
 
 // The instance must have a memory.
-inline Memory memory_of(const Instance& instance) {
-  return handle_of<Memory>(instance, &internal::runtime_of(instance).memory(rt::MemoryIndex{0}));
+inline GuestMemory memory_of(const Instance& instance) {
+  rt::MemoryInstance& memory = internal::runtime_of(instance).memory(rt::MemoryIndex{0});
+  return GuestMemory{handle_of<Memory>(instance, &memory)};
 }
 
 // The first of `names` that is exported as a function with that signature.

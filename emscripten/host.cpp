@@ -118,7 +118,7 @@ Emscripten add_emscripten(Linker& linker, const Module& module, WasiOptions opti
 }
 
 void Emscripten::initialize(const Instance& instance) const {
-  if (emscripten::is_glue_form(emscripten::module_of(instance))) {
+  if (emscripten::leaves_constructors_to_host(emscripten::module_of(instance))) {
     emscripten::run_constructors(instance);
   } else {
     initialize_reactor(instance);

@@ -55,7 +55,7 @@ Address push_arguments(const Instance& instance, const Func& stack_alloc,
   }
 
   const Address argv = allocate(size);
-  const Memory memory = memory_of(instance);
+  const GuestMemory memory = memory_of(instance);
   std::ranges::fill(memory.bytes(argv, size), 0);
   Address pointer = argv;
   Address text = argv + pointers_size;
@@ -70,9 +70,15 @@ Address push_arguments(const Instance& instance, const Func& stack_alloc,
 
 }  // namespace
 
-bool is_glue_form(const rt::Module& module) {
+bool leaves_constructors_to_host(const rt::Module& module) {
   return module.find_export("__wasm_call_ctors") != nullptr &&
          module.find_export("_start") == nullptr && module.find_export("_initialize") == nullptr;
+}
+
+bool is_glue_form(const rt::Module& module) {
+  // A library linked with wasi-libc and --export-all looks alike, but asks for WASI's directories.
+  return leaves_constructors_to_host(module) &&
+         std::ranges::count(module.imports, "fd_prestat_get", &rt::Import::name) == 0;
 }
 
 void run_constructors(const Instance& instance) {

@@ -11,6 +11,7 @@
 
 namespace backstop::emscripten {
 
+bool leaves_constructors_to_host(const rt::Module& module);
 bool is_glue_form(const rt::Module& module);
 
 void run_constructors(const Instance& instance);

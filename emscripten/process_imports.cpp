@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "api/internal.h"
 #include "emscripten/abi.h"
 #include "emscripten/lifecycle.h"
 #include "wasi/process.h"
@@ -27,6 +28,7 @@ struct Host {
   Store& store;
   const Wasi& wasi;
   HeapPolicy heap;
+  bool is_wasm64;
 };
 
 Trap aborted(std::string_view cause) {
@@ -152,6 +154,11 @@ Func plain(const Host& host) {
   return {host.store, Function};
 }
 
+// Only JavaScript has views of the memory to renew.
+Func make_growth_listener(const Host& host) {
+  return host.is_wasm64 ? plain<do_nothing<uint64_t>>(host) : plain<do_nothing<uint32_t>>(host);
+}
+
 struct Definition {
   std::string_view name;
   Func (*make)(const Host& host);
@@ -170,7 +177,7 @@ constexpr auto definitions = std::to_array<Definition>({
 
     {"emscripten_resize_heap", make_resize_heap},
     {"emscripten_get_heap_max", plain<get_heap_max>},
-    {"emscripten_notify_memory_growth", plain<do_nothing<uint32_t>>},
+    {"emscripten_notify_memory_growth", make_growth_listener},
 
     {"emscripten_date_now", plain<milliseconds_now<std::chrono::system_clock>>},
     {"emscripten_get_now", plain<milliseconds_now<std::chrono::steady_clock>>},
@@ -250,11 +257,11 @@ std::optional<Extern> resolve_unwinding_import(Store& store, const Import& impor
 }  // namespace
 
 void add_process_imports(Linker& linker, const Wasi& wasi, HeapPolicy heap) {
-  linker.add_resolver(
-      [&store = linker.store(), wasi, heap](const Module& /*module*/, const Import& import) {
-        return import.module == env_module ? resolve_process_import({store, wasi, heap}, import)
-                                           : std::nullopt;
-      });
+  Store& store = linker.store();
+  linker.add_resolver([&store, wasi, heap](const Module& module, const Import& import) {
+    const Host host{store, wasi, heap, is_wasm64(internal::runtime_of(module))};
+    return import.module == env_module ? resolve_process_import(host, import) : std::nullopt;
+  });
 }
 
 void add_unwinding_imports(Linker& linker) {

@@ -9,6 +9,7 @@
 
 #include "api/internal.h"
 #include "emscripten/abi.h"
+#include "emscripten/lifecycle.h"
 #include "emscripten/minified.h"
 #include "emscripten/script.h"
 
@@ -79,6 +80,16 @@ constexpr std::string_view unknown_advice =
     "own JavaScript library, or was left undefined by -sERROR_ON_UNDEFINED_SYMBOLS=0. Define it in "
     "C, or pass --trap-unknown-imports if it is never called.";
 
+bool imports_any(const rt::Module& module, std::string_view patterns) {
+  return std::ranges::any_of(module.imports, [patterns](const rt::Import& import) {
+    return import.module == env_module && matches(patterns, import.name);
+  });
+}
+
+bool has_main(const rt::Module& module) {
+  return find_function(module, {"__main_argc_argv", "main"}, "iip").has_value();
+}
+
 bool has_split_i64(const rt::Module& module, const rt::Import& import) {
   const std::string signature = signature_of(module, import);
   if (signature.empty() || signature.find('j') != std::string::npos) {
@@ -114,13 +125,10 @@ std::string explain_minified(const Module& module) {
 }  // namespace
 
 bool is_from_emscripten(const rt::Module& module) {
-  const auto is_its_import = [](const rt::Import& import) {
-    return import.module == env_module && matches(emscripten_imports, import.name);
-  };
   const auto is_its_export = [](const rt::Export& entry) {
     return matches(emscripten_exports, entry.name);
   };
-  return std::ranges::any_of(module.imports, is_its_import) ||
+  return imports_any(module, emscripten_imports) ||
          std::ranges::any_of(module.exports, is_its_export);
 }
 
@@ -130,12 +138,11 @@ void refuse_foreign_abi(const rt::Module& module) {
         "the module is dynamically linked, which needs Emscripten's loader; link it statically, "
         "without -sMAIN_MODULE, -sSIDE_MODULE and -sRELOCATABLE"};
   }
-  if (!module.memories.empty() && !is_wasm32(module) &&
-      std::ranges::count(module.imports, env_module, &rt::Import::module) > 0 &&
-      module.find_export("_start") == nullptr && module.find_export("_initialize") == nullptr) {
+  if (is_wasm64(module) && ((is_glue_form(module) && has_main(module)) ||
+                            imports_any(module, "invoke_* _emscripten_throw_longjmp __cxa_*"))) {
     throw LinkError{
-        "the glue form runs only with 32-bit pointers; link without -sMEMORY64, or with "
-        "-fwasm-exceptions and -o FILE.wasm"};
+        "the glue form and invoke_* run only with 32-bit pointers; build without -sMEMORY64, or "
+        "with -fwasm-exceptions and -o FILE.wasm"};
   }
   if (imports_from_env(module, {"__cxa_allocate_exception"})) {
     throw LinkError{

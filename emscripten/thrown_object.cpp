@@ -1,10 +1,7 @@
 #include "emscripten/thrown_object.h"
 
-#include <algorithm>
-
 #include "api/access.h"
 #include "emscripten/guest.h"
-#include "emscripten/type_info.h"
 
 namespace backstop {
 namespace emscripten {
@@ -16,14 +13,20 @@ namespace {
 namespace unwind_header {
 constexpr uint64_t primary_class = 0x434C4E47432B2B00;  // "CLNGC++\0"
 constexpr uint64_t dependent_class = primary_class + 1;
-constexpr Address size = 32;
-constexpr Address type_info_distance = 48;
-// A primary header has its reference count here, and a dependent one the object.
-constexpr Address last_field_distance = 4;
+constexpr uint64_t size = 32;
+
+// How far before it the other fields of the header lie.
+struct Distances {
+  uint64_t type_info;
+  // A primary header has its reference count here, and a dependent one the object.
+  uint64_t count_or_object;
+};
+constexpr Distances in_wasm32{48, 4};
+constexpr Distances in_wasm64{80, 88};
 }  // namespace unwind_header
 
 // In the vtable of std::exception, after the two destructors.
-constexpr Address what_slot = 8;
+constexpr uint64_t what_slot = 2;
 
 // The result of `read`, or nothing if it strays out of bounds or the guest fails in it.
 template <typename Read>
@@ -50,14 +53,16 @@ bool is_called(const Instance& instance, const rt::TagInstance& tag, std::string
 
 // Whether an exception with this tag carries one pointer into the instance's memory.
 bool carries_pointer(const Instance& instance, const rt::TagInstance& tag) {
-  return is_wasm32(module_of(instance)) && signature_of(*tag.type) == "vi" && owns(instance, tag);
+  const rt::Module& module = module_of(instance);
+  return !module.memories.empty() && signature_of(*tag.type) == with_pointers(module, "vp") &&
+         owns(instance, tag);
 }
 
-std::optional<Address> pointer_in(const Instance& instance, const Exception& exception) {
+std::optional<uint64_t> pointer_in(const Instance& instance, const Exception& exception) {
   if (!carries_pointer(instance, internal::runtime_of(exception.tag()))) {
     return std::nullopt;
   }
-  const Address pointer = exception.payload().front().i32();
+  const uint64_t pointer = memory_of(instance).from_value(exception.payload().front());
   return pointer == 0 ? std::nullopt : std::optional{pointer};
 }
 
@@ -65,37 +70,37 @@ bool is_javascript_style(const Instance& instance, const Exception& exception) {
   return is_called(instance, internal::runtime_of(exception.tag()), private_export::cpp_tag);
 }
 
-std::optional<ThrownObject> from_object(const Memory& memory, Address object) {
-  return ThrownObject{
-      object, memory.read<Address>(object - thrown_header::size + thrown_header::type_info)};
+std::optional<TypedObject> from_object(const GuestMemory& memory, uint64_t object) {
+  return TypedObject{object, memory.word(object - thrown_header::size + thrown_header::type_info)};
 }
 
-std::optional<ThrownObject> from_unwind_header(const Memory& memory, Address header) {
+std::optional<TypedObject> from_unwind_header(const GuestMemory& memory, uint64_t header) {
   using namespace unwind_header;
+  const Distances distances = memory.is_64_bit() ? in_wasm64 : in_wasm32;
   const auto exception_class = memory.read<uint64_t>(header);
   if (exception_class != primary_class && exception_class != dependent_class) {
     return std::nullopt;
   }
-  const Address object = exception_class == primary_class
-                             ? header + size
-                             : memory.read<Address>(header - last_field_distance);
-  if (memory.read<uint32_t>(object - size - last_field_distance) == 0) {
+  const uint64_t object = exception_class == primary_class
+                              ? header + size
+                              : memory.word(header - distances.count_or_object);
+  if (memory.word(object - size - distances.count_or_object) == 0) {
     return std::nullopt;  // The last reference is gone.
   }
-  return ThrownObject{object, memory.read<Address>(header - type_info_distance)};
+  return TypedObject{object, memory.word(header - distances.type_info)};
 }
 
-std::optional<std::string> call_what(const Instance& instance, const ThrownObject& object) {
-  const Memory memory = memory_of(instance);
-  const auto base = find_base(memory, object.address, object.type_info, "St9exception");
+std::optional<std::string> call_what(const Instance& instance, const TypedObject& object) {
+  const GuestMemory memory = memory_of(instance);
+  const std::optional<uint64_t> base = find_base(memory, object, "St9exception");
   if (!base || module_of(instance).tables.empty()) {
     return std::nullopt;
   }
   const auto table =
       handle_of<Table>(instance, &internal::runtime_of(instance).table(rt::TableIndex{0}));
-  const Func what =
-      table.get(memory.read<Address>(memory.read<Address>(*base) + what_slot)).as_func();
-  return std::string{memory.c_string(what.typed<Address(Address)>()(*base))};
+  const Func what = table.get(memory.word(memory.word(*base) + memory.words(what_slot))).as_func();
+  const Value text = what.call({memory.to_value(*base)}).at(0);
+  return std::string{memory.c_string(memory.from_value(text))};
 }
 
 // Copies of an Exception share its box, so none of them can reach the object after this.
@@ -107,35 +112,31 @@ void forget_object(const Exception& exception) {
   }
 }
 
-bool release_wasm_style(const Instance& instance, Address header, const ThrownObject& object) {
-  const auto begin_catch = find_function(instance, {"__cxa_begin_catch"}, "ii");
+// Whether the module exports the function, which takes `pointer`.
+bool call_if_exported(const Instance& instance, std::string_view name, std::string_view signature,
+                      uint64_t pointer) {
+  const auto function = find_function(instance, {name}, signature);
+  if (function) {
+    function->call({memory_of(instance).to_value(pointer)});
+  }
+  return function.has_value();
+}
+
+bool release_wasm_style(const Instance& instance, uint64_t header, const TypedObject& object) {
   const auto end_catch = find_function(instance, {"__cxa_end_catch"}, "v");
-  if (begin_catch && end_catch) {
-    begin_catch->call({Value{header}});
+  if (end_catch && call_if_exported(instance, "__cxa_begin_catch", "pp", header)) {
     end_catch->call();
     return true;
   }
   // This frees the object, but leaves it counted in std::uncaught_exceptions().
-  const auto drop = find_function(instance, {"__cxa_decrement_exception_refcount"}, "vi");
-  if (drop) {
-    drop->call({Value{object.address}});
-  }
-  return drop.has_value();
-}
-
-bool release_javascript_style(const Instance& instance, const ThrownObject& object) {
-  const auto release = find_function(instance, {private_export::release}, "vi");
-  if (release) {
-    release->call({Value{object.address}});
-  }
-  return release.has_value();
+  return call_if_exported(instance, "__cxa_decrement_exception_refcount", "vp", object.address);
 }
 
 }  // namespace
 
-std::optional<ThrownObject> find_thrown_object(const Instance& instance,
-                                               const Exception& exception) {
-  const std::optional<Address> pointer = pointer_in(instance, exception);
+std::optional<TypedObject> find_thrown_object(const Instance& instance,
+                                              const Exception& exception) {
+  const std::optional<uint64_t> pointer = pointer_in(instance, exception);
   if (!pointer) {
     return std::nullopt;
   }
@@ -143,8 +144,8 @@ std::optional<ThrownObject> find_thrown_object(const Instance& instance,
   return guarded([&] { return find(memory_of(instance), *pointer); });
 }
 
-std::optional<ThrownObject> find_live_object(const Instance& instance) {
-  return guarded([&]() -> std::optional<ThrownObject> {
+std::optional<TypedObject> find_live_object(const Instance& instance) {
+  return guarded([&]() -> std::optional<TypedObject> {
     if (instance.find(private_export::caught) && is_wasm32(module_of(instance))) {
       const Address object = instance.global(private_export::caught).get().i32();
       return object == 0 ? std::nullopt : from_object(memory_of(instance), object);
@@ -153,11 +154,12 @@ std::optional<ThrownObject> find_live_object(const Instance& instance) {
     if (last == nullptr || !carries_pointer(instance, *last->tag)) {
       return std::nullopt;
     }
-    return from_unwind_header(memory_of(instance), static_cast<Address>(*last->payload()));
+    const GuestMemory memory = memory_of(instance);
+    return from_unwind_header(memory, memory.from_value(memory.to_value(*last->payload())));
   });
 }
 
-std::optional<CppException> inspect(const Instance& instance, const ThrownObject& object) {
+std::optional<CppException> inspect(const Instance& instance, const TypedObject& object) {
   return guarded([&]() -> std::optional<CppException> {
     return CppException{type_name(memory_of(instance), object.type_info),
                         guarded([&] { return call_what(instance, object); })};
@@ -170,11 +172,15 @@ bool is_longjmp(const Instance& instance, const Exception& exception) {
       is_called(instance, tag, longjmp_tag_name)) {
     return true;
   }
-  // The payload lies within the jmp_buf, and begins with the address of that.
-  const std::optional<Address> payload = pointer_in(instance, exception);
-  return payload && *payload > jump_buffer::target &&
-         guarded([&] { return std::optional{memory_of(instance).read<Address>(*payload)}; }) ==
-             *payload - jump_buffer::target;
+  // The payload lies two words into the jmp_buf, and begins with the address of that.
+  const std::optional<uint64_t> payload = pointer_in(instance, exception);
+  if (!payload) {
+    return false;
+  }
+  const GuestMemory memory = memory_of(instance);
+  return *payload > memory.words(2) && guarded([&] {
+                                         return std::optional{memory.word(*payload)};
+                                       }) == *payload - memory.words(2);
 }
 
 }  // namespace emscripten
@@ -186,13 +192,13 @@ std::optional<CppException> cpp_exception(const Instance& instance, const Except
 
 bool release_cpp_exception(const Instance& instance, const Exception& exception) {
   using namespace emscripten;
-  const std::optional<ThrownObject> object = find_thrown_object(instance, exception);
+  const std::optional<TypedObject> object = find_thrown_object(instance, exception);
   if (!object) {
     return false;
   }
   const bool released =
       is_javascript_style(instance, exception)
-          ? release_javascript_style(instance, *object)
+          ? call_if_exported(instance, private_export::release, "vp", object->address)
           : release_wasm_style(instance, *pointer_in(instance, exception), *object);
   if (released) {
     forget_object(exception);

@@ -8,24 +8,18 @@
 
 #include <optional>
 
-#include "emscripten/abi.h"
+#include "emscripten/type_info.h"
 
 namespace backstop::emscripten {
 
-struct ThrownObject {
-  Address address;
-  Address type_info;
-};
-
-std::optional<ThrownObject> find_thrown_object(const Instance& instance,
-                                               const Exception& exception);
+std::optional<TypedObject> find_thrown_object(const Instance& instance, const Exception& exception);
 
 // The object of the innermost handler or, with Wasm exceptions, of the last throw, if it still
 // exists. After std::terminate, that is the exception which led there.
-std::optional<ThrownObject> find_live_object(const Instance& instance);
+std::optional<TypedObject> find_live_object(const Instance& instance);
 
 // Calls the guest's what().
-std::optional<CppException> inspect(const Instance& instance, const ThrownObject& object);
+std::optional<CppException> inspect(const Instance& instance, const TypedObject& object);
 
 bool is_longjmp(const Instance& instance, const Exception& exception);
 

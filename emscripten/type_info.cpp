@@ -1,3 +1,7 @@
+// A type_info is a vtable pointer and a name. For a class with one plain base, that base's
+// type_info follows. With any other bases, 32 bits of flags and a 32-bit count follow, and then for
+// each base its type_info and a word of offset and flags.
+
 #include "emscripten/type_info.h"
 
 #include <algorithm>
@@ -12,78 +16,58 @@ namespace {
 constexpr size_t max_subobjects = 1024;
 constexpr size_t max_name_size = 4096;
 
-// A vtable has the type_info of its class just before the address that objects point to.
-constexpr Address vtable_type_info_distance = 4;
+constexpr std::string_view single_base_kind = "N10__cxxabiv120__si_class_type_infoE";
+constexpr std::string_view any_bases_kind = "N10__cxxabiv121__vmi_class_type_infoE";
 
-namespace single_base {
-constexpr std::string_view kind = "N10__cxxabiv120__si_class_type_infoE";
-constexpr Address type_offset = 8;
-}  // namespace single_base
+constexpr int64_t is_virtual = 1;
+constexpr int64_t is_public = 2;
+constexpr int offset_shift = 8;
 
-namespace any_bases {
-constexpr std::string_view kind = "N10__cxxabiv121__vmi_class_type_infoE";
-constexpr Address count_offset = 12;
-constexpr Address list_offset = 16;
-}  // namespace any_bases
-
-struct BaseEntry {
-  static constexpr int32_t is_virtual = 1;
-  static constexpr int32_t is_public = 2;
-  static constexpr int offset_shift = 8;
-
-  Address type_info;
-  int32_t offset_and_flags;
-};
-
-struct Subobject {
-  Address address;
-  Address type_info;
-};
-
-std::string_view mangled_name(const Memory& memory, Address type_info) {
-  const auto name = memory.read<Address>(type_info + type_name_offset);
-  const uint64_t room = memory.bytes().size() - std::min<uint64_t>(name, memory.bytes().size());
+std::string_view mangled_name(const GuestMemory& memory, uint64_t type_info) {
+  const uint64_t name = memory.word(type_info + memory.words(1));
+  const uint64_t room = memory.bytes().size() - std::min(name, memory.bytes().size());
   const std::string_view text = memory.string(name, std::min(room, max_name_size));
   return text.substr(0, text.find('\0'));
 }
 
-// The name of the class of the type_info itself.
-std::string_view kind_of(const Memory& memory, Address type_info) {
-  const auto vtable = memory.read<Address>(type_info);
-  return mangled_name(memory, memory.read<Address>(vtable - vtable_type_info_distance));
+// The name of the class of the type_info itself, whose own type_info precedes its vtable.
+std::string_view kind_of(const GuestMemory& memory, uint64_t type_info) {
+  return mangled_name(memory, memory.word(memory.word(type_info) - memory.words(1)));
 }
 
 // The offset of a virtual base says where in the object's vtable its true offset is.
-Address address_of_base(const Memory& memory, Address object, const BaseEntry& base) {
-  const Address offset = base.offset_and_flags >> BaseEntry::offset_shift;
-  if ((base.offset_and_flags & BaseEntry::is_virtual) == 0) {
+uint64_t address_of_base(const GuestMemory& memory, uint64_t object, int64_t offset_and_flags) {
+  const int64_t offset = offset_and_flags >> offset_shift;
+  if ((offset_and_flags & is_virtual) == 0) {
     return object + offset;
   }
-  return object + memory.read<Address>(memory.read<Address>(object) + offset);
+  return object + memory.signed_word(memory.word(object) + offset);
 }
 
-void append_public_bases(const Memory& memory, Subobject derived, std::vector<Subobject>& list) {
+void append_public_bases(const GuestMemory& memory, TypedObject derived,
+                         std::vector<TypedObject>& list) {
   const std::string_view kind = kind_of(memory, derived.type_info);
-  if (kind == single_base::kind) {
-    list.push_back(
-        {derived.address, memory.read<Address>(derived.type_info + single_base::type_offset)});
+  const uint64_t after_name = derived.type_info + memory.words(2);
+  if (kind == single_base_kind) {
+    list.push_back({derived.address, memory.word(after_name)});
   }
-  if (kind != any_bases::kind) {
+  if (kind != any_bases_kind) {
     return;
   }
-  const auto count = memory.read<uint32_t>(derived.type_info + any_bases::count_offset);
-  for (uint32_t index = 0; index < std::min<size_t>(count, max_subobjects); ++index) {
-    const auto base = memory.read<BaseEntry>(derived.type_info + any_bases::list_offset +
-                                             index * sizeof(BaseEntry));
-    if ((base.offset_and_flags & BaseEntry::is_public) != 0) {
-      list.push_back({address_of_base(memory, derived.address, base), base.type_info});
+  const auto count = memory.read<uint32_t>(after_name + sizeof(uint32_t));
+  for (uint32_t index = 0; index < count && index < max_subobjects; ++index) {
+    const uint64_t base = after_name + 2 * sizeof(uint32_t) + index * memory.words(2);
+    const int64_t offset_and_flags = memory.signed_word(base + memory.words(1));
+    if ((offset_and_flags & is_public) != 0) {
+      list.push_back(
+          {address_of_base(memory, derived.address, offset_and_flags), memory.word(base)});
     }
   }
 }
 
 }  // namespace
 
-std::string type_name(const Memory& memory, Address type_info) {
+std::string type_name(const GuestMemory& memory, uint64_t type_info) {
   // Only symbols are demangled, so this asks for the symbol that holds the name.
   constexpr std::string_view symbol_prefix = "_ZTS";
   constexpr std::string_view demangled_prefix = "typeinfo name for ";
@@ -92,9 +76,9 @@ std::string type_name(const Memory& memory, Address type_info) {
   return symbol.starts_with(demangled_prefix) ? symbol.substr(demangled_prefix.size()) : mangled;
 }
 
-std::optional<Address> find_base(const Memory& memory, Address object, Address type_info,
-                                 std::string_view base) {
-  std::vector<Subobject> list{{object, type_info}};
+std::optional<uint64_t> find_base(const GuestMemory& memory, TypedObject object,
+                                  std::string_view base) {
+  std::vector<TypedObject> list{object};
   for (size_t next = 0; next < std::min(list.size(), max_subobjects); ++next) {
     if (mangled_name(memory, list[next].type_info) == base) {
       return list[next].address;

@@ -13,6 +13,7 @@ using BodyWriter = void (*)(Assembler& code, Scaffold& scaffold);
 
 struct Substitute {
   std::string_view name;
+  // A body that also suits a 64-bit memory spells its pointers p.
   std::string_view signature;
   BodyWriter write;
 };

@@ -86,7 +86,7 @@ rt::TagIndex llvm_tag(const rt::Module& module, std::string_view name, std::stri
   std::vector<rt::TagIndex> candidates;
   for (const rt::TagIndex tag : module.tags.indices()) {
     if (named.value_or(tag) == tag && tag != excluded &&
-        signature_of(*module.tags[tag].type) == "vi") {
+        signature_of(*module.tags[tag].type) == with_pointers(module, "vp")) {
       candidates.push_back(tag);
     }
   }
@@ -187,7 +187,7 @@ void write_call_signal_handler(Assembler& code, Scaffold& scaffold) {
 constexpr auto substitutes = std::to_array<Substitute>({
     {"_emscripten_throw_longjmp", "v", write_throw_longjmp},
     {"emscripten_longjmp", "vii", write_emscripten_longjmp},
-    {"__throw_exception_with_stack_trace", "vi", write_throw_with_stack_trace},
+    {"__throw_exception_with_stack_trace", "vp", write_throw_with_stack_trace},
     {"__wasm_setjmp", "viii", write_wasm_setjmp},
     {"__wasm_setjmp_test", "iii", write_wasm_setjmp_test},
     {"__wasm_longjmp", "vii", write_wasm_longjmp},

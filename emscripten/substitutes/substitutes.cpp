@@ -13,8 +13,10 @@
 namespace backstop::emscripten {
 namespace {
 
-// emcc imports each at most once, and far fewer signatures than this.
-constexpr size_t max_substitutes = 10'000;
+// These bound the code that a small module can ask for. The largest programs have some hundred
+// signatures, and a few dozen clauses on a landing pad.
+constexpr size_t max_substitutes = 4096;
+constexpr size_t max_clauses = 256;
 
 bool is_invoke(std::string_view name, const rt::DefinedType& type) {
   return name.starts_with("invoke_") && !type.params.empty() &&
@@ -23,8 +25,14 @@ bool is_invoke(std::string_view name, const rt::DefinedType& type) {
 }
 
 bool is_find_matching_catch(std::string_view name, std::string_view signature) {
-  return name.starts_with("__cxa_find_matching_catch_") &&
+  return name.starts_with("__cxa_find_matching_catch_") && signature.size() <= max_clauses + 1 &&
          signature.find_first_not_of('i') == std::string_view::npos;
+}
+
+bool suits(const Substitute& substitute, const rt::Module& module, std::string_view signature) {
+  const bool suits_any_width = substitute.signature.find('p') != std::string_view::npos;
+  return (suits_any_width || is_wasm32(module)) &&
+         with_pointers(module, substitute.signature) == signature;
 }
 
 // Null for an import that the linker is to resolve.
@@ -34,16 +42,16 @@ BodyWriter writer_for(const rt::Module& module, const rt::Import& import) {
   }
   const rt::DefinedType& type = *module.functions[rt::FunctionIndex{import.index}].type;
   const std::string signature = signature_of(type);
-  if (is_invoke(import.name, type)) {
+  if (is_wasm32(module) && is_invoke(import.name, type)) {
     return module.tables.empty() ? nullptr : write_invoke;
   }
-  if (is_find_matching_catch(import.name, signature)) {
+  if (is_wasm32(module) && is_find_matching_catch(import.name, signature)) {
     return write_find_matching_catch;
   }
   for (const std::span<const Substitute> family :
        {control_substitutes(), exception_substitutes()}) {
     for (const Substitute& substitute : family) {
-      if (substitute.name == import.name && substitute.signature == signature) {
+      if (substitute.name == import.name && suits(substitute, module, signature)) {
         return substitute.write;
       }
     }
@@ -54,7 +62,7 @@ BodyWriter writer_for(const rt::Module& module, const rt::Import& import) {
 }  // namespace
 
 std::optional<rt::Module> with_substitutes(const rt::Module& module) {
-  if (!is_wasm32(module)) {
+  if (module.memories.empty()) {
     return std::nullopt;
   }
   std::vector<std::pair<rt::FunctionIndex, BodyWriter>> work;

@@ -9,6 +9,7 @@
 
 #include "emscripten/script.h"
 #include "tests/api/fixture.h"
+#include "tests/support/files.h"
 
 namespace backstop::test {
 namespace {
@@ -162,6 +163,32 @@ TEST_P(Conventions, RefusesWithTheCause) {
   EXPECT_ERROR(LinkError, host(R"((import "env" "_wasmfs_node_open" (func))
                                   (func (export "__wasm_call_ctors")))"),
                "-sWASMFS");
+}
+
+TEST_P(Conventions, SixtyFourBitGuests) {
+  const Instance instance = host(R"(
+    (import "env" "__throw_exception_with_stack_trace" (func $throw (param i64)))
+    (import "env" "emscripten_notify_memory_growth" (func (param i64)))
+    (memory i64 1)
+    (tag (export "__cpp_exception") (param i64))
+    (func (export "run") (call $throw (i64.const 8))))");
+  EXPECT_THAT(report(instance, "run"), HasSubstr("__cpp_exception and payload (i64 8)"));
+  EXPECT_ERROR(LinkError, host(R"((import "env" "invoke_v" (func (param i64))) (memory i64 1))"),
+               "-sMEMORY64");
+}
+
+TEST_P(Conventions, LibraryFromWasiLibcKeepsItsDirectories) {
+  const TempDir folder;
+  const Module module = Module::from_text(engine, R"((module
+    (import "wasi_snapshot_preview1" "fd_prestat_get" (func $get (param i32 i32) (result i32)))
+    (memory 1)
+    (global $error (export "error") (mut i32) (i32.const -1))
+    (func (export "__wasm_call_ctors")
+      (global.set $error (call $get (i32.const 3) (i32.const 0))))))");
+  const Emscripten library = add_emscripten(linker, module, {.directories = {{folder.path()}}});
+  const Instance instance = linker.instantiate(module);
+  library.initialize(instance);
+  EXPECT_EQ(instance.global("error").get(), Value{0});
 }
 
 TEST_P(Conventions, LeavesOtherModulesImportsAlone) {

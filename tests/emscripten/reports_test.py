@@ -22,6 +22,7 @@ WITH_NAMES = ("-O1", "--profiling-funcs")
 WASM_STYLE = (
     Target(Encoding.LEGACY, flags=WITH_NAMES),
     Target(Encoding.EXNREF, glue=True, flags=("-O0", "--profiling-funcs")),
+    Target(Encoding.EXNREF, flags=(*WITH_NAMES, "-sMEMORY64")),
 )
 JAVASCRIPT_STYLE = (
     Target(Encoding.INVOKE, flags=WITH_NAMES),
