@@ -17,6 +17,8 @@ from pathlib import Path
 from scripts.lib.cache import CACHE, ROOT, file_digest, key_of
 
 VERDICTS = CACHE / "tidy"
+# These do not change what a source means, and clang refuses those that only g++ knows.
+OPTIMISER_FLAG = re.compile(r"-f(?!(no-)?(exceptions|rtti|PIC|PIE|sanitize))")
 FINDING_START = re.compile(r"^(?=\S+:\d+:\d+: (?:warning|error):)", re.MULTILINE)
 
 
@@ -38,7 +40,7 @@ def read_units(build: Path, files: set[Path]) -> list[Unit]:
         source = Path(entry["file"]).resolve()
         if source in files:
             compiler, *words = shlex.split(entry["command"])
-            flags = tuple(words[: words.index("-o")])
+            flags = tuple(w for w in words[: words.index("-o")] if not OPTIMISER_FLAG.match(w))
             units[source] = Unit(source, Path(entry["directory"]), compiler, flags)
     return list(units.values())
 
