@@ -12,6 +12,7 @@
 #include "jit/ir/verifier.h"
 #include "jit/opt/passes.h"
 #include "jit/target.h"
+#include "runtime/module/printable.h"
 
 namespace backstop::jit {
 namespace {
@@ -32,9 +33,14 @@ std::string find_obstacle() {
 }
 
 std::string heading(const ir::Source& source) {
-  return source.loop ? fmt::format("function {}, entered at the loop at {:#x}:\n",
-                                   raw(source.function), raw(*source.loop))
-                     : fmt::format("function {}:\n", raw(source.function));
+  std::string text = fmt::format("function {}", raw(source.function));
+  if (const std::string_view name = source.module.function_name(source.function); !name.empty()) {
+    text += fmt::format(" ({})", rt::printable(name));
+  }
+  if (source.loop) {
+    text += fmt::format(", entered at the loop at {:#x}", raw(*source.loop));
+  }
+  return text + ":\n";
 }
 
 }  // namespace
@@ -54,8 +60,9 @@ std::span<const uint8_t> ModuleCode::compile(rt::FunctionIndex function,
                                             arena_bytes_per_wasm_byte};
   ir::Function graph{&arena};
   ir::translate(source, graph);
-  for (const auto pass : {opt::promote_variables, opt::simplify, opt::remove_dead_code,
-                          opt::split_critical_edges, opt::find_loops, opt::estimate_frequencies}) {
+  for (const auto pass :
+       {opt::promote_variables, opt::simplify, opt::remove_dead_code, opt::split_critical_edges,
+        opt::reuse_tested_values, opt::find_loops, opt::estimate_frequencies}) {
     pass(graph);
     if (options_.check) {
       ir::verify(graph);

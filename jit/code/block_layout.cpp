@@ -25,12 +25,59 @@ IndexVector<BlockId, BlockId> find_destinations(const regalloc::MachineFunction&
   return destinations;
 }
 
+BlockId likely_successor(const Function& graph, BlockId id) {
+  const List<BlockId>& successors = graph.blocks[id].successors;
+  return std::ranges::max(successors, {},
+                          [&](BlockId next) { return graph.blocks[next].frequency; });
+}
+
+IndexVector<BlockId, BlockId> find_copies(const regalloc::MachineFunction& function,
+                                          const regalloc::Allocation& allocation,
+                                          const IndexVector<BlockId, BlockId>& destinations) {
+  constexpr uint32_t longest_dispatch = 24;
+  constexpr size_t least_cases = 8;
+  constexpr uint32_t longest_return = 3;
+
+  const Function& graph = function.graph;
+  IndexVector<BlockId, BlockId> copies(graph.blocks.size(), no_block);
+  std::vector<BlockId> path;
+  for (const BlockId first : graph.blocks.indices()) {
+    if (graph.blocks[first].predecessors.size() < 2) {
+      continue;
+    }
+    path.clear();
+    uint32_t length = 0;
+    for (BlockId id = first; length <= longest_dispatch;
+         id = destinations[likely_successor(graph, id)]) {
+      const regalloc::MachineBlock& code = function.blocks[id];
+      const Block& block = graph.blocks[id];
+      length += raw(code.last) + 1 - raw(code.first) + allocation.first_move[raw(code.last) + 1] -
+                allocation.first_move[raw(code.first)];
+      path.push_back(id);
+      const Op exit = graph.nodes[block.terminator()].op;
+      if (exit == Op::jump || exit == Op::branch) {
+        continue;
+      }
+      const bool is_dispatch = block.successors.size() >= least_cases &&
+                               block.loop != function_body && length <= longest_dispatch;
+      if (is_dispatch || (exit == Op::ret && id == first && length <= longest_return)) {
+        for (size_t step = 0; step < path.size(); ++step) {
+          copies[path[step]] = path[std::min(step + 1, path.size() - 1)];
+        }
+      }
+      break;
+    }
+  }
+  return copies;
+}
+
 }  // namespace
 
 BlockLayout lay_out_blocks(const regalloc::MachineFunction& function,
                            const regalloc::Allocation& allocation) {
   const Function& graph = function.graph;
-  BlockLayout layout{{}, find_destinations(function, allocation)};
+  BlockLayout layout{{}, find_destinations(function, allocation), {}};
+  layout.copies = find_copies(function, allocation, layout.destinations);
   const auto leads_to = [&](BlockId from, BlockId to) {
     const List<BlockId>& successors = graph.blocks[from].successors;
     return successors.size() <= 2 && std::ranges::any_of(successors, [&](BlockId successor) {

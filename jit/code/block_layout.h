@@ -2,6 +2,8 @@
 //
 // LLVM has already ordered a guest's blocks, so that order stays. Cold blocks go to the end, blocks
 // that only jump disappear, and moves on a forward edge get out of the way of the other edge.
+// A short way to a jump table is copied into the arms that lead back to it, so that each opcode of
+// a guest's interpreter has its own indirect jump to predict.
 #pragma once
 
 #include <vector>
@@ -14,6 +16,9 @@ struct BlockLayout {
   std::vector<ir::BlockId> order;
   // Where a jump to each block really goes.
   IndexVector<ir::BlockId, ir::BlockId> destinations;
+  // For a block that is worth emitting again in place of a jump to it: the block with which that
+  // copy goes on, or itself if the copy ends there. Otherwise no_block.
+  IndexVector<ir::BlockId, ir::BlockId> copies;
 };
 
 BlockLayout lay_out_blocks(const regalloc::MachineFunction& function,

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "jit/ir/integer_ops.h"
+#include "jit/ir/known_bits.h"
 #include "runtime/exec/evaluate.h"
 
 namespace backstop::jit::opt {
@@ -45,7 +46,7 @@ class ConstantOperand {
         if (constant_ == 0) {
           return function_.zero(type_);
         }
-        return (possible_bits() & ~constant_) == 0 ? left_ : value_;
+        return (possible_bits(function_, left_) & ~constant_) == 0 ? left_ : value_;
       case i32_mul:
         return is_power_of_two ? rewrite(i32_shl, left_, std::countr_zero(constant_)) : value_;
       case i32_div_u:
@@ -59,9 +60,9 @@ class ConstantOperand {
       case i32_rotr:
         return constant_ % bit_width(type_) == 0 ? left_ : value_;
       case i32_ge_u:
-        return possible_bits() < constant_ ? function_.zero(Type::i32) : value_;
+        return possible_bits(function_, left_) < constant_ ? function_.zero(Type::i32) : value_;
       case i32_gt_u:
-        return possible_bits() <= constant_ ? function_.zero(Type::i32) : value_;
+        return possible_bits(function_, left_) <= constant_ ? function_.zero(Type::i32) : value_;
       default:
         return value_;
     }
@@ -80,21 +81,6 @@ class ConstantOperand {
       return std::nullopt;
     }
     return function_.constant_bits(function_.operand(left_, 1));
-  }
-
-  // The bits of the left operand that are not known to be clear.
-  uint64_t possible_bits() const {
-    const Node& left = function_.nodes[left_];
-    if (is_comparison(left)) {
-      return 1;
-    }
-    if (left.op == Op::load && (left.opcode == i32_load8_u || left.opcode == i32_load16_u)) {
-      return left.opcode == i32_load8_u ? UINT8_MAX : UINT16_MAX;
-    }
-    if (const std::optional<uint64_t> count = inner_constant(i32_shr_u)) {
-      return all_ones(type_) >> (*count % bit_width(type_));
-    }
-    return inner_constant(i32_and).value_or(all_ones(type_));
   }
 
   Function& function_;

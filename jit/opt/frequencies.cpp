@@ -20,7 +20,7 @@ constexpr float cold_weight = 1.0F / 256;
 // Of two paths, one that calls at once is more often the slow one.
 constexpr float calling_weight = 0.5F;
 // A long run of early exits says little about how cold the code after it is.
-constexpr float least_warm_share = 1.0F / 64;
+constexpr float least_warm_share = 1.0F / 1024;
 constexpr float least_share = 1e-6F;
 
 void mark_cold_blocks(Function& function) {
@@ -89,6 +89,10 @@ class Estimate {
     const Block& block = function_.blocks[target];
     if (block.is_cold) {
       return cold_weight;
+    }
+    // The range check before a jump table is one case among many.
+    if (function_.nodes[block.terminator()].op == Op::jump_table && block.nodes.size() == 1) {
+      return static_cast<float>(block.successors.size());
     }
     const auto calls = [&](Value value) { return is_call(function_.nodes[value].op); };
     return std::any_of(block.nodes.begin(), block.nodes.end(), calls) ? calling_weight : 1;

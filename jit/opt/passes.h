@@ -21,6 +21,9 @@ void remove_dead_code(ir::Function& function);
 // Gives every edge a place for moves: its source has one successor, or its target one predecessor.
 void split_critical_edges(ir::Function& function);
 
+// Gives a phi the value that a branch has just found equal to its constant input.
+void reuse_tested_values(ir::Function& function);
+
 // Sets Function::loops and Block::loop.
 void find_loops(ir::Function& function);
 

@@ -22,8 +22,10 @@ constexpr float new_callee_saved_cost = 1.5F;
 constexpr float length_bias = 8;
 // A segment evicted this often evicts nothing itself, which bounds the fighting.
 constexpr uint8_t most_evictions = 2;
+constexpr size_t most_victims = 16;
 // The ranges that careful splitting may visit for each one in the function. The rest is local.
 constexpr int64_t effort_per_range = 24;
+constexpr size_t sparse_ranges_per_use = 24;
 
 using Scores = std::array<float, register_count>;
 
@@ -64,7 +66,7 @@ class Allocator {
 
  private:
   SegmentId add_segment(BundleId bundle, std::span<const Range> ranges, std::span<const Use> uses) {
-    Segment segment{.ranges = ranges, .uses = uses, .bundle = bundle};
+    Segment segment{.ranges = ranges, .uses = uses, .bundle = bundle, .cover = cover_of(ranges)};
     float use_cost = 0;
     float reload_cost = 0;
     for_each_range(segment, [&](const Range& range, std::span<const Use> within) {
@@ -83,6 +85,28 @@ class Allocator {
                          ? infinite
                          : segment.benefit / (static_cast<float>(segment.length) + length_bias);
     return segments_.append(segment);
+  }
+
+  std::span<const Range> cover_of(std::span<const Range> ranges) {
+    // Occupancy finds a claim by searching back to its start.
+    constexpr Position longest = 1024;
+    if (ranges.size() == 1) {
+      return ranges;
+    }
+    cover_.assign(1, ranges.front());
+    for (const Range& range : ranges.subspan(1)) {
+      if (cover_.back().to == range.from && range.to - cover_.back().from <= longest) {
+        cover_.back().to = range.to;
+      } else {
+        cover_.push_back(range);
+      }
+    }
+    return copy_to_arena<Range>(function_.graph.arena(), cover_);
+  }
+
+  // It passes through so many blocks for each use that no register is worth a search.
+  static bool is_sparse(const Segment& segment) {
+    return segment.ranges.size() > sparse_ranges_per_use * (segment.uses.size() + 1);
   }
 
   float interrupted_runs(const Range& range, std::span<const Use> uses) const {
@@ -133,7 +157,7 @@ class Allocator {
                                                             : registers_.callee_saved & used_;
     }
     RegisterSet free = candidates;
-    for (auto range = segment.ranges.begin(); free != 0 && range != segment.ranges.end(); ++range) {
+    for (auto range = segment.cover.begin(); free != 0 && range != segment.cover.end(); ++range) {
       free = occupancy_.free_among(free, range->from, range->to);
     }
 
@@ -197,7 +221,7 @@ class Allocator {
     segment.reg = reg;
     bundles_.all[segment.bundle].hint = reg;
     used_ |= bit(reg);
-    for (const Range& range : segment.ranges) {
+    for (const Range& range : segment.cover) {
       occupancy_.claim(reg, range.from, range.to, id);
     }
     for (const Use& use : segment.uses) {
@@ -210,8 +234,9 @@ class Allocator {
   // than all its victims together; any other need only be denser than each.
   std::optional<float> eviction_price(const Segment& segment, Register reg, float limit) {
     victims_.clear();
+    ++pricing_;
     float price = 0;
-    for (const Range& range : segment.ranges) {
+    for (const Range& range : segment.cover) {
       for (Position from = range.from; from < range.to;) {
         const std::optional<Occupancy::Claim> claim = occupancy_.first_claim(reg, from, range.to);
         if (!claim) {
@@ -221,12 +246,12 @@ class Allocator {
         if (claim->owner == Occupancy::immovable || segments_[claim->owner].weight == infinite) {
           return std::nullopt;
         }
-        if (victims_.empty() || victims_.back() != claim->owner) {
+        if (std::exchange(segments_[claim->owner].last_priced, pricing_) != pricing_) {
           const Segment& victim = segments_[claim->owner];
           victims_.push_back(claim->owner);
           price = segment.crosses_call ? price + victim.benefit : std::max(price, victim.weight);
         }
-        if (price >= limit) {
+        if (price >= limit || (segment.weight != infinite && victims_.size() > most_victims)) {
           return std::nullopt;
         }
       }
@@ -236,7 +261,8 @@ class Allocator {
 
   bool evict_for(SegmentId id, RegisterSet candidates) {
     const Segment& segment = segments_[id];
-    if (segment.weight != infinite && (segment.times_evicted >= most_evictions || effort_ < 0)) {
+    if (segment.weight != infinite &&
+        (segment.times_evicted >= most_evictions || effort_ < 0 || is_sparse(segment))) {
       return false;
     }
     float limit = segment.crosses_call ? segment.benefit : segment.weight;
@@ -261,10 +287,8 @@ class Allocator {
 
   void evict(SegmentId id) {
     Segment& segment = segments_[id];
-    if (segment.state != Segment::State::in_register) {
-      return;
-    }
-    for (const Range& range : segment.ranges) {
+
+    for (const Range& range : segment.cover) {
       occupancy_.release(segment.reg, range.from, range.to);
     }
     effort_ -= std::ssize(segment.ranges);
@@ -305,11 +329,15 @@ class Allocator {
 
     Obstacles obstacles;
     std::span<const Part> parts;
-    if (segment.ranges.size() == 1 || effort_ < 0) {
-      parts = splitter_.locally(segment);
-    } else if (parts = splitter_.around_loops(segment); parts.empty()) {
+    const bool is_careful = segment.ranges.size() > 1 && effort_ >= 0;
+    if (is_careful) {
+      parts = splitter_.around_loops(segment);
+    }
+    if (parts.empty() && is_careful && !is_sparse(segment)) {
       obstacles = least_obstacles(segment);
       parts = splitter_.around(segment, obstacles);
+    } else if (parts.empty()) {
+      parts = splitter_.locally(segment);
     }
 
     for (const Part& part : parts) {
@@ -337,6 +365,8 @@ class Allocator {
   IndexVector<SegmentId, Segment> segments_;
   std::priority_queue<std::pair<uint32_t, SegmentId>> queue_;
   std::vector<SegmentId> victims_;
+  std::vector<Range> cover_;
+  uint32_t pricing_ = 0;
   RegisterSet used_ = 0;
   int64_t effort_ = 0;
 };

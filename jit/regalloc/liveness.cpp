@@ -88,7 +88,7 @@ class LivenessAnalysis {
       }
     }
 
-    std::ranges::sort(live_blocks_);
+    sort_live_blocks(value);
     ranges_.clear();
     for (const BlockId block : live_blocks_) {
       const Position from = block == lifetime.defining_block ? lifetime.defined_at
@@ -96,6 +96,22 @@ class LivenessAnalysis {
       ranges_.push_back({from, extents_[block].end, block, value});
     }
     lifetime.ranges = copy_to_arena<Range>(function_.graph.arena(), ranges_);
+  }
+
+  void sort_live_blocks(VirtualRegister value) {
+    // Most long lifetimes fill their span, and then a scan beats a sort.
+    constexpr size_t scans_per_comparison = 16;
+    const auto [first, last] = std::ranges::minmax(live_blocks_);
+    if (raw(last) - raw(first) > live_blocks_.size() * scans_per_comparison) {
+      std::ranges::sort(live_blocks_);
+      return;
+    }
+    live_blocks_.clear();
+    for (uint32_t number = raw(first); number <= raw(last); ++number) {
+      if (extents_[BlockId{number}].value == value) {
+        live_blocks_.push_back(BlockId{number});
+      }
+    }
   }
 
   void extend(VirtualRegister value, BlockId block, Position end) {

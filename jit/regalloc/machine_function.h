@@ -115,11 +115,19 @@ struct MachineBlock {
   InstructionId last{};
   uint32_t first_phi = 0;
   uint32_t phi_count = 0;
+  // Copies from the graph, to have them close at hand.
+  float frequency = 0;
+  ir::LoopId loop{};
 };
 
 struct MachineFunction {
   explicit MachineFunction(const ir::Function& function)
-      : graph(function), blocks(function.blocks.size()) {}
+      : graph(function), blocks(function.blocks.size()) {
+    for (const BlockId id : blocks.indices()) {
+      blocks[id].frequency = graph.blocks[id].frequency;
+      blocks[id].loop = graph.blocks[id].loop;
+    }
+  }
 
   const ir::Function& graph;
   IndexVector<BlockId, MachineBlock> blocks;
@@ -139,7 +147,7 @@ struct MachineFunction {
   VirtualRegister input(const Phi& phi, size_t edge) const {
     return phi_inputs[phi.first_input + edge];
   }
-  float frequency(BlockId id) const { return graph.blocks[id].frequency; }
+  float frequency(BlockId id) const { return blocks[id].frequency; }
 };
 
 }  // namespace backstop::jit::regalloc

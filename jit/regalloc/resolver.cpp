@@ -63,8 +63,7 @@ class Resolver {
     gather_segments();
     assign_slots();
     for (const BundleId bundle : bundles_.all.indices()) {
-      gather_pieces(bundle);
-      join_pieces(bundle);
+      join_parts(bundle);
     }
     for (const BlockId block : function_.blocks.indices()) {
       join_phis(block);
@@ -80,11 +79,16 @@ class Resolver {
     Location location;
   };
 
+  struct Change {
+    Position from;
+    Location location;
+  };
+
   struct Home {
     Location slot;
-    Location whole;  // Unless it was split; then its pieces are:
-    uint32_t first_piece = 0;
-    uint32_t piece_count = 0;
+    Location whole;  // Unless it was split; then it has changes.
+    uint32_t first_change = 0;
+    uint32_t change_count = 0;
   };
 
   struct PlacedMove {
@@ -125,46 +129,65 @@ class Resolver {
       }
     }
     result_.spill_bytes = pool.size();
-  }
-
-  void gather_pieces(BundleId bundle) {
-    Home& home = homes_[bundle];
-    home.first_piece = static_cast<uint32_t>(pieces_.size());
-    for (const SegmentId id : parts_[bundle]) {
-      const Segment& segment = segments_[id];
-      const bool is_spilled = segment.state == Segment::State::spilled;
-      const Location location = is_spilled ? home.slot : segment.reg;
-      for (size_t use = 0; is_spilled && use < segment.uses.size(); ++use) {
-        function_.operands[segment.uses[use].operand].location = location;
-      }
-      if (parts_[bundle].size() == 1) {
-        home.whole = location;
-        return;
-      }
-      for (const Range& range : segment.ranges) {
-        pieces_.push_back({range, location});
+    for (const Segment& segment : segments_) {
+      if (segment.state == Segment::State::spilled) {
+        for (const Use& use : segment.uses) {
+          function_.operands[use.operand].location = location_of(segment);
+        }
       }
     }
-    std::ranges::sort(pieces_.begin() + home.first_piece, pieces_.end(), {},
-                      [](const Piece& piece) { return piece.range.from; });
-    home.piece_count = static_cast<uint32_t>(pieces_.size()) - home.first_piece;
   }
 
-  std::span<const Piece> pieces_of(BundleId bundle) const {
-    return std::span{pieces_}.subspan(homes_[bundle].first_piece, homes_[bundle].piece_count);
+  Location location_of(const Segment& segment) const {
+    return segment.state == Segment::State::spilled ? homes_[segment.bundle].slot : segment.reg;
+  }
+
+  void join_parts(BundleId bundle) {
+    Home& home = homes_[bundle];
+    const std::span<const SegmentId> parts = parts_[bundle];
+    if (parts.size() == 1) {
+      home.whole = location_of(segments_[parts.front()]);
+      return;
+    }
+    const auto add = [&](SegmentId id, std::vector<Piece>& pieces) {
+      for (const Range& range : segments_[id].ranges) {
+        pieces.push_back({range, location_of(segments_[id])});
+      }
+    };
+    // One part often has most of the ranges, and they are sorted already.
+    const SegmentId largest =
+        std::ranges::max(parts, {}, [&](SegmentId id) { return segments_[id].ranges.size(); });
+    sorted_.clear();
+    unsorted_.clear();
+    for (const SegmentId id : parts) {
+      add(id, id == largest ? sorted_ : unsorted_);
+    }
+    const auto start = [](const Piece& piece) { return piece.range.from; };
+    std::ranges::sort(unsorted_, {}, start);
+    pieces_.resize(sorted_.size() + unsorted_.size());
+    std::ranges::merge(sorted_, unsorted_, pieces_.begin(), {}, start, start);
+    join_pieces(pieces_);
+
+    // Later lookups need only the places where the location changes.
+    home.first_change = static_cast<uint32_t>(changes_.size());
+    for (const Piece& piece : pieces_) {
+      if (&piece == pieces_.data() || changes_.back().location != piece.location) {
+        changes_.push_back({piece.range.from, piece.location});
+      }
+    }
+    home.change_count = static_cast<uint32_t>(changes_.size()) - home.first_change;
   }
 
   Location location_at(VirtualRegister value, Position position) const {
-    const BundleId bundle = bundles_.of_value[value];
-    if (homes_[bundle].piece_count == 0) {
-      return homes_[bundle].whole;
+    const Home& home = homes_[bundles_.of_value[value]];
+    if (home.change_count == 0) {
+      return home.whole;
     }
-    const auto end = [](const Piece& piece) { return piece.range.to; };
-    return std::ranges::upper_bound(pieces_of(bundle), position, {}, end)->location;
+    const auto changes = std::span{changes_}.subspan(home.first_change, home.change_count);
+    return std::prev(std::ranges::upper_bound(changes, position, {}, &Change::from))->location;
   }
 
-  void join_pieces(BundleId bundle) {
-    const std::span<const Piece> pieces = pieces_of(bundle);
+  void join_pieces(std::span<const Piece> pieces) {
     for (const Piece& piece : pieces) {
       if (piece.range.to == end_of(function_.blocks[piece.range.block])) {
         exits_[piece.range.block] = piece.location;
@@ -178,7 +201,9 @@ class Resolver {
       } else if (range.from == start_of(function_.blocks[range.block])) {
         is_stored = false;
         for (const BlockId predecessor : function_.graph.blocks[range.block].predecessors) {
-          add_edge_move(predecessor, range.block, range.value, exits_[predecessor], location);
+          if (exits_[predecessor] != location) {
+            add_edge_move(predecessor, range.block, range.value, exits_[predecessor], location);
+          }
         }
       } else if (!(is_stored && location.is_slot())) {
         add_move(range.from, range.block, range.value, pieces[next - 1].location, location);
@@ -274,7 +299,10 @@ class Resolver {
   Buckets<BundleId, SegmentId> parts_;
   std::vector<BundleId> spilled_;
   IndexVector<BundleId, Home> homes_;
+  std::vector<Piece> sorted_;
+  std::vector<Piece> unsorted_;
   std::vector<Piece> pieces_;
+  std::vector<Change> changes_;
   // Where the bundle being joined is at the end of each block in which it is live.
   IndexVector<BlockId, Location> exits_;
   std::vector<PlacedMove> moves_;

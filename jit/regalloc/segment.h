@@ -70,7 +70,10 @@ struct Segment {
   State state = State::waiting;
   Register reg = no_register;
   uint8_t times_evicted = 0;
+  uint32_t last_priced = 0;  // The last search for victims that counted it.
 
+  // The same positions as the ranges, in fewer pieces that ignore the ends of blocks.
+  std::span<const Range> cover{};
   bool crosses_call = false;
   uint32_t length = 0;  // In instructions.
   // What a register for the whole segment saves, and the same for each instruction that it covers.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace backstop::jit::regalloc {
 namespace {
@@ -26,9 +27,13 @@ Position widest_gap(std::span<const Use> uses) {
 
 ir::LoopId Splitter::enclosing_loop(const Segment& segment) const {
   const ir::Function& graph = function_.graph;
-  ir::LoopId common = graph.blocks[segment.ranges.front().block].loop;
+  ir::LoopId common = function_.blocks[segment.ranges.front().block].loop;
+  ir::LoopId previous = common;
   for (const Range& range : segment.ranges) {
-    ir::LoopId other = graph.blocks[range.block].loop;
+    ir::LoopId other = function_.blocks[range.block].loop;
+    if (std::exchange(previous, other) == other) {
+      continue;
+    }
     while (common != other && common != ir::function_body) {
       ir::LoopId& deeper = graph.loops[common].depth > graph.loops[other].depth ? common : other;
       deeper = graph.loops[deeper].parent;
@@ -45,7 +50,7 @@ std::span<const Part> Splitter::around_loops(const Segment& segment) {
   }
   const ir::LoopId enclosing = enclosing_loop(segment);
   const auto inner_loop = [&](const Range& range) {
-    ir::LoopId loop = graph.blocks[range.block].loop;
+    ir::LoopId loop = function_.blocks[range.block].loop;
     while (loop != enclosing && graph.loops[loop].parent != enclosing) {
       loop = graph.loops[loop].parent;
     }

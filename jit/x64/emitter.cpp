@@ -67,7 +67,6 @@ MachineCode Emitter::run() && {
 }
 
 void Emitter::emit_block(ir::BlockId id) {
-  block_ = id;
   const ir::Block& block = graph_.blocks[id];
   const ir::Loop& loop = graph_.loops[block.loop];
   if (block.loop != ir::function_body && loop.header == id && loop.is_innermost) {
@@ -76,6 +75,12 @@ void Emitter::emit_block(ir::BlockId id) {
   const std::string name = wants_listing_ ? fmt::format("b{}", raw(id)) : "";
   a_.setInlineComment(name.c_str());
   a_.bind(labels_[id]);
+  may_copy_ = !block.is_cold;
+  emit_instructions(id);
+}
+
+void Emitter::emit_instructions(ir::BlockId id) {
+  block_ = id;
   for (uint32_t number = raw(machine_.blocks[id].first); number <= raw(machine_.blocks[id].last);
        ++number) {
     emit_instruction(regalloc::InstructionId{number});
@@ -371,10 +376,10 @@ void Emitter::emit_data() {
     a_.bind(constants_);
     a_.embed(selection_.constants.data(), selection_.constants.size() * sizeof(ir::VectorBits));
   }
-  for (const JumpTable& table : jump_tables_) {
-    const ir::Block& block = graph_.blocks[table.block];
+  for (const auto& [id, label] : jump_tables_) {
+    const ir::Block& block = graph_.blocks[id];
     a_.align(AlignMode::kData, word_size);
-    a_.bind(table.label);
+    a_.bind(label);
     for (const uint32_t successor :
          graph_.jump_tables[graph_.nodes[block.terminator()].immediate]) {
       const uint32_t target = assembly_.offset_of(label_of(block.successors[successor]));

@@ -5,6 +5,7 @@
 // emitter.cpp, for instructions that compute, and in emitter_control.cpp for the others.
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -51,13 +52,9 @@ class Emitter {
     Operand source{};
   };
 
-  struct JumpTable {
-    Label label;
-    ir::BlockId block;
-  };
-
   // emitter.cpp
   void emit_block(ir::BlockId id);
+  void emit_instructions(ir::BlockId id);
   void emit_instruction(regalloc::InstructionId id);
   Placed place(regalloc::InstructionId id) const;
   static Operand operand_at(Location location, uint8_t size);
@@ -105,13 +102,14 @@ class Emitter {
   IndexVector<ir::BlockId, Label> labels_;
   ir::BlockId block_{};
   ir::BlockId next_block_ = ir::no_block;
+  bool may_copy_ = false;  // Whether a jump may be replaced by a copy of its target.
   Label start_;
   Label constants_;
   // Return with an exception; the second first adds the offset in r11d to its trail.
   Label unwind_;
   Label leave_and_unwind_;
   std::vector<Detour> detours_;
-  std::vector<JumpTable> jump_tables_;
+  std::map<ir::BlockId, Label> jump_tables_;
   std::vector<regalloc::Move> parallel_;
   std::vector<regalloc::Move> sequence_;
 };

@@ -163,8 +163,7 @@ void Emitter::emit_exit(const Placed& placed) {
       emit_branch(exit.condition);
       return;
     case ir::Op::jump_table:
-      jump_tables_.push_back({a_.newLabel(), block_});
-      a_.lea(scratch, x86::ptr(jump_tables_.back().label));
+      a_.lea(scratch, x86::ptr(on_demand(jump_tables_[block_])));
       a_.jmp(
           x86::qword_ptr(scratch, placed.operands[0].as<x86::Gp>(), std::countr_zero(word_size)));
       return;
@@ -206,8 +205,18 @@ void Emitter::emit_branch(Condition condition) {
 }
 
 void Emitter::emit_jump(ir::BlockId target) {
-  if (layout_.destinations[target] != next_block_) {
-    a_.jmp(label_of(target));
+  target = layout_.destinations[target];
+  if (target == next_block_) {
+    return;
+  }
+  if (!std::exchange(may_copy_, false) || layout_.copies[target] == ir::no_block) {
+    a_.jmp(labels_[target]);
+    return;
+  }
+  for (ir::BlockId copied = ir::no_block; copied != target;) {
+    copied = std::exchange(target, layout_.copies[target]);
+    next_block_ = target == copied ? ir::no_block : target;
+    emit_instructions(copied);
   }
 }
 

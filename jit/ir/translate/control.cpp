@@ -132,8 +132,15 @@ void Translator::branch_table(const Instruction& instruction) {
   }
 
   if (cases.size() <= most_comparisons) {
+    // The subtraction that made a switch start at zero can then go.
+    const Function& function = builder_.function();
+    const std::optional<uint64_t> bias = function.nodes[index].is(rt::Opcode::i32_sub)
+                                             ? function.constant_bits(function.operand(index, 1))
+                                             : std::nullopt;
+    const Value tested = bias ? function.operand(index, 0) : index;
     for (const uint32_t position : cases) {
-      builder_.jump_if(builder_.integer(rt::Opcode::i32_eq, index, position), targets[position]);
+      builder_.jump_if(builder_.integer(rt::Opcode::i32_eq, tested, position + bias.value_or(0)),
+                       targets[position]);
     }
     builder_.jump(otherwise);
   } else {

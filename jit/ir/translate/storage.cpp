@@ -151,10 +151,14 @@ bool Translator::visit_storage(const Instruction& instruction) {
                   module_.memories[memory].type.address_type));
       break;
     case memory_fill:
-      fill(Operation::memory_fill);
+      if (!fill_in_line(instruction)) {
+        fill(Operation::memory_fill);
+      }
       break;
     case memory_copy:
-      copy(Operation::memory_copy);
+      if (!copy_in_line(instruction)) {
+        copy(Operation::memory_copy);
+      }
       break;
     case memory_init:
       copy(Operation::memory_init);

@@ -148,6 +148,11 @@ class Translator {
   Value narrow(Value size, rt::ValueType address_type);
   bool visit_storage(const Instruction& instruction);
 
+  // small_blocks.cpp
+  uint32_t small_block_size(rt::MemoryIndex memory);
+  bool copy_in_line(const Instruction& instruction);
+  bool fill_in_line(const Instruction& instruction);
+
   // references.cpp
   bool visit_reference(const Instruction& instruction);
   Value non_null(Value reference, rt::TrapKind kind);

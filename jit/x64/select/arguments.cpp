@@ -1,5 +1,6 @@
 // The forms in which a value can be an instruction's argument.
 
+#include "jit/ir/known_bits.h"
 #include "jit/x64/select/selector.h"
 
 namespace backstop::jit::x64 {
@@ -105,13 +106,33 @@ Argument Selector::address_of(Value access) {
                    .base = in_register(input(access, 0)).base,
                    .site = defined.site,
                    .number = static_cast<int64_t>(defined.immediate)};
-  const std::optional<uint64_t> index = function_.constant_bits(input(access, 1));
-  if (index && *index <= (INT32_MAX - defined.immediate) >> defined.shift) {
-    address.number += static_cast<int64_t>(*index << defined.shift);
-  } else {
-    address.index = in_register(input(access, 1)).base;
-    address.shift = defined.shift;
+  Value index = input(access, 1);
+  address.shift = defined.shift;
+  const auto fits = [&](uint64_t addend) {
+    return addend <= static_cast<uint64_t>(INT32_MAX - address.number) >> address.shift;
+  };
+  if (const std::optional<uint64_t> bits = function_.constant_bits(index); bits && fits(*bits)) {
+    address.number += static_cast<int64_t>(*bits << address.shift);
+    return address;
   }
+
+  // An address is computed in 64 bits, so it can take over only arithmetic that cannot wrap.
+  const auto constant_step = [&](rt::Opcode opcode) {
+    return node(index).is(opcode) && can_absorb(index) ? function_.constant_bits(input(index, 1))
+                                                       : std::nullopt;
+  };
+  const auto bound = [&] { return possible_bits(function_, input(index, 0)); };
+  if (const std::optional<uint64_t> addend = constant_step(rt::Opcode::i32_add);
+      addend && fits(*addend) && bound() + *addend <= UINT32_MAX) {
+    address.number += static_cast<int64_t>(*addend << address.shift);
+    index = input(index, 0);
+  }
+  if (const std::optional<uint64_t> shift = constant_step(rt::Opcode::i32_shl);
+      shift && *shift + address.shift <= largest_address_shift && bound() << *shift <= UINT32_MAX) {
+    address.shift += static_cast<uint8_t>(*shift);
+    index = input(index, 0);
+  }
+  address.index = in_register(index).base;
   return address;
 }
 

@@ -171,6 +171,28 @@ Condition Selector::test_vector(Value test) {
   return equality != Inst::kIdNone ? Condition::kZero : Condition::kNotZero;
 }
 
+Argument Selector::select_choice(Value value) {
+  const Type type = node(value).type;
+  const Value condition = input(value, 0);
+  // Between floats, by a comparison of their own kind, a mask needs no branch.
+  if (!is_integer(type) && is_float_comparison(node(condition).opcode) && can_absorb(condition) &&
+      node(input(condition, 0)).type == type) {
+    // In the order of the opcode table, from eq.
+    constexpr std::array predicates{equal,   not_equal,     less,
+                                    greater, less_or_equal, greater_or_equal};
+    const size_t kind = (raw(node(condition).opcode) - raw(f32_eq)) % predicates.size();
+    const Argument mask =
+        plain(type == Type::f32 ? Inst::kIdVcmpss : Inst::kIdVcmpsd, type,
+              {in_register(input(condition, 0)), register_or_memory(input(condition, 1)),
+               immediate(predicates[kind])});
+    return plain(Inst::kIdVblendvps, type,
+                 {in_register(input(value, 2)), in_register(input(value, 1)), mask});
+  }
+  const Argument if_true = anywhere(input(value, 1));
+  const Argument if_false = anywhere(input(value, 2));
+  return choose(set_flags(condition), type, if_true, if_false);
+}
+
 Argument Selector::choose(Condition condition, Type type, const Argument& if_true,
                           const Argument& if_false) {
   return emit({.form = Form::select, .condition = condition}, type, std::array{if_false, if_true});

@@ -11,12 +11,6 @@ namespace backstop::jit::x64 {
 using namespace ir;
 using enum rt::Opcode;
 
-namespace {
-
-constexpr uint8_t largest_address_shift = 3;
-
-}  // namespace
-
 std::optional<Argument> Selector::select_integer(Value value) {
   const Type type = node(value).type;
   const Value first = input(value, 0);

@@ -112,11 +112,8 @@ std::optional<Argument> Selector::select_operation(Value value) {
         }
       }
       return select_vector(value);
-    case Op::select: {
-      const Argument if_true = anywhere(input(value, 1));
-      const Argument if_false = anywhere(input(value, 2));
-      return choose(set_flags(input(value, 0)), selected.type, if_true, if_false);
-    }
+    case Op::select:
+      return select_choice(value);
     case Op::load:
       return select_load(value);
     case Op::store:

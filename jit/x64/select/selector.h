@@ -19,6 +19,8 @@
 
 namespace backstop::jit::x64 {
 
+inline constexpr uint8_t largest_address_shift = 3;
+
 constexpr uint8_t size_of(ir::Type type) {
   constexpr std::array<uint8_t, 6> sizes{0, 4, 8, 4, 8, 16};
   return sizes[raw(type)];
@@ -129,6 +131,7 @@ class Selector {
   Condition compare_with_zero(Value value, bool may_absorb);
   Condition compare_floats(Value comparison, bool is_only_use);
   Condition test_vector(Value test);
+  Argument select_choice(Value value);
   bool tests_zero(Value value) const;
   static bool sets_flags(const ir::Node& node);
   Argument choose(Condition condition, Type type, const Argument& if_true,
