@@ -1,7 +1,6 @@
 // A function's slot code, and the layout of its frames.
 //
-//   | parameters | other locals | exception slots | Link | operand stack ... |
-//   0            param_slots                      link_slot                  frame_slots
+//   | parameters | Link | other locals | exception slots | operand stack ... |
 //
 // A callee's frame begins at its arguments on the caller's operand stack, so a call moves nothing.
 // An i32 or f32 in a slot or in the integer accumulator always has an upper half of zero.
@@ -10,6 +9,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -33,9 +33,9 @@ struct Link {
 inline constexpr uint32_t link_slots = 3;
 static_assert(sizeof(Link) <= link_slots * sizeof(rt::Slot));
 
-// A call clears this many slots after the parameters, which is quicker than counting. A function
-// with more locals clears the rest itself.
-inline constexpr uint32_t slots_cleared_by_call = 8;
+// Locals are cleared this many slots at a time, which is quicker than clearing the exact number. A
+// call clears the first batch, and a function with more locals clears the rest itself.
+inline constexpr uint32_t slots_per_clearing = 8;
 
 // A step that can trap, throw or call.
 struct StepSite {
@@ -52,7 +52,6 @@ struct Landing {
 
 struct Translation {
   std::vector<Word> words;
-  uint32_t link_slot = 0;
   uint32_t first_exception_slot = 0;
   uint32_t frame_slots = 0;
   std::vector<StepSite> sites;  // In order of position.
@@ -73,10 +72,13 @@ struct Translation {
 
 // What FunctionInstance::data points to. Instances on any number of threads share it.
 struct FunctionCode {
-  // Null until the function is translated. Setting it publishes the members down to `translation`.
-  std::atomic<const Word*> entry = nullptr;
+  // Until the function is translated no stack has room for this, so a call needs no other test.
+  static constexpr ptrdiff_t untranslated = PTRDIFF_MAX;
+
+  // Setting this publishes the members down to `translation`.
+  std::atomic<ptrdiff_t> frame_bytes = untranslated;
+  const Word* entry = nullptr;
   uint32_t param_slots = 0;
-  uint32_t link_slot = 0;
   uint32_t frame_slots = 0;
   std::unique_ptr<const Translation> translation;
 

@@ -59,7 +59,8 @@ const Word* Machine::exit_address() {
 }
 
 void Machine::finish(const Word* /*pc*/, Slot* /*frame*/, Slot /*integer*/, uint8_t* /*memory*/,
-                     Machine* machine, float /*f32*/, double /*f64*/) noexcept {
+                     uint64_t /*memory_size*/, Machine* machine, float /*f32*/,
+                     double /*f64*/) noexcept {
   machine->request = Request::finish;
 }
 
@@ -81,8 +82,8 @@ void Machine::run_handlers() {
     instance = at.function->instance;
     memory_ = instance->module->memories.empty() ? nullptr : &instance->memory(rt::MemoryIndex{0});
   }
-  reload_memory_size();
-  field_at<Handler>(at.pc)(at.pc, at.frame, integer, instance->memory_base, this, 0, 0);
+  field_at<Handler>(at.pc)(at.pc, at.frame, integer, instance->memory_base, memory_size(), this, 0,
+                           0);
 }
 
 void Machine::serve_request() {
@@ -120,7 +121,7 @@ void Machine::walk_frames(const rt::Activation& activation, std::vector<rt::Site
     const FunctionCode& code = code_of(*position.function);
     const rt::CodeOffset offset = code.translation->site_at(position.pc).offset;
     sites.push_back(position.function->instance->site(offset));
-    position = link_at(position.frame + code.link_slot);
+    position = link_at(position.frame + code.param_slots);
   }
 }
 
@@ -131,7 +132,7 @@ void Machine::raise(rt::TrapKind kind) {
 // Traps, and gives false, unless `callee` can now run in `frame`.
 bool Machine::prepare(FunctionInstance& callee, const Slot* frame) {
   const FunctionCode& code = code_of(callee);
-  if (code.entry.load(std::memory_order_acquire) == nullptr &&
+  if (code.frame_bytes.load(std::memory_order_acquire) == FunctionCode::untranslated &&
       !code.module->translate(callee.index)) {
     raise(rt::TrapKind::out_of_memory);
   } else if (!can_enter(frame, code)) {
@@ -142,8 +143,8 @@ bool Machine::prepare(FunctionInstance& callee, const Slot* frame) {
 
 void Machine::enter(FunctionInstance& callee, Slot* frame, Link link) {
   const FunctionCode& code = code_of(callee);
-  open_frame(frame, code, link);
-  at = {code.entry.load(std::memory_order_relaxed), frame, &callee};
+  open_frame(frame, code, link.pc, link.frame, link.function);
+  at = {code.entry, frame, &callee};
 }
 
 void Machine::call(FunctionInstance& callee) {
@@ -212,15 +213,15 @@ void Machine::on_hot_call() {
 
 void Machine::on_hot_loop() {
   const auto loop = read_field<rt::CodeOffset>();
-  const auto operand_slots = read_field<Word>();
+  const auto state_slots = read_field<Word>();
   FunctionCode& code = code_of(*at.function);
   rt::TierUpPolicy& policy = *code.module->policy();
   code.budget.store(policy.next_budget(), std::memory_order_relaxed);
   expose(at.frame);
   if (policy.on_hot_loop(context, *at.function, loop)) {
     const Link link = caller();
-    Slot* const gap = at.frame + code.link_slot;
-    copy_slots(gap, gap + link_slots, operand_slots);
+    Slot* const gap = at.frame + code.param_slots;
+    copy_slots(gap, gap + link_slots, state_slots);
     context.loop_state = at.frame;
     context.loop_entry.header = at.function->header;
     leave_for(context.loop_entry, link);

@@ -23,7 +23,7 @@ namespace backstop::interp {
 class Machine;
 
 // The arguments are the interpreter's registers: Registers (handlers/registers.h) names them.
-using Handler = void (*)(const Word*, rt::Slot*, rt::Slot, uint8_t*, Machine*, float,
+using Handler = void (*)(const Word*, rt::Slot*, rt::Slot, uint8_t*, uint64_t, Machine*, float,
                          double) noexcept;
 
 // Reads a field, which may be aligned only as a Word is.
@@ -50,14 +50,19 @@ struct CallFields {
           rt::pointer_from<rt::FunctionInstance>(rt::Reference{slots[2]})};
 }
 
+[[gnu::always_inline]] inline void clear_batch(rt::Slot* slots) {
+  std::memset(slots, 0, slots_per_clearing * sizeof(rt::Slot));
+}
+
 // Completes a frame that holds its arguments and has room for the rest.
 [[gnu::always_inline]] inline void open_frame(rt::Slot* frame, const FunctionCode& code,
-                                              const Link& caller) {
-  rt::Slot* const link = frame + code.link_slot;
-  std::memset(frame + code.param_slots, 0, slots_cleared_by_call * sizeof(rt::Slot));
-  link[0] = rt::raw(rt::reference_to(caller.pc));
-  link[1] = rt::raw(rt::reference_to(caller.frame));
-  link[2] = rt::raw(rt::reference_to(caller.function));
+                                              const Word* return_pc, const rt::Slot* caller_frame,
+                                              rt::FunctionInstance* const& caller) {
+  rt::Slot* const link = frame + code.param_slots;
+  link[0] = rt::raw(rt::reference_to(return_pc));
+  link[1] = rt::raw(rt::reference_to(caller_frame));
+  link[2] = rt::raw(rt::reference_to(caller));
+  clear_batch(link + link_slots);
 }
 
 // Why the handlers have returned, and what they have left in the integer accumulator.
@@ -84,26 +89,26 @@ class Machine : private rt::Activation {
   rt::Outcome run(rt::FunctionInstance& callee) noexcept;
 
   bool can_enter(const rt::Slot* frame, const FunctionCode& code) const {
-    return slot_end_ - frame >= code.frame_slots && !context.is_interrupted();
+    const ptrdiff_t room = (slot_end_ - frame) * ptrdiff_t{sizeof(rt::Slot)};
+    return room >= code.frame_bytes.load(std::memory_order_acquire) && !context.is_interrupted();
   }
 
   // Lets the collector see the current frame, and another activation begin above it.
   void expose(rt::Slot* frame) { context.slot_top = frame + code_of(*at.function).frame_slots; }
 
-  void reload_memory_size() { memory_size = memory_ != nullptr ? memory_->size : 0; }
+  uint64_t memory_size() const { return memory_ != nullptr ? memory_->size : 0; }
 
   // `at.function` is always current. `at.pc`, `at.frame` and `integer` are so outside the handlers.
   Link at{};
   rt::Slot integer = 0;
   Request request = Request::finish;
   rt::Instance* instance = nullptr;
-  uint64_t memory_size = 0;  // Of the instance's memory 0.
   rt::Context& context;
 
  private:
   static void walk_frames(const rt::Activation& activation, std::vector<rt::Site>& sites);
   static void finish(const Word* pc, rt::Slot* frame, rt::Slot integer, uint8_t* memory,
-                     Machine* machine, float f32, double f64) noexcept;
+                     uint64_t memory_size, Machine* machine, float f32, double f64) noexcept;
   static const Word* exit_address();
 
   template <typename Field>
@@ -113,7 +118,7 @@ class Machine : private rt::Activation {
     return field;
   }
 
-  Link caller() const { return link_at(at.frame + code_of(*at.function).link_slot); }
+  Link caller() const { return link_at(at.frame + code_of(*at.function).param_slots); }
 
   void run_handlers();
   void serve_request();
@@ -132,7 +137,7 @@ class Machine : private rt::Activation {
 
   rt::Slot* const first_slot_;
   const rt::Slot* const slot_end_;
-  const rt::MemoryInstance* memory_ = nullptr;
+  const rt::MemoryInstance* memory_ = nullptr;  // The instance's memory 0.
   std::optional<rt::Outcome> outcome_;
 };
 

@@ -39,13 +39,14 @@ bool ModuleCode::translate(rt::FunctionIndex function) noexcept {
   const std::scoped_lock lock(publishing_);
   if (record.translation == nullptr) {
     record.param_slots = module_.functions[function].type->param_slots;
-    record.link_slot = translation->link_slot;
     record.frame_slots = translation->frame_slots;
     record.translation = std::move(translation);
     if (policy_ != nullptr) {
       record.budget.store(policy_->first_budget(function), std::memory_order_relaxed);
     }
-    record.entry.store(record.translation->words.data(), std::memory_order_release);
+    record.entry = record.translation->words.data();
+    record.frame_bytes.store(record.frame_slots * ptrdiff_t{sizeof(rt::Slot)},
+                             std::memory_order_release);
   }
   return true;
 }

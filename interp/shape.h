@@ -36,7 +36,7 @@ enum class Operation : uint16_t {
   copy,             // bits                    destination
   copy_vector,      // v128                    destination
   copy_range,       //                         source, destination, slot count
-  clear_range,      //                         first slot, slot count
+  clear_range,      //                         first slot, batch count
   select,           // bits, bits, i32
   select_vector,    // v128, v128, i32
   make_i31,         // i32
@@ -47,6 +47,7 @@ enum class Operation : uint16_t {
   runtime_call,     //                         RuntimeCall, first operand, two indices
   trap,             //                         TrapKind
   trap_if_zero,     // bits                    TrapKind
+  in_range,         // i32                     Range
   jump,             //
   jump_table,       // i32                     count, that many targets, the default target
   call,             //                         instance offset, FunctionCode*, first argument
@@ -60,7 +61,7 @@ enum class Operation : uint16_t {
   throw_reference,  // reference
   poll,             //
   count_call,       //                         cost
-  count_loop,       //                         cost, CodeOffset, slots on the operand stack
+  count_loop,       //                         cost, CodeOffset, slots in use after the Link
 };
 
 constexpr Operation operation_of(rt::Opcode opcode) {
@@ -73,13 +74,19 @@ constexpr rt::Opcode opcode_of(Operation operation) {
   return rt::Opcode{rt::raw(operation)};
 }
 
+// The integers from `first` to `first + span`, wrapping around.
+struct Range {
+  uint32_t first;
+  uint32_t span;
+};
+
 // There is one accumulator for f32, one for f64, and one for integers and references.
 enum class Source : uint8_t { slot, accumulator, immediate };
 
 enum class Sink : uint8_t {
   none,
-  slot,  // And the accumulator too, unless the result is a vector.
-  accumulator,
+  slot,         // And the accumulator too, unless the result is a vector.
+  accumulator,  // Allows the slot to be left out. Only fused steps take that up.
   branch,
   branch_if_true,
   branch_if_false,

@@ -12,7 +12,8 @@ namespace {
 class Catalogue {
  public:
   Catalogue() {
-    const std::array parts{scalar_handlers(), vector_handlers(), general_handlers()};
+    const std::array parts{scalar_handlers(), vector_handlers(), general_handlers(),
+                           pair_handlers(),   family_handlers(), vector_pair_handlers()};
     size_t count = 0;
     for (const auto part : parts) {
       count += part.size();

@@ -24,9 +24,12 @@ struct CatalogueEntry {
   Handler handler;
 };
 
-// The parts of the catalogue, each from a source file of its own so that they compile side by side.
+// The parts of the catalogue, spread over source files so that they compile side by side.
 std::span<const CatalogueEntry> scalar_handlers();
 std::span<const CatalogueEntry> vector_handlers();
 std::span<const CatalogueEntry> general_handlers();
+std::span<const CatalogueEntry> pair_handlers();
+std::span<const CatalogueEntry> family_handlers();
+std::span<const CatalogueEntry> vector_pair_handlers();
 
 }  // namespace backstop::interp

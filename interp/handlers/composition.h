@@ -17,8 +17,8 @@ BACKSTOP_INLINE void dispatch(Registers& registers) {
   // Hides how `pc` was computed. The compiler would keep the old value too, in another register.
   asm volatile("" : "+r"(registers.pc));
   field_at<Handler>(registers.pc)(registers.pc, registers.frame, registers.integer,
-                                  registers.memory, registers.machine, registers.f32,
-                                  registers.f64);
+                                  registers.memory, registers.memory_size, registers.machine,
+                                  registers.f32, registers.f64);
 }
 
 BACKSTOP_INLINE void save(const Registers& registers) {
@@ -45,8 +45,10 @@ BACKSTOP_INLINE void run_steps(Registers& registers) {
 
 template <Shape... shapes>
 [[gnu::flatten]] void handler(const Word* pc, rt::Slot* frame, rt::Slot integer, uint8_t* memory,
-                              Machine* machine, float f32, double f64) noexcept {
-  Registers registers{pc + word_count<Handler>, frame, integer, memory, machine, f32, f64};
+                              uint64_t memory_size, Machine* machine, float f32,
+                              double f64) noexcept {
+  Registers registers{
+      pc + word_count<Handler>, frame, integer, memory, memory_size, machine, f32, f64};
   run_steps<shapes...>(registers);
 }
 

@@ -23,6 +23,14 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::trap_if_zer
 }
 
 template <Shape shape>
+BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::in_range>) {
+  const auto value = read_operand<shape.sources[0], uint32_t>(registers);
+  const Word first = read_field(registers);
+  const Word span = read_field(registers);
+  return deliver<shape.sink>(registers, value - first <= span);
+}
+
+template <Shape shape>
 BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::jump>) {
   return take_branch(registers);
 }
@@ -46,14 +54,14 @@ BACKSTOP_INLINE Flow call_within_instance(Registers& registers, rt::FunctionInst
   Machine& machine = *registers.machine;
   rt::Slot* const frame = read_slot_address(registers);
   ++registers.pc;  // The result's destination is for the callee to read.
-  const Word* const entry = code.entry.load(std::memory_order_acquire);
-  if (rarely(callee.invoke != invoke || entry == nullptr || !machine.can_enter(frame, code))) {
-    return leave_with(registers, Request::call, &callee);
+  registers.integer = rt::raw(rt::reference_to(&callee));
+  if (rarely(callee.invoke != invoke) || rarely(!machine.can_enter(frame, code))) {
+    return leave(registers, Request::call);
   }
-  open_frame(frame, code, {registers.pc, registers.frame, machine.at.function});
+  open_frame(frame, code, registers.pc, registers.frame, machine.at.function);
   machine.at.function = &callee;
   registers.frame = frame;
-  registers.pc = entry;
+  registers.pc = code.entry;
   return Flow::dispatch;
 }
 

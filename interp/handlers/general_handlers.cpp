@@ -10,8 +10,7 @@ using rt::Opcode;
 
 constexpr void add_load(ShapeList& shapes, Opcode opcode) {
   const Operation load = operation_of(opcode);
-  const auto sinks = {Sink::slot, Sink::accumulator};
-  shapes.add_each(load, {{slot}, {accumulator}, {immediate}}, sinks);
+  shapes.add_each(load, {{slot}, {accumulator}, {immediate}}, {Sink::slot});
   shapes.add_each(load, {{slot}, {accumulator}}, {Sink::slot}, Place::far);
   const bool widens_to_i64 =
       rt::info(opcode).result == rt::Representation::i64 && opcode != Opcode::i64_load;
@@ -37,7 +36,7 @@ constexpr void add_word_accesses(ShapeList& shapes) {
   const Operation load = operation_of(Opcode::i64_load);
   const Operation store = operation_of(Opcode::i64_store);
   for (const Place place : {Place::instance, Place::imported}) {
-    shapes.add_each(load, {Sources{}}, {Sink::slot, Sink::accumulator}, place);
+    shapes.add_each(load, {Sources{}}, {Sink::slot}, place);
     shapes.add_each(store, {{slot}, {accumulator}, {immediate}}, {Sink::none}, place);
   }
   shapes.add({load, {}, Sink::slot, Place::table});
@@ -45,14 +44,13 @@ constexpr void add_word_accesses(ShapeList& shapes) {
 }
 
 constexpr void add_selects(ShapeList& shapes) {
-  const auto sinks = {Sink::slot, Sink::accumulator};
   for (const Source first : {slot, immediate}) {
     for (const Source second : {slot, immediate}) {
       shapes.add_each(Operation::select, {{first, second, slot}, {first, second, accumulator}},
-                      sinks);
+                      {Sink::slot});
     }
     shapes.add_each(Operation::select, {{first, accumulator, slot}, {accumulator, first, slot}},
-                    sinks);
+                    {Sink::slot});
   }
   shapes.add({Operation::select_vector, {}, Sink::slot});
 }
@@ -71,10 +69,10 @@ constexpr void add_own_operations(ShapeList& shapes) {
     shapes.add_each(operation, {{slot}, {accumulator}}, {Sink::none});
   }
   for (const Operation operation :
-       {make_i31, i31_signed, i31_unsigned, array_length, test_type, call_reference}) {
+       {make_i31, i31_signed, i31_unsigned, array_length, test_type, find_callee, call_reference}) {
     shapes.add_each(operation, {{slot}, {accumulator}}, {Sink::slot});
   }
-  shapes.add_each(find_callee, {{slot}, {accumulator}}, {Sink::slot, Sink::accumulator});
+  shapes.add_each(in_range, {{slot}, {accumulator}}, {Sink::branch_if_true});
   shapes.add({jump_table, {accumulator}});
   shapes.add({jump, {}, Sink::branch});
   shapes.add({call, {}, Sink::slot});

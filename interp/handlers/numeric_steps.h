@@ -74,7 +74,7 @@ BACKSTOP_INLINE Location refuse(rt::TrapKind kind) {
 
 BACKSTOP_INLINE Location locate_linear(Registers& registers, uint64_t address, size_t size) {
   const uint64_t end = address + read_field(registers);
-  if (rarely(end > registers.machine->memory_size)) {
+  if (rarely(end > registers.memory_size)) {
     return refuse(rt::TrapKind::memory_out_of_bounds);
   }
   return {registers.memory + end - size};

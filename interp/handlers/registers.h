@@ -23,6 +23,7 @@ struct Registers {
   rt::Slot* frame;
   rt::Slot integer;
   uint8_t* memory;  // The base of the instance's memory 0.
+  uint64_t memory_size;
   Machine* machine;
   float f32;
   double f64;

@@ -36,7 +36,7 @@ constexpr ShapeList scalar_shapes = [] {
     if (info.prefix == rt::vector_prefix || info.param_count == 0 || info.access_size != 0) {
       continue;
     }
-    add_shapes(shapes, opcode, {Sink::slot, Sink::accumulator});
+    add_shapes(shapes, opcode, {Sink::slot});
     if (is_tested_by_branches(opcode)) {
       add_shapes(shapes, opcode, {Sink::branch_if_true});
       if (!opposite_of(opcode)) {

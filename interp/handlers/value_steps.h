@@ -36,8 +36,11 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::copy_range>
 
 template <Shape shape>
 BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::clear_range>) {
-  rt::Slot* const first = read_slot_address(registers);
-  std::memset(first, 0, read_field(registers) * sizeof(rt::Slot));
+  rt::Slot* batch = read_slot_address(registers);
+  for (Word count = read_field(registers); count != 0; --count) {
+    clear_batch(batch);
+    batch += slots_per_clearing;
+  }
   return proceed;
 }
 
@@ -111,7 +114,7 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::runtime_cal
   if (rarely(result.trap != rt::TrapKind::none)) {
     return trap(registers, result.trap);
   }
-  machine.reload_memory_size();
+  registers.memory_size = machine.memory_size();
   if constexpr (shape.sink == Sink::none) {
     return proceed;
   } else {

@@ -1,12 +1,12 @@
 // The handlers of vector instructions. Vectors have no accumulator, so most have a single shape.
 
-#include "interp/handlers/composition.h"
+#include "interp/handlers/fusion.h"
 #include "runtime/exec/vector.h"
 
 namespace backstop::interp {
 namespace {
 
-using namespace from;
+using namespace fusion;
 using rt::Opcode;
 
 constexpr ShapeList vector_shapes = [] {
@@ -34,7 +34,26 @@ constexpr ShapeList vector_shapes = [] {
   return shapes;
 }();
 
+constexpr SequenceList vector_pairs = [] {
+  const std::array accesses{step(v128_load, {accumulator}), step(v128_store, {accumulator}),
+                            step(v128_load32_splat, {accumulator}),
+                            step(v128_load64_splat, {accumulator})};
+  SequenceList list;
+  list.add_pairs(feeding(additions), accesses);
+  for (const std::array<Opcode, 3>& family :
+       {std::array{i16x8_add, i16x8_sub, i16x8_mul}, std::array{i32x4_add, i32x4_sub, i32x4_mul},
+        std::array{f32x4_add, f32x4_sub, f32x4_mul}, std::array{f64x2_add, f64x2_sub, f64x2_mul}}) {
+    const std::array arithmetic{step(family[0], {}), step(family[1], {}), step(family[2], {})};
+    list.add_pairs(join(arithmetic, std::array{step(v128_load, {slot}), accesses[0]}), arithmetic);
+  }
+  return list;
+}();
+
 }  // namespace
+
+std::span<const CatalogueEntry> vector_pair_handlers() {
+  return fused_entries_for<vector_pairs>();
+}
 
 std::span<const CatalogueEntry> vector_handlers() {
   return entries_for<vector_shapes>();

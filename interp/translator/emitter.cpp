@@ -30,6 +30,26 @@ Shape negated(Shape shape) {
                                                        : Sink::branch_if_true);
 }
 
+// All branches that compare an i32 with a constant become one operation, which fuses with more
+// than twelve could.
+void turn_into_range_test(Step& branch) {
+  Step test = branch;
+  rt::Opcode comparison = opcode_of(branch.shape.operation);
+  uint32_t constant = 0;
+  if (comparison == rt::Opcode::i32_eqz) {
+    comparison =
+        branch.shape.sink == Sink::branch_if_true ? rt::Opcode::i32_eq : rt::Opcode::i32_ne;
+  } else if (branch.shape.sources[1] == Source::immediate) {
+    constant = test.words[--test.size];
+  } else {
+    return;
+  }
+  if (const auto range = range_of(comparison, constant)) {
+    test.shape = {Operation::in_range, {branch.shape.sources[0]}, Sink::branch_if_true};
+    branch = test.add(*range);
+  }
+}
+
 }  // namespace
 
 void Emitter::begin(const rt::Instruction& instruction) {
@@ -208,10 +228,7 @@ void Emitter::take(Step& step, std::span<const Representation> types) {
       }
     } else if (const uint32_t producer = accumulator_for(type).producer;
                operand.is_home() && producer != nowhere) {
-      Shape& shape = list_.steps[producer].shape;
-      if (has_handler(shape.with(Sink::accumulator))) {
-        shape.sink = Sink::accumulator;
-      }
+      list_.steps[producer].shape.sink = Sink::accumulator;
     }
   }
   drop_to(height() - types.size());
@@ -321,6 +338,7 @@ void Emitter::branch(Step condition, bool when, Label target) {
   if (!when) {
     condition.shape = negated(condition.shape);
   }
+  turn_into_range_test(condition);
   condition.destination = rt::raw(target);
   emit(condition);
   keep_results_in_slots();

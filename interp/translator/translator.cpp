@@ -45,18 +45,26 @@ struct CountedBody {
   uint32_t inner_bytes = 0;
 };
 
-rt::IndexVector<rt::LocalIndex, Local> lay_out(ValueTypes types) {
+struct FrameLayout {
   rt::IndexVector<rt::LocalIndex, Local> locals;
+  uint32_t link_slot;
+  uint32_t first_local_slot;  // After the parameters.
+  uint32_t first_exception_slot;
+};
+
+FrameLayout lay_out(const rt::DefinedType& function, ValueTypes locals) {
+  FrameLayout layout{{}, function.param_slots, function.param_slots + link_slots, 0};
   uint32_t slot = 0;
-  for (const rt::ValueType type : types) {
-    locals.append({slot, type.representation()});
+  for (const rt::ValueType type : locals) {
+    layout.locals.append(
+        {slot < layout.link_slot ? slot : slot + link_slots, type.representation()});
     slot += rt::slot_count(type.representation());
   }
-  return locals;
+  layout.first_exception_slot = slot + link_slots;
+  return layout;
 }
 
-Translation begin_translation(const rt::Module& module, rt::FunctionIndex function,
-                              ValueTypes locals) {
+Translation begin_translation(const rt::Module& module, rt::FunctionIndex function) {
   Translation translation;
   translation.handlers = rt::HandlerTable(module, function);
   uint32_t landing_count = 0;
@@ -65,12 +73,6 @@ Translation begin_translation(const rt::Module& module, rt::FunctionIndex functi
     landing_count += region.clauses.size();
   }
   translation.landings.resize(landing_count);
-
-  for (const rt::ValueType type : locals) {
-    translation.first_exception_slot += rt::slot_count(type.representation());
-  }
-  translation.link_slot =
-      translation.first_exception_slot + translation.handlers.exception_slot_count();
   return translation;
 }
 
@@ -81,9 +83,9 @@ class Translator {
       : code_(code),
         module_(code.module()),
         function_(module_.functions[function]),
-        locals_(lay_out(locals)),
-        translation_(begin_translation(module_, function, locals)),
-        emitter_(translation_.link_slot + link_slots),
+        layout_(lay_out(*function_.type, locals)),
+        translation_(begin_translation(module_, function)),
+        emitter_(layout_.first_exception_slot + translation_.handlers.exception_slot_count()),
         data_(module_, emitter_) {
     begin_function();
   }
@@ -133,7 +135,7 @@ class Translator {
   ModuleCode& code_;
   const rt::Module& module_;
   const rt::Function& function_;
-  rt::IndexVector<rt::LocalIndex, Local> locals_;
+  FrameLayout layout_;
   Translation translation_;  // Its landings hold labels, not positions, until `finish`.
   Emitter emitter_;
   DataTranslator data_;
@@ -195,7 +197,7 @@ void Translator::visit(const Instruction& instruction) {
     case Opcode::throw_:
       return throw_new(instruction.first<rt::TagIndex>());
     case Opcode::rethrow:
-      emitter_.push_slot(translation_.first_exception_slot + rt::raw(instruction.exception_slot),
+      emitter_.push_slot(layout_.first_exception_slot + rt::raw(instruction.exception_slot),
                          Representation::ref);
       return throw_reference();
     case Opcode::throw_ref:
@@ -212,13 +214,15 @@ Translation Translator::finish() && {
   for (Landing& landing : translation_.landings) {
     landing.position = assembly.label_positions[Label{landing.position}];
   }
+  translation_.first_exception_slot = layout_.first_exception_slot;
+  // The last batch of cleared slots may reach past the locals.
   translation_.frame_slots =
-      std::max(emitter_.frame_slots(), function_.type->param_slots + slots_cleared_by_call);
+      std::max(emitter_.frame_slots(), emitter_.home(0) + slots_per_clearing);
   return std::move(translation_);
 }
 
 void Translator::access_local(const Instruction& instruction) {
-  const Local local = locals_[instruction.first<rt::LocalIndex>()];
+  const Local local = layout_.locals[instruction.first<rt::LocalIndex>()];
   if (instruction.opcode != Opcode::local_get) {
     emitter_.set_local(local.slot);
   }
@@ -234,10 +238,11 @@ void Translator::begin_function() {
   start.offset = function_.offset;
   emitter_.begin(start);
   count_from(step_for(Operation::count_call).add(Word{0}), function_.offset);
-  const uint32_t first_uncleared = function_.type->param_slots + slots_cleared_by_call;
-  if (translation_.link_slot > first_uncleared) {
-    const uint32_t count = translation_.link_slot - first_uncleared;
-    emitter_.emit(step_for(Operation::clear_range).add(first_uncleared).add(count));
+  const uint32_t local_slots = emitter_.next_home() - layout_.first_local_slot;
+  if (local_slots > slots_per_clearing) {
+    const uint32_t first = layout_.first_local_slot + slots_per_clearing;
+    const uint32_t batches = (local_slots - 1) / slots_per_clearing;
+    emitter_.emit(step_for(Operation::clear_range).add(first).add(batches));
   }
   open({{}, function_.type->results});
 }
@@ -258,10 +263,9 @@ void Translator::open_loop(const Instruction& instruction) {
   if (code_.options().poll_in_loops) {
     emitter_.emit(step_for(Operation::poll));
   }
-  const uint32_t operand_slots = emitter_.next_home() - emitter_.home(0);
-  count_from(
-      step_for(Operation::count_loop).add(Word{0}).add(instruction.offset).add(operand_slots),
-      instruction.offset);
+  const uint32_t state_slots = emitter_.next_home() - layout_.first_local_slot;
+  count_from(step_for(Operation::count_loop).add(Word{0}).add(instruction.offset).add(state_slots),
+             instruction.offset);
 }
 
 void Translator::open_if(const Instruction& instruction) {
@@ -396,16 +400,15 @@ void Translator::branch(Block& target) {
 void Translator::return_results() {
   const uint32_t slots = function_.type->result_slots;
   if (slots == 0) {
-    emitter_.emit(step_for(Operation::return_nothing).add(translation_.link_slot));
+    emitter_.emit(step_for(Operation::return_nothing).add(layout_.link_slot));
   } else if (slots == 1) {
     Step step = step_for(Operation::return_value);
     emitter_.duplicate();
     emitter_.take(step, Representation::i64);
-    emitter_.emit(step.add(translation_.link_slot));
+    emitter_.emit(step.add(layout_.link_slot));
   } else {
     const uint32_t first = emitter_.next_home() - slots;
-    emitter_.emit(
-        step_for(Operation::return_range).add(translation_.link_slot).add(first).add(slots));
+    emitter_.emit(step_for(Operation::return_range).add(layout_.link_slot).add(first).add(slots));
   }
 }
 

@@ -37,7 +37,7 @@ namespace backstop::rt {
   BACKSTOP_LANEWISE(shape##_shl, shift, shift_left<uint##bits##_t>)                               \
   BACKSTOP_LANEWISE(shape##_shr_s, shift, shift_right<int##bits##_t>)                             \
   BACKSTOP_LANEWISE(shape##_shr_u, shift, shift_right<uint##bits##_t>)                            \
-  BACKSTOP_LANEWISE(shape##_relaxed_laneselect, ternary, bitwise_select<uint64_t>)                \
+  BACKSTOP_LANEWISE(shape##_relaxed_laneselect, ternary, bitwise_select<uint32_t>)                \
   BACKSTOP_SEMANTICS(shape##_all_true, all_true<uint##bits##_t>)                                  \
   BACKSTOP_SEMANTICS(shape##_bitmask, bitmask<int##bits##_t>)                                     \
   BACKSTOP_SEMANTICS(v128_load##bits##_splat, splat<uint##bits##_t>)                              \
@@ -123,12 +123,12 @@ BACKSTOP_SEMANTICS(v128_store, convert<Vector, Vector>)
 BACKSTOP_SEMANTICS(v128_load32_zero, zero_fill<uint32_t>)
 BACKSTOP_SEMANTICS(v128_load64_zero, zero_fill<uint64_t>)
 BACKSTOP_SEMANTICS(v128_any_true, any_true)
-BACKSTOP_LANEWISE(v128_not, unary, bitwise_not<uint64_t>)
-BACKSTOP_LANEWISE(v128_and, binary, bitwise_and<uint64_t>)
-BACKSTOP_LANEWISE(v128_andnot, binary, bitwise_and_not<uint64_t>)
-BACKSTOP_LANEWISE(v128_or, binary, bitwise_or<uint64_t>)
-BACKSTOP_LANEWISE(v128_xor, binary, bitwise_xor<uint64_t>)
-BACKSTOP_LANEWISE(v128_bitselect, ternary, bitwise_select<uint64_t>)
+BACKSTOP_LANEWISE(v128_not, unary, bitwise_not<uint32_t>)
+BACKSTOP_LANEWISE(v128_and, binary, bitwise_and<uint32_t>)
+BACKSTOP_LANEWISE(v128_andnot, binary, bitwise_and_not<uint32_t>)
+BACKSTOP_LANEWISE(v128_or, binary, bitwise_or<uint32_t>)
+BACKSTOP_LANEWISE(v128_xor, binary, bitwise_xor<uint32_t>)
+BACKSTOP_LANEWISE(v128_bitselect, ternary, bitwise_select<uint32_t>)
 
 BACKSTOP_SEMANTICS(i8x16_shuffle, shuffle)
 BACKSTOP_SEMANTICS(i8x16_swizzle, swizzle)
