@@ -130,8 +130,7 @@ enum class Key : uint64_t {};
 inline constexpr Key empty_key{0};
 inline constexpr size_t max_fused_steps = 3;
 
-constexpr Key append(Key key, Shape shape) {
-  constexpr unsigned shape_bits = 64 / max_fused_steps;
+constexpr Key key_of(Shape shape) {
   uint64_t number = rt::raw(shape.operation);
   const auto add_digit = [&number](auto digit, auto greatest) {
     number = number * (rt::raw(greatest) + 1U) + rt::raw(digit);
@@ -141,7 +140,13 @@ constexpr Key append(Key key, Shape shape) {
   }
   add_digit(shape.sink, Sink::branch_if_false);
   add_digit(shape.place, Place::element);
-  return Key{(rt::raw(key) << shape_bits) | (number + 1)};
+  return Key{number + 1};
+}
+
+// `last` names a single step.
+constexpr Key append(Key earlier, Key last) {
+  constexpr unsigned bits_per_step = 64 / max_fused_steps;
+  return Key{(rt::raw(earlier) << bits_per_step) | rt::raw(last)};
 }
 
 }  // namespace backstop::interp

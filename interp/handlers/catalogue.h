@@ -1,7 +1,8 @@
 // Every handler that exists, found by the shapes of its steps.
 //
 // Each operation has a handler for operands in slots. Other shapes and fused steps exist only
-// where they pay, and the translator asks before it uses one.
+// where they pay, and the translator asks before it uses one. Three steps are fused only if the
+// first two of them are.
 
 #pragma once
 
@@ -16,7 +17,7 @@ namespace backstop::interp {
 Handler find_handler(Key key);
 
 inline bool has_handler(Shape shape) {
-  return find_handler(append(empty_key, shape)) != nullptr;
+  return find_handler(key_of(shape)) != nullptr;
 }
 
 struct CatalogueEntry {

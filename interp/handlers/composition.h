@@ -56,7 +56,7 @@ template <Shape... shapes>
 constexpr CatalogueEntry make_entry() {
   static_assert(sizeof...(shapes) <= max_fused_steps);
   Key key = empty_key;
-  ((key = append(key, shapes)), ...);
+  ((key = append(key, key_of(shapes))), ...);
   return {key, handler<shapes...>};
 }
 

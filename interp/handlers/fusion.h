@@ -1,7 +1,7 @@
 // The steps that are worth fusing, and how lists of them multiply into handlers.
 //
-// A dispatch costs more than most steps do, so the aim is to need as few as possible. About fifty
-// shapes make up nine tenths of the steps that code from LLVM runs. Rather than a list of patterns,
+// A dispatch costs about as much as a step does. About fifty
+// shapes make up five in six of the steps that code from LLVM runs. Rather than a list of patterns,
 // which would suit the programs that it was drawn from, the catalogue has all their combinations:
 // pair_handlers.cpp for integers and addresses, family_handlers.cpp for the rest.
 

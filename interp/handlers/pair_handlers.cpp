@@ -14,6 +14,7 @@ constexpr auto common_steps =
                         step(i32_load, {immediate}),
                         step(i32_load8_u, {slot}),
                         step(i32_load8_u, {accumulator}),
+                        step(i32_load8_s, {slot}),
                         step(i32_load16_u, {slot}),
                         step(i32_load16_u, {accumulator}),
                         step(i64_load, {slot}),

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <span>
 #include <vector>
 
 #include "interp/shape.h"
@@ -34,8 +33,6 @@ struct Step {
     size += word_count<Field>;
     return *this;
   }
-
-  std::span<const Word> fields() const { return {words.data(), size}; }
 };
 
 inline Step step_for(Operation operation, Sink sink = Sink::none, Place place = Place::linear) {
