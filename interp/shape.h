@@ -25,7 +25,7 @@ namespace backstop::interp {
 using Word = uint32_t;
 
 template <typename Field>
-inline constexpr size_t word_count = sizeof(Field) / sizeof(Word);
+inline constexpr size_t word_count = sizeof(Field) / sizeof(Word);  // NOLINT(*-sizeof-expression)
 
 // The values below `label` are the Wasm opcodes, of which steps use the numeric and vector ones,
 // the loads and the stores. "Bits" stands for any value of one slot, handled as an i64.
