@@ -23,6 +23,16 @@ class Tag;
 /// returns or throws one throws it into the guest, whether it is new or was caught earlier.
 class Exception final : public Error {
  public:
+  /// The same exception as `other`.
+  Exception(const Exception& other) noexcept
+      // Slot by slot: a block copy of a payload that was just written stalls the processor.
+      : Error(other),
+        tag_(other.tag_),
+        box_(other.box_),
+        slots_{other.slots_[0], other.slots_[1], other.slots_[2], other.slots_[3]} {}
+  Exception& operator=(const Exception&) = default;
+  ~Exception() override = default;
+
   /// A fixed text. The tag and the payload say more.
   [[nodiscard]] const char* what() const noexcept override;
 
