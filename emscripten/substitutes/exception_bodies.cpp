@@ -190,21 +190,21 @@ constexpr auto substitutes = std::to_array<Substitute>({
 }  // namespace
 
 // Returns the object, with the selector as second result. That is the thrown type unless a clause
-// takes the exception by conversion. A null clause is `catch (...)`.
+// takes the exception by conversion, and 0 for a mere cleanup. A null clause is `catch (...)`.
 void write_find_matching_catch(Assembler& code, Scaffold& scaffold) {
   const LocalIndex object = code.add_i32_local();
   const LocalIndex selector = code.add_i32_local();
   const auto clause_count = static_cast<uint32_t>(code.type().params.size());
-  code.get(scaffold.exceptions().in_flight.front().object).op(Opcode::local_tee, object);
-  code.if_true([&] {
-    header(code.get(object)).load(thrown_header::type_info).set(selector);
-    if (clause_count > 0) {
+  code.get(scaffold.exceptions().in_flight.front().object).set(object);
+  if (clause_count > 0) {
+    code.get(object).if_true([&] {
+      header(code.get(object)).load(thrown_header::type_info).set(selector);
       header(code.get(object)).get(object).store(thrown_header::adjusted_pointer);
-    }
-    for (uint32_t position = 0; position < clause_count; ++position) {
-      try_clause(code, scaffold, Assembler::param(position), object, selector);
-    }
-  });
+      for (uint32_t position = 0; position < clause_count; ++position) {
+        try_clause(code, scaffold, Assembler::param(position), object, selector);
+      }
+    });
+  }
   scaffold.set_second_result(code.get(selector));
   code.get(object);
 }

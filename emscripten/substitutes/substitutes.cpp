@@ -59,6 +59,28 @@ BodyWriter writer_for(const rt::Module& module, const rt::Import& import) {
   return nullptr;
 }
 
+void name_if_nameless(rt::NameMap& names, uint32_t index, std::string_view text) {
+  const auto place = std::ranges::lower_bound(names, index, {}, &rt::Name::index);
+  if (place == names.end() || place->index != index) {
+    names.insert(place, {index, text});
+  }
+}
+
+// For traces of unwinding, which show substitute bodies and private tags.
+void name_additions(rt::Module& derived, const rt::Module& original) {
+  for (const rt::Import& import : original.imports) {
+    if (import.kind == rt::ExternalKind::function &&
+        derived.functions[rt::FunctionIndex{import.index}].is_substitute) {
+      name_if_nameless(derived.names.functions, import.index, import.name);
+    }
+  }
+  for (const rt::Export& entry : derived.exports) {
+    if (entry.kind == rt::ExternalKind::tag && !original.tags.contains(rt::TagIndex{entry.index})) {
+      name_if_nameless(derived.names.tags, entry.index, entry.name);
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<rt::Module> with_substitutes(const rt::Module& module) {
@@ -88,7 +110,9 @@ std::optional<rt::Module> with_substitutes(const rt::Module& module) {
   if (scaffold.throws_cpp()) {
     add_release_function(scaffold);
   }
-  return std::move(scaffold).finish();
+  rt::Module derived = std::move(scaffold).finish();
+  name_additions(derived, module);
+  return derived;
 }
 
 }  // namespace backstop::emscripten

@@ -29,6 +29,7 @@ JAVASCRIPT_STYLE = (
     Target(Encoding.INVOKE, glue=True, flags=WITH_NAMES),
 )
 EVERY_STYLE = WASM_STYLE + JAVASCRIPT_STYLE
+MINIFIED = Target(Encoding.INVOKE, glue=True, flags=("-O3",))
 
 DISK_FULL = "uncaught C++ exception std::runtime_error: disk full"
 FROM_ORIGIN = ["origin", "cleans_up", "does_not_match", "main"]
@@ -113,11 +114,18 @@ class Reports(GuestCase):
                 self.assertEqual((outcome.status, outcome.out, outcome.err), (3, "", ""))
 
     def test_optimised_module_without_names(self) -> None:
-        targets = [Target(Encoding.EXNREF), Target(Encoding.INVOKE, glue=True, flags=("-O3",))]
+        targets = [Target(Encoding.EXNREF), MINIFIED]
         for report in self.reports("bases", targets):
             self.assertIn("uncaught C++ exception app::ParseError<3>: bad token\n", report)
             self.assertIn("--profiling-funcs", report)
         self.assertIn("abort()", self.reports("abort", targets[:1])[0])
+
+    def test_trace_names_substitutes_in_a_minified_module(self) -> None:
+        module = build(FAILURES, MINIFIED)
+        for tier in TIERS:
+            trace = wasm_run(tier, "--trace-unwind", module, "int").err
+            self.assertRegex(trace, r"throw .*backstop\.cpp_exception.* in .*__cxa_throw")
+            self.assertIn("caught in invoke_v", trace)
 
     def test_build_without_handlers_names_the_flag(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
