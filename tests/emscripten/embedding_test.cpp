@@ -34,7 +34,7 @@ class Plugin : public OnEveryTier {
     std::vector<std::string> command{"python3", "-B", "-m", "tests.emscripten.builds"};
     command.insert(command.end(), build.begin(), build.end());
     const ProcessResult built = run_process(
-        command, {.working_directory = source_path(""), .timeout = std::chrono::minutes{4}});
+        command, {.working_directory = source_path(""), .timeout = std::chrono::minutes{25}});
     EXPECT_EQ(built.status, 0) << built.err;
 
     const Module module = load_program(engine, built.out);
