@@ -16,7 +16,8 @@ endfunction()
 
 function(add_script_test test script may_be_unparsable)
   add_test("${test}" "${spec_runner}" ${ARGN} "${script}")
-  set_tests_properties("${test}" PROPERTIES LABELS spec TIMEOUT 300)
+  set_tests_properties("${test}" PROPERTIES
+    LABELS spec TIMEOUT 300 ENVIRONMENT BACKSTOP_CHECK_JIT=1)
   if(may_be_unparsable)
     skip_if_printed("${test}" "libwabt cannot parse this script")
   endif()

@@ -45,12 +45,16 @@ function(backstop_add_test_program folder)
     add_dependencies(${program} wasm-run)
   endif()
 
+  # The allocation checker needs too much memory for the huge functions in limits/.
+  if(NOT folder STREQUAL "limits")
+    set(check_jit ENVIRONMENT BACKSTOP_CHECK_JIT=1)
+  endif()
   gtest_discover_tests(${program}
     TEST_PREFIX "${folder}/"
     DISCOVERY_MODE PRE_TEST
     DISCOVERY_TIMEOUT 60
     NO_PRETTY_VALUES
-    PROPERTIES LABELS ${folder} TIMEOUT 300)
+    PROPERTIES LABELS ${folder} TIMEOUT 300 ${check_jit})
 endfunction()
 
 function(backstop_add_python_tests folder script)

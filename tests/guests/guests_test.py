@@ -1,5 +1,6 @@
 """Programs compiled by Emscripten print what their native builds print, on every tier."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -7,6 +8,9 @@ from scripts.lib import libraries
 from scripts.lib.cache import ROOT
 from scripts.lib.toolchain import Encoding, Program, Target
 from tests.support.guest_case import TIERS, GuestCase, Outcome, wasm_run
+
+# These programs are small enough for the IR verifier and the allocation checker.
+os.environ["BACKSTOP_CHECK_JIT"] = "1"
 
 HERE = Path(__file__).resolve().parent
 WASM_ENCODINGS = (Encoding.LEGACY, Encoding.EXNREF)
