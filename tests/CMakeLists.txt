@@ -45,7 +45,7 @@ function(backstop_add_test_program folder)
     add_dependencies(${program} wasm-run)
   endif()
 
-  # The allocation checker needs too much memory for the huge functions in limits/.
+  # limits/ bounds the memory that the compiler itself uses, so it runs without the checks.
   if(NOT folder STREQUAL "limits")
     set(check_jit ENVIRONMENT BACKSTOP_CHECK_JIT=1)
   endif()
