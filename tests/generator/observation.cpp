@@ -245,7 +245,10 @@ bool is_observed(const Export& item) {
   return std::holds_alternative<MemoryType>(item.type);
 }
 
-std::string observe(std::span<const uint8_t> binary, Tier tier, const Conditions& conditions) {
+std::string observe(std::span<const uint8_t> binary, Tier tier, Conditions conditions) {
+  // Each step of a trace decodes a whole function.
+  constexpr size_t largest_traced = 8000;
+  conditions.trace_unwind = conditions.trace_unwind && binary.size() <= largest_traced;
   return Observer{tier, conditions}.run(binary);
 }
 

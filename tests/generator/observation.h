@@ -30,7 +30,7 @@ struct Conditions {
 // Whether it is a function to call, or a global or memory to read.
 bool is_observed(const Export& item);
 
-std::string observe(std::span<const uint8_t> binary, Tier tier, const Conditions& conditions);
+std::string observe(std::span<const uint8_t> binary, Tier tier, Conditions conditions);
 
 std::string without_details(std::string_view observation);
 
