@@ -2,7 +2,8 @@
 //
 // It is one reservation, so that any code reaches any other with a 32-bit displacement and the
 // fault handler knows compiled code by its address. No page is both writable and executable: the
-// same memory is mapped twice, once to run and once to write.
+// same memory is mapped twice, once to run and once to write. That memory is shared, so `fork`
+// would not copy it; the child is given a copy explicitly.
 #pragma once
 
 #include <cstddef>
@@ -32,7 +33,12 @@ class CodeSpace {
  private:
   CodeSpace();
 
+  void before_fork();
+  void after_fork_in_parent();
+  void after_fork_in_child();
+
   uint8_t* writable_;
+  uint8_t* childs_copy_ = nullptr;  // During a fork.
   const uint8_t* executable_ = nullptr;
   std::mutex mutex_;
   std::map<const uint8_t*, size_t> free_;  // No two are adjacent.
