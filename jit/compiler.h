@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "jit/code/linker.h"
+#include "jit/ir/work_budget.h"
 #include "runtime/exec/tier.h"
 
 namespace backstop::jit {
@@ -32,7 +33,8 @@ class ModuleCode {
   ModuleCode(const rt::Module& module, Options options);
 
   // Returns the code, which begins with the native entry; with `loop`, an entry at that loop
-  // (runtime/exec/tier.h). Throws std::bad_alloc, or std::logic_error if a check fails.
+  // (runtime/exec/tier.h). Throws std::bad_alloc or TooComplex, or std::logic_error if a check
+  // fails.
   std::span<const uint8_t> compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop);
 
  private:

@@ -94,7 +94,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
     return code != nullptr;
   }
 
-  // Without the memory or the thread to compile it, the function simply stays interpreted.
+  // Without the memory, the thread or the budget to compile it, the function stays interpreted.
   void request(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop) noexcept {
     const auto run = [this, function, loop] {
       try {
@@ -105,6 +105,8 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
           require_entry(function, Thread::background);
         }
       } catch (const std::bad_alloc&) {
+        return;
+      } catch (const jit::TooComplex&) {
         return;
       }
     };

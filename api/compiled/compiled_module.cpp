@@ -83,8 +83,14 @@ void CompiledModule::compile_all() {
   std::atomic<uint32_t> next = 0;
   const auto work = [&] {
     for (uint32_t number = next++; number < module_->functions.size(); number = next++) {
-      if (!module_->functions[rt::FunctionIndex{number}].is_imported()) {
+      if (module_->functions[rt::FunctionIndex{number}].is_imported()) {
+        continue;
+      }
+      try {
         require_entry(rt::FunctionIndex{number}, Thread::foreground);
+      } catch (const jit::TooComplex&) {
+        // What becomes of it is decided when it is called, as without this option.
+        continue;
       }
     }
   };

@@ -6,6 +6,7 @@
 namespace backstop::jit::ir {
 
 Value Function::add(Node node, std::span<const Value> operands) {
+  budget.spend(WorkBudget::node_cost * (1 + operands.size()));
   node.first_operand = static_cast<uint32_t>(operands_.size());
   node.operand_count = static_cast<uint32_t>(operands.size());
   for (const Value operand : operands) {

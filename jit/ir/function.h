@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "jit/ir/node.h"
+#include "jit/ir/work_budget.h"
 #include "runtime/module/indices.h"
 
 namespace backstop::jit {
@@ -77,6 +78,8 @@ class Function {
   std::vector<VectorBits> vectors;
   // Each entry is a position among the successors of the block that jumps through the table.
   std::vector<std::vector<uint32_t>> jump_tables;
+  // Analyses spend it too.
+  mutable WorkBudget budget;
 
   std::pmr::memory_resource* arena() const { return arena_; }
 

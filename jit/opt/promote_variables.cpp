@@ -74,6 +74,7 @@ class Promotion {
       for (BlockId runner : function_.blocks[id].predecessors) {
         for (; runner != dominators_[id] && last_added[runner] != id;
              runner = dominators_[runner]) {
+          function_.budget.spend(WorkBudget::node_cost);
           frontiers_.add(runner, id);
           last_added[runner] = id;
         }
@@ -93,6 +94,7 @@ class Promotion {
     while (!worklist_.empty()) {
       const BlockId block = worklist_.back();
       worklist_.pop_back();
+      function_.budget.spend(1);
       for (const BlockId predecessor : function_.blocks[block].predecessors) {
         Marks& marks = marks_[predecessor];
         if (marks.writes != variable && marks.is_live_in != variable) {

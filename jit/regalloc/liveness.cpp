@@ -95,6 +95,7 @@ class LivenessAnalysis {
                                                              : start_of(function_.blocks[block]);
       ranges_.push_back({from, extents_[block].end, block, value});
     }
+    function_.graph.budget.spend(ranges_.size());
     lifetime.ranges = copy_to_arena<Range>(function_.graph.arena(), ranges_);
   }
 

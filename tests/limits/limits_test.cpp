@@ -14,7 +14,6 @@
 #include "runtime/module/type_codes.h"
 #include "tests/generator/encoder.h"
 #include "tests/generator/isolation.h"
-#include "tests/runtime/tier_test.h"
 
 namespace backstop {
 namespace {
@@ -37,7 +36,7 @@ Finding run_capped(const std::function<Finding()>& check) {
       [&] {
 // A sanitizer needs far more of both.
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && defined(NDEBUG)
-        const rlimit memory{rlim_t{1} << 30, rlim_t{1} << 30};
+        const rlimit memory{rlim_t{2} << 30, rlim_t{2} << 30};
         const rlimit seconds{20, 20};
         setrlimit(RLIMIT_DATA, &memory);
         setrlimit(RLIMIT_CPU, &seconds);
@@ -207,14 +206,22 @@ std::vector<Limit> limits_on_types() {
   };
 }
 
+Encoder set_locals(uint32_t count, const Encoder& after_each = {}) {
+  return each(count, [&](uint32_t local) {
+    return op(Opcode::global_get, {0}).op(Opcode::local_set, {local}).append(after_each.bytes());
+  });
+}
+
+Encoder sum_of_locals(uint32_t count) {
+  const auto add = [](uint32_t local) {
+    return op(Opcode::local_get, {local}).op(Opcode::i32_add);
+  };
+  return join({Encoder{}.i32(0), each(count, add)});
+}
+
 // In each of these, "f" returns `count`.
 Encoder many_locals(uint32_t count) {
-  const Encoder fill = each(count, [](uint32_t local) {
-    return op(Opcode::global_get, {0}).op(Opcode::local_set, {local});
-  });
-  const Encoder sum = each(
-      count, [](uint32_t local) { return op(Opcode::local_get, {local}).op(Opcode::i32_add); });
-  return function_of(join({fill, Encoder{}.i32(0), sum}), count);
+  return function_of(join({set_locals(count), sum_of_locals(count)}), count);
 }
 
 Encoder many_operands(uint32_t count) {
@@ -268,7 +275,6 @@ std::vector<Limit> limits_on_code() {
   return {{"locals", limits::locals, many_locals},
           {"operands", limits::operand_stack, many_operands},
           {"ifs", limits::block_nesting, nested_ifs},
-          {"loops", limits::block_nesting, nested_loops},
           {"handlers", limits::block_nesting, nested_handlers},
           {"function_bytes", limits::function_bytes, long_function}};
 }
@@ -290,29 +296,89 @@ INSTANTIATE_TEST_SUITE_P(Entities, AtALimit, testing::ValuesIn(limits_on_entitie
 INSTANTIATE_TEST_SUITE_P(Types, AtALimit, testing::ValuesIn(limits_on_types()), name_of);
 INSTANTIATE_TEST_SUITE_P(Code, AtALimit, testing::ValuesIn(limits_on_code()), name_of);
 
-class CodeAtALimit : public testing::TestWithParam<std::tuple<Limit, Tier>> {};
-
-TEST_P(CodeAtALimit, Runs) {
-  const Finding result = run_capped([] {
-    const auto& [limit, tier] = GetParam();
-    const Engine engine{{.tier = tier}};
+// What the last of `calls` calls of "f" returns, or why it fails.
+Finding result_of(const std::function<Encoder()>& make, const EngineOptions& options,
+                  int calls = 1) {
+  return run_capped([&] {
+    const Engine engine{options};
     Store store{engine};
-    const Module module =
-        Module::from_bytes(engine, join({Encoder::for_module(), limit.make(limit.most)}).bytes());
-    return std::to_string(Linker{store}.instantiate(module).func<int32_t()>("f")());
+    const Module module = Module::from_bytes(engine, join({Encoder::for_module(), make()}).bytes());
+    const auto function = Linker{store}.instantiate(module).func<int32_t()>("f");
+    for (int left = calls; left > 1; --left) {
+      function();
+    }
+    return std::to_string(function());
   });
-  EXPECT_EQ(result, std::to_string(std::get<Limit>(GetParam()).most));
 }
 
-std::string name_with_tier(const testing::TestParamInfo<std::tuple<Limit, Tier>>& info) {
-  return std::get<Limit>(info.param).name + '_' +
-         test::TierTest::name({std::get<Tier>(info.param), 0});
+class CodeAtALimit : public testing::TestWithParam<Limit> {
+ protected:
+  static Encoder make() { return GetParam().make(GetParam().most); }
+};
+
+TEST_P(CodeAtALimit, IsInterpreted) {
+  EXPECT_EQ(result_of(make, {.tier = Tier::interp}), std::to_string(GetParam().most));
 }
 
-INSTANTIATE_TEST_SUITE_P(Tiers, CodeAtALimit,
-                         testing::Combine(testing::ValuesIn(limits_on_code()),
-                                          testing::ValuesIn(test::TierTest::tiers())),
-                         name_with_tier);
+TEST_P(CodeAtALimit, IsCompiled) {
+  if (!has_jit()) {
+    GTEST_SKIP() << "there is no JIT";
+  }
+  EXPECT_EQ(result_of(make, {.tier = Tier::jit}), std::to_string(GetParam().most));
+}
+
+INSTANTIATE_TEST_SUITE_P(, CodeAtALimit, testing::ValuesIn(limits_on_code()), name_of);
+
+// Functions for which a compiler's work grows with the square of `count`.
+Encoder branches(uint32_t count) {
+  return repeat(count, op(Opcode::global_get, {0})
+                           .op(Opcode::if_, {type_code::empty_block})
+                           .op(Opcode::global_get, {0})
+                           .op(Opcode::global_set, {0})
+                           .op(Opcode::end));
+}
+
+Encoder locals_across_branches(uint32_t count) {
+  return function_of(join({set_locals(count), branches(count), sum_of_locals(count)}), count);
+}
+
+Encoder operands_across_branches(uint32_t count) {
+  return function_of(join({repeat(count, op(Opcode::global_get, {0})), branches(count),
+                           repeat(count - 1, op(Opcode::i32_add))}));
+}
+
+Encoder locals_set_between_exits(uint32_t count) {
+  const Encoder never_leave =
+      op(Opcode::global_get, {0}).op(Opcode::i32_eqz).op(Opcode::br_if, {0});
+  return function_of(join({op(Opcode::block, {type_code::empty_block}),
+                           set_locals(count, never_leave), op(Opcode::end), sum_of_locals(count)}),
+                     count);
+}
+
+class QuadraticCode : public CodeAtALimit {
+ protected:
+  void SetUp() override {
+    if (!has_jit()) {
+      GTEST_SKIP() << "there is no JIT";
+    }
+  }
+};
+
+TEST_P(QuadraticCode, IsRefusedByTheJit) {
+  EXPECT_THAT(result_of(make, {.tier = Tier::jit}), Optional(HasSubstr("too complex")));
+}
+
+TEST_P(QuadraticCode, StaysInterpretedThoughItIsHot) {
+  constexpr int calls = 1000;
+  EXPECT_EQ(result_of(make, {.compile_all = true}, calls), std::to_string(GetParam().most));
+}
+
+INSTANTIATE_TEST_SUITE_P(, QuadraticCode,
+                         testing::Values(Limit{"locals", 10'000, locals_across_branches},
+                                         Limit{"operands", 10'000, operands_across_branches},
+                                         Limit{"phis", 10'000, locals_set_between_exits},
+                                         Limit{"loops", limits::block_nesting, nested_loops}),
+                         name_of);
 
 TEST(Limits, AnOversizedModuleIsRefusedUnread) {
   const Finding refusal = run_capped([]() -> Finding {

@@ -8,6 +8,7 @@ namespace backstop::jit::ir {
 
 void translate(const Source& source, Function& function) {
   const size_t body_size = source.module.functions[source.function].body.size();
+  function.budget.allow_for(body_size);
   function.nodes.reserve(static_cast<uint32_t>(body_size));
   Unit unit{source, rt::InstanceLayout{source.module}, Builder{function},
             inlining_budget(body_size)};
