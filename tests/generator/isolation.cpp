@@ -1,6 +1,7 @@
 #include "tests/generator/isolation.h"
 
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,7 +19,11 @@ namespace {
                             int output) {
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
-  alarm(time_limit.count());
+  const itimerval processor_time{{}, {time_limit.count(), 0}};
+  setitimer(ITIMER_PROF, &processor_time, nullptr);
+  // A deadlock uses no processor time, and a busy machine gives little.
+  constexpr unsigned patience = 30;
+  alarm(patience * time_limit.count());
   // What a failed assertion prints is part of the finding.
   dup2(output, STDERR_FILENO);
   Finding finding;
@@ -61,7 +66,9 @@ Finding run_isolated(const std::function<Finding()>& check, std::chrono::seconds
   waitpid(child, &status, 0);
   if (WIFSIGNALED(status)) {
     const int signal = WTERMSIG(status);
-    return signal == SIGALRM ? "hang" : std::string("crash: ") + strsignal(signal) + '\n' + text;
+    return signal == SIGALRM || signal == SIGPROF
+               ? "hang"
+               : std::string("crash: ") + strsignal(signal) + '\n' + text;
   }
   return WEXITSTATUS(status) == 0 ? Finding{} : text;
 }

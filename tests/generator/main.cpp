@@ -22,6 +22,7 @@ using namespace std::chrono_literals;
 
 // Programs for each child process, and for each start of Node.
 constexpr uint64_t batch_size = 100;
+constexpr uint64_t programs_between_reports = 1000;
 constexpr std::chrono::seconds batch_time_limit = 120s;
 constexpr std::chrono::seconds program_time_limit = 10s;
 
@@ -88,8 +89,12 @@ uint64_t Campaign::run() {
                  *in_batch);
       ++failures;
     }
+    if (done % programs_between_reports == 0 || done == options_.count ||
+        failures >= options_.most_failures) {
+      fmt::print("{} programs from seed {}: {} failed\n", done, options_.first, failures);
+      std::fflush(stdout);
+    }
   }
-  fmt::print("{} programs from seed {}: {} failed\n", done, options_.first, failures);
   return failures;
 }
 

@@ -30,20 +30,22 @@ namespace type_code = rt::type_code;
 constexpr uint8_t i32_code = type_code::of(rt::Representation::i32);
 constexpr uint8_t funcref_code = type_code::of(rt::AbstractType::func);
 
-Finding run_capped(const std::function<Finding()>& check) {
-  constexpr std::chrono::seconds longest_wait{280};
-  return generator::run_isolated(
-      [&] {
-// A sanitizer needs far more of both.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && defined(NDEBUG)
-        const rlimit memory{rlim_t{2} << 30, rlim_t{2} << 30};
-        const rlimit seconds{20, 20};
-        setrlimit(RLIMIT_DATA, &memory);
-        setrlimit(RLIMIT_CPU, &seconds);
+// A sanitizer, or a build without optimisation, needs far more of both.
+#if defined(NDEBUG) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+constexpr rlim_t memory_cap = rlim_t{2} << 30;
+constexpr std::chrono::seconds time_cap{20};
+#else
+constexpr rlim_t memory_cap = RLIM_INFINITY;
+constexpr std::chrono::seconds time_cap{280};
 #endif
-        return check();
-      },
-      longest_wait);
+
+Finding run_capped(const std::function<Finding()>& check) {
+  const auto capped = [&] {
+    const rlimit memory{memory_cap, memory_cap};
+    setrlimit(RLIMIT_DATA, &memory);
+    return check();
+  };
+  return generator::run_isolated(capped, time_cap);
 }
 
 Encoder bytes(std::initializer_list<uint8_t> values) {
@@ -294,7 +296,7 @@ std::string name_of(const testing::TestParamInfo<Limit>& info) {
 
 INSTANTIATE_TEST_SUITE_P(Entities, AtALimit, testing::ValuesIn(limits_on_entities()), name_of);
 INSTANTIATE_TEST_SUITE_P(Types, AtALimit, testing::ValuesIn(limits_on_types()), name_of);
-INSTANTIATE_TEST_SUITE_P(Code, AtALimit, testing::ValuesIn(limits_on_code()), name_of);
+INSTANTIATE_TEST_SUITE_P(Functions, AtALimit, testing::ValuesIn(limits_on_code()), name_of);
 
 // What the last of `calls` calls of "f" returns, or why it fails.
 Finding result_of(const std::function<Encoder()>& make, const EngineOptions& options,
