@@ -176,6 +176,7 @@ void Body::statement(Size size) {
        {4, &Body::conditional_branch},
        {4, &Body::conditional_exit},
        {when(features_.has_exceptions(), open_tries_ > 0 ? 10 : 1), &Body::conditional_throw},
+       {when(features_.legacy_exceptions && size > 5, 12), &Body::nested_catches},
        {when(features_.tables, 4), &Body::table_statement},
        {when(features_.gc, 8), &Body::heap_write},
        {when(features_.gc, 3), &Body::bulk_array},

@@ -136,6 +136,8 @@ class Body {
   void try_table(const Types& results, Size size);
   void open_shield();
   void close_shield();
+  void nested_catches(Size size);
+  void catch_within_catch(uint32_t depth, Size size);
   void protected_arm(const Signature& type, Size size);
   void throw_new(Size size);
   void rethrow(Size size);

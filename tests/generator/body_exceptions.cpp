@@ -89,6 +89,40 @@ void Body::legacy_try(const Types& results, Size size) {
   close();
 }
 
+// Chance alone seldom has several arms hold an exception at once, and shows which is rethrown.
+void Body::nested_catches(Size size) {
+  open(try_, {});
+  ++open_tries_;
+  catch_within_catch(random_.between(2, 4), size);
+  --open_tries_;
+  for (uint32_t tag = 0; tag < plan_.tags.size(); ++tag) {
+    out_.op(catch_, {tag}).i64(tag);
+    hash_i64();
+    consume(plan_.tags[tag]);
+  }
+  close();
+}
+
+void Body::catch_within_catch(uint32_t depth, Size size) {
+  const Part part{*this};
+  if (depth == 0 || !part.is_kept()) {
+    return;
+  }
+  open(try_, {});
+  throw_new(0);
+  out_.op(catch_all);
+  labels_.back().is_catch_arm = true;
+  statements(take_share(size));
+  catch_within_catch(depth - 1, size);
+  for (uint32_t left = random_.between(1, 2); left > 0; --left) {
+    condition(1);
+    open(if_, {});
+    rethrow(0);
+    close();
+  }
+  close();
+}
+
 // A clause goes to a label that is already open if one fits, or else to a handler of its own.
 void Body::try_table(const Types& results, Size size) {
   open(Opcode::block, {{}, results});
