@@ -9,7 +9,6 @@
 
 #include "jit/ir/printer.h"
 #include "jit/ir/translate/translate.h"
-#include "jit/ir/verifier.h"
 #include "jit/opt/passes.h"
 #include "jit/target.h"
 #include "runtime/module/printable.h"
@@ -60,14 +59,7 @@ std::span<const uint8_t> ModuleCode::compile(rt::FunctionIndex function,
                                             arena_bytes_per_wasm_byte};
   ir::Function graph{&arena};
   ir::translate(source, graph);
-  for (const auto pass :
-       {opt::promote_variables, opt::simplify, opt::remove_dead_code, opt::split_critical_edges,
-        opt::reuse_tested_values, opt::find_loops, opt::estimate_frequencies}) {
-    pass(graph);
-    if (options_.check) {
-      ir::verify(graph);
-    }
-  }
+  opt::run_passes(graph, options_.check);
   if (options_.dump_ir) {
     options_.dump_ir(heading(source) + ir::to_string(graph));
   }

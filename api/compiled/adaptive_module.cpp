@@ -25,6 +25,8 @@ constexpr int32_t budget_between_questions = 5'000;
 constexpr uint32_t first_miss = 2;
 // How many times a loop asks in vain before an entry is compiled for another loop of its function.
 constexpr uint32_t questions_between_loop_entries = 64;
+// Each is a copy of the rest of its function.
+constexpr uint32_t most_loop_entries = 16;
 
 class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
  public:
@@ -70,6 +72,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
     Progress& progress = progress_[raw(function.index)];
     ++progress.heat;
     if (!progress.is_compiling_loop &&
+        progress.misses < most_loop_entries * questions_between_loop_entries &&
         ++progress.misses % questions_between_loop_entries == first_miss) {
       progress.is_compiling_loop = true;
       request(function.index, loop);
@@ -104,9 +107,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
         } else {
           require_entry(function, Thread::background);
         }
-      } catch (const std::bad_alloc&) {
-        return;
-      } catch (const jit::TooComplex&) {
+      } catch (const std::exception&) {
         return;
       }
     };

@@ -1,4 +1,4 @@
-// A module's compiled code, made on demand and at most once: the part that the policies for
+// A module's compiled code, made on demand: the part that the policies for
 // `jit`, `auto` and `stress` share. Thread-safe.
 #pragma once
 
@@ -22,7 +22,7 @@ class CompiledModule : public rt::Executable {
 
   const rt::Module& module() const final { return *module_; }
 
-  // On all cores. Throws std::bad_alloc.
+  // On all cores. Throws as jit::ModuleCode::compile does.
   void compile_all();
 
  protected:

@@ -67,6 +67,7 @@ const uint8_t* Linker::direct_target(rt::FunctionIndex function, const uint8_t* 
 std::span<const uint8_t> Linker::place(MachineCode code, std::optional<rt::FunctionIndex> defines) {
   const std::span<const uint8_t> bytes = std::span{code.bytes}.subspan(code.checked_entry);
   const std::scoped_lock lock{mutex_};
+  callees_.resize(function_count_, {});
   const uint8_t* first = allocate(bytes.size(), MachineCode::alignment, code.checked_entry);
   const uint8_t* origin = first - code.checked_entry;
   std::ranges::copy(bytes, CodeSpace::instance().writable(first));

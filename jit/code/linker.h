@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -19,7 +18,8 @@ namespace backstop::jit {
 
 class Linker {
  public:
-  explicit Linker(const rt::Module& module) : layout_(module) {}
+  explicit Linker(const rt::Module& module)
+      : layout_(module), function_count_(module.functions.size()) {}
   ~Linker();
   Linker(const Linker&) = delete;
   Linker& operator=(const Linker&) = delete;
@@ -43,7 +43,8 @@ class Linker {
   std::mutex mutex_;
   std::vector<std::span<const uint8_t>> chunks_;
   std::span<const uint8_t> unused_;
-  std::map<rt::FunctionIndex, Callee> callees_;
+  uint32_t function_count_;
+  IndexVector<rt::FunctionIndex, Callee> callees_;  // Empty until the first code is placed.
 };
 
 }  // namespace backstop::jit

@@ -9,27 +9,6 @@
 namespace backstop::jit::ir {
 namespace {
 
-struct WholeAccess {
-  rt::Opcode load;
-  rt::Opcode store;
-};
-
-WholeAccess whole_access(Type type) {
-  using enum rt::Opcode;
-  switch (type) {
-    case Type::i32:
-      return {i32_load, i32_store};
-    case Type::f32:
-      return {f32_load, f32_store};
-    case Type::f64:
-      return {f64_load, f64_store};
-    case Type::v128:
-      return {v128_load, v128_store};
-    default:
-      return {i64_load, i64_store};
-  }
-}
-
 Type result_type(rt::Opcode opcode) {
   const std::optional<rt::Representation> result = rt::info(opcode).result;
   return result ? type_of(*result) : Type::none;
@@ -159,7 +138,22 @@ BlockId Builder::add_cold_block() {
 
 void Builder::start(BlockId block) {
   ++chain_;
-  continue_in(block);
+  const Block& started = function_.blocks[block];
+  if (started.predecessors.size() != 1 ||
+      function_.blocks[started.predecessors.front()].successors.size() != 1) {
+    continue_in(block);
+    return;
+  }
+  current_ = started.predecessors.front();
+  Block& reopened = function_.blocks[current_];
+  reopened.nodes.pop_back();
+  reopened.successors.clear();
+  reopened.is_cold |= started.is_cold;
+}
+
+void Builder::start_loop(BlockId header) {
+  ++chain_;
+  continue_in(header);
 }
 
 void Builder::continue_in(BlockId block) {

@@ -73,7 +73,10 @@ class Builder {
 
   BlockId add_block() { return function_.add_block(); }
   BlockId add_cold_block();
+  // If its one way in is a jump, the block that jumps goes on instead.
   void start(BlockId block);
+  // For a block that will also have back edges.
+  void start_loop(BlockId header);
   // Ends the current block.
   void terminate(Node terminator, std::span<const Value> operands = {},
                  std::span<const BlockId> successors = {});

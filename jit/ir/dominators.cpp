@@ -1,6 +1,7 @@
 #include "jit/ir/dominators.h"
 
 namespace backstop::jit::ir {
+namespace {
 
 // In a reducible graph back edges do not affect dominance, so one pass in block order suffices.
 IndexVector<BlockId, BlockId> immediate_dominators(const Function& function) {
@@ -27,6 +28,21 @@ IndexVector<BlockId, BlockId> immediate_dominators(const Function& function) {
     }
   }
   return dominators;
+}
+
+}  // namespace
+
+Dominators::Dominators(const Function& function)
+    : parents_(immediate_dominators(function)), subtrees_(function.blocks.size()) {
+  for (uint32_t number = subtrees_.size(); number-- > 1;) {
+    subtrees_[parents_[BlockId{number}]].size += subtrees_[BlockId{number}].size;
+  }
+  IndexVector<BlockId, uint32_t> used(subtrees_.size(), 1);
+  for (uint32_t number = 1; number < subtrees_.size(); ++number) {
+    const BlockId parent = parents_[BlockId{number}];
+    subtrees_[BlockId{number}].first = subtrees_[parent].first + used[parent];
+    used[parent] += subtrees_[BlockId{number}].size;
+  }
 }
 
 }  // namespace backstop::jit::ir

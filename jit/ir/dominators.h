@@ -5,7 +5,26 @@
 
 namespace backstop::jit::ir {
 
-// Each block's immediate dominator. The entry block is its own.
-IndexVector<BlockId, BlockId> immediate_dominators(const Function& function);
+class Dominators {
+ public:
+  explicit Dominators(const Function& function);
+
+  // The entry block is its own.
+  BlockId immediate(BlockId block) const { return parents_[block]; }
+
+  bool dominates(BlockId above, BlockId below) const {
+    return subtrees_[below].first - subtrees_[above].first < subtrees_[above].size;
+  }
+
+ private:
+  // The preorder numbers of the blocks that a block dominates.
+  struct Subtree {
+    uint32_t first = 0;
+    uint32_t size = 1;
+  };
+
+  IndexVector<BlockId, BlockId> parents_;
+  IndexVector<BlockId, Subtree> subtrees_;
+};
 
 }  // namespace backstop::jit::ir

@@ -75,6 +75,8 @@ class Function {
   IndexVector<Variable, Type> variables;
   IndexVector<SiteId, Site> sites;
   IndexVector<LoopId, Loop> loops;
+  uint32_t loop_depth = 0;   // The greatest.
+  uint32_t frame_bytes = 0;  // For variables that stay in memory.
   std::vector<VectorBits> vectors;
   // Each entry is a position among the successors of the block that jumps through the table.
   std::vector<std::vector<uint32_t>> jump_tables;

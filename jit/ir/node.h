@@ -43,12 +43,35 @@ constexpr Type type_of(rt::Representation representation) {
   }
 }
 
+// The load and the store of a whole value.
+struct WholeAccess {
+  rt::Opcode load;
+  rt::Opcode store;
+};
+
+constexpr WholeAccess whole_access(Type type) {
+  using enum rt::Opcode;
+  switch (type) {
+    case Type::i32:
+      return {i32_load, i32_store};
+    case Type::f32:
+      return {f32_load, f32_store};
+    case Type::f64:
+      return {f64_load, f64_store};
+    case Type::v128:
+      return {v128_load, v128_store};
+    default:
+      return {i64_load, i64_store};
+  }
+}
+
 // Each row gives the operands, then the meaning of Node::immediate.
 #define BACKSTOP_IR_OPS(OP)                                                                       \
-  /* These four belong to no block, and are available everywhere. */                              \
+  /* These five belong to no block, and are available everywhere. */                              \
   OP(constant)     /* the bits, or for a v128 its position in Function::vectors */                \
   OP(type_address) /* the address of a defined type, which listings leave out */                  \
   OP(instance)                                                                                    \
+  OP(frame_base) /* of the Function::frame_bytes */                                               \
   OP(memory_base)                                                                                 \
                                                                                                   \
   OP(parameter)    /* the slot; only at the start of the entry block */                           \
@@ -110,6 +133,8 @@ struct Node {
   uint64_t immediate = 0;
 
   bool is(rt::Opcode numeric) const { return op == Op::numeric && opcode == numeric; }
+
+  Variable variable() const { return static_cast<Variable>(immediate); }
 
   // Whether the node matters even if its result is unused.
   bool has_effect() const {

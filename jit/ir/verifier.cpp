@@ -15,11 +15,11 @@ namespace {
 class Verifier {
  public:
   explicit Verifier(const Function& function)
-      : function_(function), places_(function.nodes.size()), subtrees_(function.blocks.size()) {}
+      : function_(function), places_(function.nodes.size()), dominators_(function) {}
 
   void run() {
     check_edges();
-    number_dominator_tree();
+
     for (const BlockId id : function_.blocks.indices()) {
       block_ = id;
       record_places(function_.blocks[id]);
@@ -34,12 +34,6 @@ class Verifier {
   struct Place {
     BlockId block = no_block;
     uint32_t position = 0;  // 0 for a phi.
-  };
-
-  // The preorder numbers of the blocks that a block dominates.
-  struct Subtree {
-    uint32_t first = 0;
-    uint32_t size = 1;
   };
 
   void require(bool holds, std::string_view rule) const {
@@ -67,23 +61,6 @@ class Verifier {
             "two edges join the same blocks");
   }
 
-  void number_dominator_tree() {
-    const IndexVector<BlockId, BlockId> dominators = immediate_dominators(function_);
-    for (uint32_t number = subtrees_.size(); number-- > 1;) {
-      subtrees_[dominators[BlockId{number}]].size += subtrees_[BlockId{number}].size;
-    }
-    IndexVector<BlockId, uint32_t> used(subtrees_.size(), 1);
-    for (uint32_t number = 1; number < subtrees_.size(); ++number) {
-      const BlockId parent = dominators[BlockId{number}];
-      subtrees_[BlockId{number}].first = subtrees_[parent].first + used[parent];
-      used[parent] += subtrees_[BlockId{number}].size;
-    }
-  }
-
-  bool dominates(BlockId above, BlockId below) const {
-    return subtrees_[below].first - subtrees_[above].first < subtrees_[above].size;
-  }
-
   void record_places(const Block& block) {
     uint32_t position = 0;
     for (const List<Value>* values : {&block.phis, &block.nodes}) {
@@ -102,14 +79,15 @@ class Verifier {
       const Place definition = places_[operand];
       require(definition.block != no_block, "an operand is in no block");
       require(definition.block == use.block ? definition.position < use.position
-                                            : dominates(definition.block, use.block),
+                                            : dominators_.dominates(definition.block, use.block),
               "an operand does not dominate its use");
     }
   }
 
   void check_block(const Block& block) {
     for (const BlockId predecessor : block.predecessors) {
-      require(predecessor < block_ || dominates(block_, predecessor), "a loop has two entries");
+      require(predecessor < block_ || dominators_.dominates(block_, predecessor),
+              "a loop has two entries");
     }
     for (const Value phi : block.phis) {
       value_ = phi;
@@ -188,7 +166,7 @@ class Verifier {
 
   const Function& function_;
   IndexVector<Value, Place> places_;
-  IndexVector<BlockId, Subtree> subtrees_;
+  Dominators dominators_;
   BlockId block_ = entry_block;
   Value value_{};
 };

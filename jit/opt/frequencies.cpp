@@ -5,7 +5,6 @@
 // header's share, so code after a loop is as hot as code before it.
 
 #include <algorithm>
-#include <cmath>
 
 #include "jit/opt/passes.h"
 
@@ -56,10 +55,13 @@ class Estimate {
         exit_weights_(function.loops.size()) {}
 
   void run() {
+    for (const BlockId id : function_.blocks.indices()) {
+      weights_.append(weight(id));
+    }
     for (const Block& block : function_.blocks) {
       for (const BlockId successor : block.successors) {
         if (const LoopId left = outermost_left(block, successor); left != function_body) {
-          exit_weights_[left] += weight(successor);
+          exit_weights_[left] += weights_[successor];
         }
       }
     }
@@ -106,8 +108,10 @@ class Estimate {
     const float least =
         block.is_cold ? least_share : std::max(whole * least_warm_share, least_share);
     shares_[id] = std::clamp(shares_[id], least, std::max(whole, least));
-    const auto depth = static_cast<float>(std::min(loop.depth, deepest_counted_loop));
-    block.frequency = shares_[id] * std::pow(iterations, depth);
+    block.frequency = shares_[id];
+    for (uint32_t depth = std::min(loop.depth, deepest_counted_loop); depth > 0; --depth) {
+      block.frequency *= iterations;
+    }
   }
 
   void spread(BlockId id) {
@@ -115,21 +119,22 @@ class Estimate {
     float staying_weight = 0;
     for (const BlockId successor : block.successors) {
       if (outermost_left(block, successor) == function_body) {
-        staying_weight += weight(successor);
+        staying_weight += weights_[successor];
       }
     }
     for (const BlockId successor : block.successors) {
       const LoopId left = outermost_left(block, successor);
       if (left != function_body) {
         const float whole = shares_[function_.loops[left].header];
-        shares_[successor] += whole * weight(successor) / std::max(exit_weights_[left], 1.0F);
+        shares_[successor] += whole * weights_[successor] / std::max(exit_weights_[left], 1.0F);
       } else if (successor > id) {
-        shares_[successor] += shares_[id] * weight(successor) / staying_weight;
+        shares_[successor] += shares_[id] * weights_[successor] / staying_weight;
       }
     }
   }
 
   Function& function_;
+  IndexVector<BlockId, float> weights_;
   IndexVector<BlockId, float> shares_;
   IndexVector<LoopId, float> exit_weights_;
 };

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -33,6 +34,7 @@ class LoopFinder {
       Loop& loop = function_.loops[LoopId{number}];
       loop.depth = function_.loops[loop.parent].depth + 1;
       function_.loops[loop.parent].is_innermost = false;
+      function_.loop_depth = std::max(function_.loop_depth, loop.depth);
     }
   }
 

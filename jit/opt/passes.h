@@ -9,6 +9,9 @@
 
 namespace backstop::jit::opt {
 
+// Runs all those below. With `verify`, checks the function after each.
+void run_passes(ir::Function& function, bool verify);
+
 // Replaces variables by SSA values, with phis only where a variable is live.
 void promote_variables(ir::Function& function);
 

@@ -1,11 +1,19 @@
 // Phis go on the iterated dominance frontier of a variable's assignments, pruned by its liveness;
 // then a walk of the dominator tree renames.
+//
+// A variable that is live across very many blocks for each access stays in the frame: the allocator
+// would put it there, after paying for each of those blocks. Frontiers, phis and live ranges can
+// still grow with the square of a function's size, so they are counted, and past a budget all
+// remaining variables stay in the frame.
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "jit/ir/buckets.h"
 #include "jit/ir/dominators.h"
+#include "jit/ir/predecessors.h"
+#include "jit/opt/frame_variables.h"
 #include "jit/opt/passes.h"
 
 namespace backstop::jit::opt {
@@ -14,27 +22,30 @@ namespace {
 using namespace ir;
 
 constexpr Variable no_variable{UINT32_MAX};
-
-Variable variable_of(const Node& node) {
-  return Variable{static_cast<uint32_t>(node.immediate)};
-}
+constexpr int64_t least_sparse_blocks = 128;
+constexpr int64_t sparse_blocks_per_access = 32;
+constexpr int64_t least_budget = 2'000'000;
+constexpr int64_t budget_per_node = 8;
 
 class Promotion {
  public:
   explicit Promotion(Function& function)
       : function_(function),
-        dominators_(immediate_dominators(function)),
-        marks_(function.blocks.size()) {}
+        dominators_(function),
+        predecessors_(flat_predecessors(function)),
+        marks_(function.blocks.size()),
+        budget_(least_budget + budget_per_node * function.nodes.size()) {}
 
   void run() {
     find_accesses();
     find_frontiers();
+    find_blocks_in_loops();
     for (const Variable variable : function_.variables.indices()) {
       if (!reads_[variable].empty() && !writes_[variable].empty()) {
-        mark_liveness(variable);
-        place_phis(variable);
+        decide(variable);
       }
     }
+    keep_in_frame(function_, unpromoted_);
     rename();
   }
 
@@ -56,11 +67,11 @@ class Promotion {
     for (const BlockId id : function_.blocks.indices()) {
       for (const Value value : function_.blocks[id].nodes) {
         const Node& node = function_.nodes[value];
-        if (node.op == Op::get_variable && last_written[variable_of(node)] != id) {
-          reads_.add(variable_of(node), id);
-        } else if (node.op == Op::set_variable && last_written[variable_of(node)] != id) {
-          writes_.add(variable_of(node), id);
-          last_written[variable_of(node)] = id;
+        if (node.op == Op::get_variable && last_written[node.variable()] != id) {
+          reads_.add(node.variable(), id);
+        } else if (node.op == Op::set_variable && last_written[node.variable()] != id) {
+          writes_.add(node.variable(), id);
+          last_written[node.variable()] = id;
         }
       }
     }
@@ -72,9 +83,8 @@ class Promotion {
     IndexVector<BlockId, BlockId> last_added(function_.blocks.size(), no_block);
     for (const BlockId id : function_.blocks.indices()) {
       for (BlockId runner : function_.blocks[id].predecessors) {
-        for (; runner != dominators_[id] && last_added[runner] != id;
-             runner = dominators_[runner]) {
-          function_.budget.spend(WorkBudget::node_cost);
+        for (; runner != dominators_.immediate(id) && last_added[runner] != id && --budget_ >= 0;
+             runner = dominators_.immediate(runner)) {
           frontiers_.add(runner, id);
           last_added[runner] = id;
         }
@@ -83,7 +93,47 @@ class Promotion {
     frontiers_.seal(function_.blocks.size());
   }
 
-  void mark_liveness(Variable variable) {
+  // Counts a block that merely lies between a header and its back edge, too.
+  void find_blocks_in_loops() {
+    is_in_loop_.resize(function_.blocks.size());
+    BlockId last_latch = entry_block;
+    for (const BlockId id : function_.blocks.indices()) {
+      for (const BlockId predecessor : predecessors_[id]) {
+        last_latch = predecessor >= id ? std::max(last_latch, predecessor) : last_latch;
+      }
+      is_in_loop_[raw(id)] = id != entry_block && id <= last_latch;
+    }
+  }
+
+  void decide(Variable variable) {
+    const std::span<const BlockId> reads = reads_[variable];
+    const std::span<const BlockId> writes = writes_[variable];
+    const auto is_sparse = [&](int64_t live_blocks) {
+      return live_blocks > least_sparse_blocks &&
+             live_blocks > sparse_blocks_per_access * (std::ssize(reads) + std::ssize(writes));
+    };
+    const bool is_invariant =
+        writes.size() == 1 && std::ranges::all_of(reads, [&](BlockId read) {
+          return read != writes.front() && dominators_.dominates(writes.front(), read);
+        });
+    if (budget_ < 0 || (is_invariant && is_sparse(raw(reads.back()) - raw(writes.front())))) {
+      unpromoted_.push_back({variable, !is_invariant});
+      return;
+    }
+
+    const int64_t live_blocks = mark_liveness(variable);
+    budget_ -= live_blocks;
+    const auto is_in_loop = [&](BlockId block) -> bool { return is_in_loop_[raw(block)]; };
+    if (is_sparse(live_blocks) && std::ranges::none_of(writes, is_in_loop)) {
+      unpromoted_.push_back({variable, marks_[entry_block].is_live_in == variable});
+    } else if (!is_invariant) {
+      place_phis(variable);
+    }
+  }
+
+  // Returns the number of blocks into which it is live.
+  int64_t mark_liveness(Variable variable) {
+    int64_t count = 0;
     for (const BlockId block : writes_[variable]) {
       marks_[block].writes = variable;
     }
@@ -94,8 +144,8 @@ class Promotion {
     while (!worklist_.empty()) {
       const BlockId block = worklist_.back();
       worklist_.pop_back();
-      function_.budget.spend(1);
-      for (const BlockId predecessor : function_.blocks[block].predecessors) {
+      ++count;
+      for (const BlockId predecessor : predecessors_[block]) {
         Marks& marks = marks_[predecessor];
         if (marks.writes != variable && marks.is_live_in != variable) {
           marks.is_live_in = variable;
@@ -103,6 +153,7 @@ class Promotion {
         }
       }
     }
+    return count;
   }
 
   void place_phis(Variable variable) {
@@ -111,12 +162,14 @@ class Promotion {
       const BlockId block = worklist_.back();
       worklist_.pop_back();
       for (const BlockId merge : frontiers_[block]) {
+        --budget_;
         Marks& marks = marks_[merge];
         if (marks.has_phi == variable || marks.is_live_in != variable) {
           continue;
         }
         marks.has_phi = variable;
         inputs_.resize(function_.blocks[merge].predecessors.size());
+        budget_ -= std::ssize(inputs_);
         const Node phi{
             .op = Op::phi, .type = function_.variables[variable], .immediate = raw(variable)};
         function_.blocks[merge].phis.push_back(function_.add(phi, inputs_));
@@ -130,7 +183,7 @@ class Promotion {
     for (const BlockId id : function_.blocks.indices()) {
       const Block& block = function_.blocks[id];
       if (id != entry_block) {
-        children.add(dominators_[id], id);
+        children.add(dominators_.immediate(id), id);
       }
       for (uint32_t edge = 0; !block.phis.empty() && edge < block.predecessors.size(); ++edge) {
         phi_edges_.add(block.predecessors[edge], {id, edge});
@@ -162,12 +215,12 @@ class Promotion {
   void rename_block(BlockId id) {
     Block& block = function_.blocks[id];
     for (const Value phi : block.phis) {
-      assign(variable_of(function_.nodes[phi]), phi);
+      assign(function_.nodes[phi].variable(), phi);
     }
     std::erase_if(block.nodes, [&](Value value) { return rename_node(value); });
     for (const Edge& edge : phi_edges_[id]) {
       for (const Value phi : function_.blocks[edge.target].phis) {
-        const Value input = read(variable_of(function_.nodes[phi]));
+        const Value input = read(function_.nodes[phi].variable());
         function_.operands(phi)[edge.position] = input;
       }
     }
@@ -182,11 +235,11 @@ class Promotion {
     }
     const Node& node = function_.nodes[value];
     if (node.op == Op::get_variable) {
-      replacements_[value] = read(variable_of(node));
+      replacements_[value] = read(node.variable());
       return true;
     }
     if (node.op == Op::set_variable) {
-      assign(variable_of(node), function_.operand(value, 0));
+      assign(node.variable(), function_.operand(value, 0));
       return true;
     }
     return false;
@@ -204,8 +257,12 @@ class Promotion {
   }
 
   Function& function_;
-  IndexVector<BlockId, BlockId> dominators_;
+  Dominators dominators_;
+  Predecessors predecessors_;
   IndexVector<BlockId, Marks> marks_;
+  int64_t budget_;
+  std::vector<bool> is_in_loop_;
+  std::vector<FrameVariable> unpromoted_;
   Buckets<Variable, BlockId> reads_;  // Only those that no write in the same block precedes.
   Buckets<Variable, BlockId> writes_;
   Buckets<BlockId, BlockId> frontiers_;

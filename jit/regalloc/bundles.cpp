@@ -52,8 +52,8 @@ class Coalescer {
   // Many short lists meet one long one, so the long one is kept in runs, each sorted and at most
   // half as long as the one before: a merge then costs little more than the short list.
   struct Group {
-    std::vector<VirtualRegister> values;
-    std::vector<std::span<const Range>> runs;
+    List<VirtualRegister> values;
+    List<std::span<const Range>> runs;
     size_t range_count = 0;
   };
 
@@ -77,7 +77,9 @@ class Coalescer {
     if (group_of_[value] == no_group) {
       const std::span<const Range> ranges = liveness_.lifetimes[value].ranges;
       group_of_[value] = static_cast<uint32_t>(groups_.size());
-      groups_.push_back({{value}, {ranges}, ranges.size()});
+      std::pmr::memory_resource* arena = function_.graph.arena();
+      groups_.push_back({List<VirtualRegister>(1, value, arena),
+                         List<std::span<const Range>>(1, ranges, arena), ranges.size()});
     }
     return group_of_[value];
   }
@@ -116,7 +118,7 @@ class Coalescer {
     while (target.runs.size() > 1 && target.runs.end()[-2].size() < 2 * target.runs.back().size()) {
       merge_last_runs(target);
     }
-    for (const VirtualRegister value : std::exchange(groups_[small], {}).values) {
+    for (const VirtualRegister value : groups_[small].values) {
       group_of_[value] = large;
       target.values.push_back(value);
     }

@@ -83,20 +83,22 @@ class LivenessAnalysis {
     }
     // The value is live on entry to every block in the list but the first, which defines it.
     for (size_t next = 1; next < live_blocks_.size(); ++next) {
-      for (const BlockId predecessor : function_.graph.blocks[live_blocks_[next]].predecessors) {
+      for (const BlockId predecessor : function_.predecessors[live_blocks_[next]]) {
         extend(value, predecessor, end_of(function_.blocks[predecessor]));
       }
     }
 
     sort_live_blocks(value);
-    ranges_.clear();
+    const std::span<Range> ranges =
+        allocate_in<Range>(function_.graph.arena(), live_blocks_.size());
+    auto next = ranges.begin();
     for (const BlockId block : live_blocks_) {
       const Position from = block == lifetime.defining_block ? lifetime.defined_at
                                                              : start_of(function_.blocks[block]);
-      ranges_.push_back({from, extents_[block].end, block, value});
+      *next++ = {from, extents_[block].end, block, value};
     }
-    function_.graph.budget.spend(ranges_.size());
-    lifetime.ranges = copy_to_arena<Range>(function_.graph.arena(), ranges_);
+    function_.graph.budget.spend(ranges.size());
+    lifetime.ranges = ranges;
   }
 
   void sort_live_blocks(VirtualRegister value) {
@@ -130,7 +132,6 @@ class LivenessAnalysis {
   Buckets<VirtualRegister, BlockId> phi_sources_;
   IndexVector<BlockId, Extent> extents_;
   std::vector<BlockId> live_blocks_;
-  std::vector<Range> ranges_;
 };
 
 }  // namespace

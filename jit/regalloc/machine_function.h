@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "jit/ir/function.h"
+#include "jit/ir/predecessors.h"
 
 namespace backstop::jit::regalloc {
 
@@ -122,7 +123,9 @@ struct MachineBlock {
 
 struct MachineFunction {
   explicit MachineFunction(const ir::Function& function)
-      : graph(function), blocks(function.blocks.size()) {
+      : graph(function),
+        predecessors(ir::flat_predecessors(function)),
+        blocks(function.blocks.size()) {
     for (const BlockId id : blocks.indices()) {
       blocks[id].frequency = graph.blocks[id].frequency;
       blocks[id].loop = graph.blocks[id].loop;
@@ -130,6 +133,7 @@ struct MachineFunction {
   }
 
   const ir::Function& graph;
+  ir::Predecessors predecessors;
   IndexVector<BlockId, MachineBlock> blocks;
   IndexVector<InstructionId, Instruction> instructions;
   IndexVector<OperandId, Operand> operands;

@@ -1,6 +1,9 @@
 #include "jit/regalloc/moves.h"
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
+#include <memory_resource>
 
 namespace backstop::jit::regalloc {
 namespace {
@@ -8,7 +11,10 @@ namespace {
 class Sequencer {
  public:
   Sequencer(std::span<Move> moves, const RegisterFile& registers, std::vector<Move>& sequence)
-      : moves_(moves), registers_(registers), sequence_(sequence), states_(moves.size()) {}
+      : moves_(moves),
+        registers_(registers),
+        sequence_(sequence),
+        states_(moves.size(), &memory_) {}
 
   void run() {
     std::ranges::sort(moves_, {}, &Move::to);
@@ -73,7 +79,10 @@ class Sequencer {
   std::span<Move> moves_;
   const RegisterFile& registers_;
   std::vector<Move>& sequence_;
-  std::vector<State> states_;
+  // Enough for the arguments of a call.
+  std::array<std::byte, 8 * sizeof(State)> buffer_{};
+  std::pmr::monotonic_buffer_resource memory_{buffer_.data(), buffer_.size()};
+  List<State> states_;
 };
 
 }  // namespace

@@ -18,6 +18,8 @@ constexpr Position edge_position(InstructionId jump) {
 // Reuses a slot once the last range of its bundle has passed. Classes and sizes are kept apart.
 class SlotPool {
  public:
+  explicit SlotPool(uint32_t reserved) : size_(reserved) {}
+
   Location take(ir::Type type, Position from, Position to) {
     const bool is_wide = type == ir::Type::v128;
     Queue& floating = is_wide ? vectors_ : floats_;
@@ -43,7 +45,7 @@ class SlotPool {
   Queue integers_;
   Queue floats_;
   Queue vectors_;
-  uint32_t size_ = 0;
+  uint32_t size_;
 };
 
 class Resolver {
@@ -120,7 +122,7 @@ class Resolver {
     std::ranges::sort(spilled_, {}, [&](BundleId id) {
       return std::pair{bundles_.all[id].ranges.front().from, id};
     });
-    SlotPool pool;
+    SlotPool pool{function_.graph.frame_bytes};
     for (const BundleId id : spilled_) {
       const Bundle& bundle = bundles_.all[id];
       if (!homes_[id].slot.is_slot()) {
@@ -200,7 +202,7 @@ class Resolver {
         is_stored = false;
       } else if (range.from == start_of(function_.blocks[range.block])) {
         is_stored = false;
-        for (const BlockId predecessor : function_.graph.blocks[range.block].predecessors) {
+        for (const BlockId predecessor : function_.predecessors[range.block]) {
           if (exits_[predecessor] != location) {
             add_edge_move(predecessor, range.block, range.value, exits_[predecessor], location);
           }

@@ -94,11 +94,18 @@ void for_each_range(const Segment& segment, Visit visit) {
   }
 }
 
+// Not initialised.
+template <typename Element>
+std::span<Element> allocate_in(std::pmr::memory_resource* arena, size_t count) {
+  return {std::pmr::polymorphic_allocator<Element>{arena}.allocate(count), count};
+}
+
 template <typename Element>
 std::span<const Element> copy_to_arena(std::pmr::memory_resource* arena,
                                        std::span<const Element> elements) {
-  Element* copy = std::pmr::polymorphic_allocator<Element>{arena}.allocate(elements.size());
-  return {copy, std::uninitialized_copy(elements.begin(), elements.end(), copy)};
+  const std::span<Element> copy = allocate_in<Element>(arena, elements.size());
+  std::uninitialized_copy(elements.begin(), elements.end(), copy.begin());
+  return copy;
 }
 
 }  // namespace backstop::jit::regalloc

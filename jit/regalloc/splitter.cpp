@@ -45,7 +45,9 @@ ir::LoopId Splitter::enclosing_loop(const Segment& segment) const {
 std::span<const Part> Splitter::around_loops(const Segment& segment) {
   const ir::Function& graph = function_.graph;
   parts_.clear();
-  if (graph.loops.size() == 1) {
+  // Each level of nesting costs a pass over the segment.
+  constexpr uint32_t deepest_loop = 32;
+  if (graph.loops.size() == 1 || graph.loop_depth > deepest_loop) {
     return {};
   }
   const ir::LoopId enclosing = enclosing_loop(segment);

@@ -23,6 +23,7 @@ using EnterStub = rt::Outcome (*)(rt::Context&, rt::FunctionInstance&, CompiledA
 // Set once by `initialize`, so that a call and the signal handler read plain variables.
 struct Process {
   EnterStub enter = nullptr;
+  EnterStub enter_with_floats = nullptr;
   const CodeSpace* code_space = nullptr;
   const uint8_t* out_of_bounds = nullptr;
   struct sigaction previous_handler {};
@@ -33,10 +34,15 @@ bool is_at(uintptr_t address, Stub stub) {
   return address == reinterpret_cast<uintptr_t>(address_of(stub));
 }
 
+EnterStub callable(Stub stub) {
+  return reinterpret_cast<EnterStub>(reinterpret_cast<uintptr_t>(address_of(stub)));
+}
+
 void walk(const rt::Activation& link, std::vector<rt::Site>& sites) {
   const auto& activation = reinterpret_cast<const CompiledActivation&>(link);
   const rt::Instance* instance = activation.exit_instance;
-  for (const uintptr_t* stack = activation.exit_stack; !is_at(*stack, Stub::enter_return);) {
+  for (const uintptr_t* stack = activation.exit_stack + x64::stub_frame_words;
+       !is_at(*stack, Stub::enter_return);) {
     const uintptr_t return_address = *stack++;
     if (is_at(return_address, Stub::switch_return)) {
       instance = reinterpret_cast<const rt::Instance*>(*stack++);
@@ -85,13 +91,37 @@ void handle_fault(int signal, siginfo_t* info, void* machine) {
   registers[REG_RIP] = reinterpret_cast<greg_t>(process.out_of_bounds);
 }
 
+rt::Outcome run(EnterStub enter, rt::Context& context, rt::FunctionInstance& callee,
+                CompiledActivation& activation) {
+  activation.link = {walk, context.activation};
+  context.activation = &activation.link;
+  const rt::Outcome outcome = enter(context, callee, activation);
+  context.activation = activation.link.previous;
+  return outcome;
+}
+
+// Out of line, so that other calls save no registers for it.
+[[gnu::noinline]] rt::Outcome run_with_floats(rt::Context& context, rt::FunctionInstance& callee) {
+  // `callee` may be Context::loop_entry, which a nested call reuses.
+  const std::vector<rt::ValueType>& results = callee.type().results;
+  CompiledActivation activation{};
+  const rt::Outcome outcome = run(process.enter_with_floats, context, callee, activation);
+  const ir::Type first =
+      results.empty() ? ir::Type::i32 : ir::type_of(results.front().representation());
+  if (!is_integer(first)) {
+    context.transfer[0] =
+        activation.float_result & (first == ir::Type::f32 ? UINT32_MAX : UINT64_MAX);
+  }
+  return outcome;
+}
+
 }  // namespace
 
 void initialize() {
   static std::once_flag once;
   std::call_once(once, [] {
-    process.enter =
-        reinterpret_cast<EnterStub>(reinterpret_cast<uintptr_t>(address_of(Stub::enter)));
+    process.enter = callable(Stub::enter);
+    process.enter_with_floats = callable(Stub::enter_with_floats);
     process.code_space = &CodeSpace::instance();
     process.out_of_bounds = address_of(x64::trap_stub(rt::TrapKind::memory_out_of_bounds));
     struct sigaction action {};
@@ -103,22 +133,11 @@ void initialize() {
 
 rt::Outcome invoke(rt::Context& context, rt::FunctionInstance& callee,
                    rt::Instance* /*caller*/) noexcept {
-  // `callee` may be Context::loop_entry, which a nested call reuses.
-  const rt::DefinedType& type = callee.type();
-  CompiledActivation activation;  // NOLINT(*-member-init): the stubs fill it in.
-  activation.link = {walk, context.activation};
-  context.activation = &activation.link;
-  const rt::Outcome outcome = process.enter(context, callee, activation);
-  context.activation = activation.link.previous;
-
-  if (type.has_floats && !type.results.empty()) {
-    const ir::Type result = ir::type_of(type.results.front().representation());
-    if (!is_integer(result)) {
-      context.transfer[0] =
-          activation.float_result & (result == ir::Type::f32 ? UINT32_MAX : UINT64_MAX);
-    }
+  if (callee.type().has_floats) [[unlikely]] {
+    return run_with_floats(context, callee);
   }
-  return outcome;
+  CompiledActivation activation;  // NOLINT(*-member-init): the stubs fill it in.
+  return run(process.enter, context, callee, activation);
 }
 
 }  // namespace backstop::jit::target

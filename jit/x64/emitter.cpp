@@ -108,6 +108,9 @@ Emitter::Placed Emitter::place(regalloc::InstructionId id) const {
     if (is_allocated(value)) {
       return (next++)->location;
     }
+    if (value == pinned_frame_base) {
+      return reg::rsp;
+    }
     return value == pinned_instance ? reg::instance : reg::memory_base;
   };
 

@@ -22,7 +22,8 @@ constexpr uint32_t small_frame = 1024;
 }  // namespace
 
 void Emitter::emit_prologue() {
-  // Padding that is never copied, so that the direct entry is the aligned one.
+  // Padding that is never copied, so that the direct entry is the aligned one. Only speed depends
+  // on the size being right.
   a_.embedUInt8(0, MachineCode::alignment - checked_entry_size);
   code_.checked_entry = static_cast<uint32_t>(a_.offset());
   a_.bind(start_);

@@ -23,8 +23,9 @@ using regalloc::VirtualRegister;
 // These stand where a virtual register can, but the allocator never sees them.
 inline constexpr VirtualRegister pinned_instance{UINT32_MAX - 1};
 inline constexpr VirtualRegister pinned_memory_base{UINT32_MAX - 2};
+inline constexpr VirtualRegister pinned_frame_base{UINT32_MAX - 3};
 constexpr bool is_allocated(VirtualRegister value) {
-  return value < pinned_memory_base;
+  return value < pinned_frame_base;
 }
 
 struct Argument {

@@ -29,6 +29,7 @@ inline constexpr Register rax{0};
 inline constexpr Register rcx{1};
 inline constexpr Register rdx{2};
 inline constexpr Register rbx{3};
+inline constexpr Register rsp{4};
 inline constexpr Register rbp{5};
 inline constexpr Register rsi{6};
 inline constexpr Register rdi{7};

@@ -78,8 +78,6 @@ class StubWriter {
                                              x86::r13, x86::r14, x86::r15};
   static constexpr x86::Gpq context = x86::r10;
   static constexpr x86::Gpq activation = x86::r9;
-  // Above the frame pointer of open_frame: itself and those two.
-  static constexpr int32_t return_address_offset = 3 * word_size;
 
   void mark(Stub stub) {
     offsets_.resize(std::max<size_t>(offsets_.size(), raw(stub) + 1));
@@ -116,16 +114,19 @@ class StubWriter {
     a_.mov(context, word_at(instance, offsetof(rt::Instance, context)));
     a_.mov(activation, word_at(context, offsetof(Context, activation)));
     a_.mov(word_at(activation, offsetof(CompiledActivation, exit_instance)), instance);
-    a_.lea(x86::rbp, x86::ptr(x86::rbp, return_address_offset));
     a_.mov(word_at(activation, offsetof(CompiledActivation, exit_stack)), x86::rbp);
-    a_.lea(x86::rbp, x86::ptr(x86::rbp, -return_address_offset));
   }
 
-  // Each slot goes into both registers that could be meant.
-  void load_arguments() {
+  void load_integer_arguments(const x86::Gp& from) {
     for (uint32_t slot = 0; slot < integer_arguments.size(); ++slot) {
-      a_.mov(gp(integer_arguments[slot]), transfer_slot(context, slot));
-      a_.vmovq(x86::xmm(slot), transfer_slot(context, slot));
+      a_.mov(gp(integer_arguments[slot]), transfer_slot(from, slot));
+    }
+  }
+
+  // A slot is loaded into both registers that could be meant.
+  void load_float_arguments(const x86::Gp& from) {
+    for (uint32_t slot = 0; slot < ir::register_argument_slots; ++slot) {
+      a_.vmovq(x86::xmm(slot), transfer_slot(from, slot));
     }
   }
 
@@ -140,7 +141,9 @@ class StubWriter {
 
   void enter() {
     const Label leave = a_.newLabel();
-    begin(Stub::enter);
+    begin(Stub::enter_with_floats);
+    load_float_arguments(x86::rdi);
+    mark(Stub::enter);
     for (const x86::Gpq& saved : saved_for_host) {
       a_.push(saved);
     }
@@ -149,7 +152,7 @@ class StubWriter {
     a_.mov(activation, x86::rdx);
     a_.mov(word_at(activation, offsetof(CompiledActivation, entry_stack)), x86::rsp);
     load_callee_instance();
-    load_arguments();
+    load_integer_arguments(context);
     a_.call(callee_entry());
     mark(Stub::enter_return);
     a_.mov(transfer_slot(context, 0), x86::rax);
@@ -212,7 +215,8 @@ class StubWriter {
     a_.cmp(x86::eax, raw(Outcome::tail_call));
     a_.jne(abort_);
     a_.mov(scratch, word_at(context, offsetof(Context, tail_callee)));
-    load_arguments();
+    load_integer_arguments(context);
+    load_float_arguments(context);
     close_frame();
     a_.jmp(callee_entry());
 
@@ -295,10 +299,24 @@ class StubWriter {
     raise(&rt::raise_trap);
   }
 
+  // Every cleanup but the first finds it so.
+  void return_pending_if_boxed() {
+    const Label is_scratch = a_.newLabel();
+    a_.mov(scratch, word_at(instance, offsetof(rt::Instance, context)));
+    a_.mov(x86::rax, word_at(scratch, offsetof(Context, pending)));
+    a_.cmp(x86::rax, word_at(scratch, offsetof(Context, scratch)));
+    a_.je(is_scratch);
+    a_.ret();
+    a_.bind(is_scratch);
+  }
+
   // The result comes back in rax, and the kind of trap in edx.
   template <typename Function>
   void operation(ir::Operation id, Function* function) {
     begin(operation_stub(id));
+    if (id == ir::Operation::box_exception) {
+      return_pending_if_boxed();
+    }
     open_frame();
     a_.mov(x86::r9, gp(integer_arguments.back()));
     call_host(function);

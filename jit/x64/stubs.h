@@ -13,11 +13,12 @@ namespace backstop::jit::x64 {
 enum class Stub : uint32_t {
   // From C++: Outcome enter(Context&, FunctionInstance&, CompiledActivation&).
   enter,
+  enter_with_floats,
   // The native entry of a function that is not compiled: calls its `invoke`.
   exit,
   // From the checked entry of a function of another instance. Its frame is the caller's instance.
   switch_instance,
-  // Adds the code offset in r11d to the pending exception's trail. Keeps every register.
+  // Adds the code offset in r11d to the pending exception's trail. Keeps all other registers.
   leave_frame,
   stack_limit,
 
@@ -36,12 +37,15 @@ constexpr Stub operation_stub(ir::Operation operation) {
   return Stub{rt::raw(Stub::first_operation) + rt::raw(operation)};
 }
 
+// The words that a stub saves below its return address before it calls C++.
+inline constexpr int stub_frame_words = 3;
+
 // A run of compiled frames. The stubs fill it in.
 struct CompiledActivation {
   rt::Activation link;
   // Where a trap resumes.
   uintptr_t entry_stack;
-  // While it is calling out or trapping: the innermost return address, and that code's instance.
+  // While it is calling out or trapping: the frame of the stub, and the instance that called it.
   const uintptr_t* exit_stack;
   const rt::Instance* exit_instance;
   rt::Slot float_result;

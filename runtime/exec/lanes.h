@@ -89,7 +89,8 @@ T multiply_add(T a, T b, T c) {
 
 template <std::floating_point T>
 T negated_multiply_add(T a, T b, T c) {
-  return std::fma(-a, b, c);
+  // A NaN keeps its sign, as it does in compiled code.
+  return std::fma(std::isnan(a) ? a : -a, b, c);
 }
 
 template <auto operation, typename T = ArgumentOf<operation>>

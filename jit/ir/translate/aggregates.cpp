@@ -139,26 +139,26 @@ void Translator::visit_aggregate(const Instruction& instruction) {
       break;
     }
     case array_set: {
-      const std::vector<Value> operands = pop(3);
+      const Values operands = pop(3);
       const Address element = array_element(type.fields.front(), operands[0], operands[1]);
       store_field(type.fields.front(), element, operands[2]);
       break;
     }
     case array_fill: {
-      const std::vector<Value> operands = pop(4);
+      const Values operands = pop(4);
       fill_array(operands[0], operands[1], operands[3], operands[2]);
       break;
     }
     case array_copy: {
       const Value count = pop();
-      const std::vector<Value> ends = pop(4);
+      const Values ends = pop(4);
       builder_.call_operation(Operation::array_copy, Type::none,
                               {ends[0], ends[1], ends[2], ends[3], count});
       break;
     }
     case array_init_data:
     case array_init_elem: {
-      const std::vector<Value> operands = pop(4);
+      const Values operands = pop(4);
       const Value segment = builder_.i32(instruction.second_index);
       builder_.call_operation(
           opcode == array_init_data ? Operation::array_init_data : Operation::array_init_elem,

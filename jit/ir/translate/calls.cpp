@@ -1,5 +1,6 @@
 // Calls and returns, by the convention in translate.h. A v128 travels as two f64 slots.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -12,16 +13,8 @@ uint32_t transfer_offset(size_t slot) {
   return static_cast<uint32_t>(offsetof(rt::Context, transfer) + slot * sizeof(rt::Slot));
 }
 
-std::vector<Type> slot_types(std::span<const rt::ValueType> types) {
-  std::vector<Type> slots;
-  for (const rt::ValueType type : types) {
-    if (type == rt::v128_type) {
-      slots.insert(slots.end(), rt::max_slots_per_value, Type::f64);
-    } else {
-      slots.push_back(type_of(type));
-    }
-  }
-  return slots;
+Type slot_type(rt::ValueType type) {
+  return type == rt::v128_type ? Type::f64 : type_of(type);
 }
 
 }  // namespace
@@ -35,8 +28,8 @@ void Translator::store_slot(const Address& address, Value value) {
 }
 
 // Stores the slots that travel in memory, and returns the others.
-std::vector<Value> Translator::send(std::span<const Value> values, uint32_t in_registers) {
-  std::vector<Value> slots;
+Translator::Values Translator::send(std::span<const Value> values, uint32_t in_registers) {
+  Values slots{builder_.function().arena()};
   slots.reserve(values.size() + 1);
   for (const Value value : values) {
     if (builder_.type(value) == Type::v128) {
@@ -56,7 +49,7 @@ std::vector<Value> Translator::send(std::span<const Value> values, uint32_t in_r
   return slots;
 }
 
-std::vector<Value> Translator::receive(Types types, std::span<const Value> registers) {
+Translator::Values Translator::receive(Types types, std::span<const Value> registers) {
   size_t slot = 0;
   Value context = no_value;
   const auto next = [&](Type type) {
@@ -69,7 +62,7 @@ std::vector<Value> Translator::receive(Types types, std::span<const Value> regis
     return builder_.load(type, {context, transfer_offset(slot++)});
   };
 
-  std::vector<Value> values;
+  Values values{builder_.function().arena()};
   for (const rt::ValueType type : types) {
     if (type == rt::v128_type) {
       const Value low = builder_.numeric(rt::Opcode::f64x2_splat, {next(Type::f64)});
@@ -82,9 +75,11 @@ std::vector<Value> Translator::receive(Types types, std::span<const Value> regis
 }
 
 void Translator::receive_parameters() {
-  std::vector<Value> registers;
-  for (const Type type : slot_types(function_.type->params)) {
-    if (registers.size() < register_argument_slots) {
+  Values registers{builder_.function().arena()};
+  for (const rt::ValueType param : function_.type->params) {
+    const Type type = slot_type(param);
+    const size_t end = registers.size() + rt::slot_count(param.representation());
+    while (registers.size() < std::min<size_t>(end, register_argument_slots)) {
       registers.push_back(
           builder_.append({.op = Op::parameter, .type = type, .immediate = registers.size()}));
     }
@@ -148,7 +143,7 @@ Value Translator::indirect_callee(const Instruction& instruction) {
 
 void Translator::call_function(const rt::DefinedType& type, Node node, Value callee,
                                bool may_throw) {
-  std::vector<Value> operands = send(pop(type.params.size()), register_argument_slots);
+  Values operands = send(pop(type.params.size()), register_argument_slots);
   if (callee != no_value) {
     operands.insert(operands.begin(), callee);
   }
@@ -160,7 +155,7 @@ void Translator::call_function(const rt::DefinedType& type, Node node, Value cal
   const bool is_observed = has_handler() || unit_.source.options.trace_unwind;
   node.site = builder_.site();
   node.propagates = may_throw && !is_observed;
-  node.type = type.results.empty() ? Type::none : slot_types(type.results).front();
+  node.type = type.results.empty() ? Type::none : slot_type(type.results.front());
   const Value first_result = builder_.append(node, operands);
   if (may_throw && is_observed) {
     const BlockId threw = builder_.add_cold_block();

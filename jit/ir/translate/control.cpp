@@ -31,7 +31,11 @@ BlockId Translator::carry_to(Label& label) {
 }
 
 void Translator::start_label(const Label& label) {
-  builder_.start(label.target);
+  if (label.opcode == rt::Opcode::loop) {
+    builder_.start_loop(label.target);
+  } else {
+    builder_.start(label.target);
+  }
   stack_.resize(label.height);
   for (uint32_t position = 0; position < label.carried_count; ++position) {
     push(builder_.get(Variable{raw(label.first_carried) + position}));
@@ -113,12 +117,9 @@ void Translator::branch_table(const Instruction& instruction) {
   constexpr size_t most_comparisons = 3;
 
   const Value index = pop();
-  std::vector<BlockId> by_depth(labels_.size(), no_block);
   const auto target = [&](rt::LabelDepth depth) {
-    if (by_depth[raw(depth)] == no_block) {
-      by_depth[raw(depth)] = carry_to(label(depth));
-    }
-    return by_depth[raw(depth)];
+    Label& named = label(depth);
+    return std::exchange(named.last_table, offset_) == offset_ ? named.target : carry_to(named);
   };
 
   const BlockId otherwise = target(instruction.first<rt::LabelDepth>());

@@ -60,8 +60,8 @@ void Translator::close_try(Label& label) {
 // reached if it does not match.
 BlockId Translator::enter_clause(const rt::Clause& clause) {
   const BlockId mismatch = builder_.add_block();
-  const Value pending = builder_.load_word(context(), pending_offset);
   if (clause.tag) {
+    const Value pending = builder_.load_word(context(), pending_offset);
     const Value thrown = builder_.load_word(pending, tag_offset);
     const Value expected = instance_word(unit_.layout.tag(*clause.tag));
     builder_.jump_if(builder_.integer(rt::Opcode::i32_ne, thrown, expected), mismatch);
@@ -72,7 +72,7 @@ BlockId Translator::enter_clause(const rt::Clause& clause) {
     }
   }
   if (clause.needs_box()) {
-    const Value box = box_pending(pending);
+    const Value box = builder_.call_operation(Operation::box_exception, Type::i64, {});
     if (clause.kept_in) {
       builder_.set(exception_slot(*clause.kept_in), box);
     }
@@ -81,18 +81,6 @@ BlockId Translator::enter_clause(const rt::Clause& clause) {
     }
   }
   return mismatch;
-}
-
-Value Translator::box_pending(Value pending) {
-  const Variable box = builder_.add_variable(Type::i64);
-  const BlockId boxed = builder_.add_block();
-  builder_.set(box, pending);
-  const Value scratch = builder_.load_word(context(), scratch_offset);
-  builder_.jump_if(builder_.integer(rt::Opcode::i32_ne, pending, scratch), boxed);
-  builder_.set(box, builder_.call_operation(Operation::box_exception, Type::i64, {}));
-  builder_.jump(boxed);
-  builder_.start(boxed);
-  return builder_.get(box);
 }
 
 void Translator::throw_new(const Instruction& instruction) {

@@ -44,7 +44,11 @@ bool Translator::should_inline(rt::FunctionIndex callee) const {
     }
   }
   // A few bytes can declare thousands of locals, each of which would be cleared here.
-  return rt::FunctionDecoder{module_, callee}.locals().size() <= most_locals;
+  const auto [verdict, is_new] = unit_.has_few_locals.try_emplace(callee);
+  if (is_new) {
+    verdict->second = rt::FunctionDecoder{module_, callee}.locals().size() <= most_locals;
+  }
+  return verdict->second;
 }
 
 void Translator::inline_call(rt::FunctionIndex callee) {
@@ -52,7 +56,7 @@ void Translator::inline_call(rt::FunctionIndex callee) {
   unit_.inlining_budget -= static_cast<uint32_t>(function.body.size());
 
   Translator inner{unit_, callee, this};
-  const std::vector<Value> arguments = pop(function.type->params.size());
+  const Values arguments = pop(function.type->params.size());
   const Types locals = inner.decoder_.locals();
   for (uint32_t index = 0; index < locals.size(); ++index) {
     const bool is_param = index < arguments.size();

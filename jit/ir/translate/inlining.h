@@ -1,4 +1,4 @@
-// How much inlining may add to a function. The bound keeps compile time linear in its size.
+// How much inlining may add to a function. The bound is linear in its size.
 #pragma once
 
 #include <cstddef>

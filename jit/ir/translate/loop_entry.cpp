@@ -46,10 +46,11 @@ bool Translator::leads_to_loop_entry(const Instruction& instruction) {
 }
 
 void Translator::park_operands(size_t count) {
-  for (size_t position = count; position > 0 && !stack_[position - 1].parked; --position) {
-    Operand& operand = stack_[position - 1];
-    operand.parked = builder_.add_variable(builder_.type(operand.value));
-    builder_.set(*operand.parked, operand.value);
+  for (Operand& operand : std::span{stack_}.first(count)) {
+    if (!operand.parked) {
+      operand.parked = builder_.add_variable(builder_.type(operand.value));
+      builder_.set(*operand.parked, operand.value);
+    }
   }
 }
 

@@ -42,7 +42,7 @@ bool Translator::copy_in_line(const Instruction& instruction) {
   if (size == 0 || instruction.second_index != instruction.first_index) {
     return false;
   }
-  const std::vector<Value> operands = pop(3);
+  const Values operands = pop(3);
   std::vector<Value> loaded;
   for (const Address& source : chunks(builder_.memory_base(), operands[1], size)) {
     loaded.push_back(builder_.load(Type::v128, source));
@@ -59,7 +59,7 @@ bool Translator::fill_in_line(const Instruction& instruction) {
   if (size == 0) {
     return false;
   }
-  const std::vector<Value> operands = pop(3);
+  const Values operands = pop(3);
   const Value bytes = builder_.function().constant_bits(operands[1]) == 0
                           ? builder_.function().zero(Type::v128)
                           : builder_.numeric(rt::Opcode::i8x16_splat, {operands[1]});

@@ -120,11 +120,11 @@ bool Translator::visit_storage(const Instruction& instruction) {
   const auto table = instruction.first<rt::TableIndex>();
   const auto first = [&] { return builder_.i32(instruction.first_index); };
   const auto fill = [&](Operation operation) {
-    const std::vector<Value> range = pop(3);
+    const Values range = pop(3);
     builder_.call_operation(operation, Type::none, {first(), range[0], range[1], range[2]});
   };
   const auto copy = [&](Operation operation) {
-    const std::vector<Value> range = pop(3);
+    const Values range = pop(3);
     const Value second = builder_.i32(instruction.second_index);
     builder_.call_operation(operation, Type::none, {first(), second, range[0], range[1], range[2]});
   };

@@ -9,7 +9,9 @@ namespace backstop::jit::ir {
 void translate(const Source& source, Function& function) {
   const size_t body_size = source.module.functions[source.function].body.size();
   function.budget.allow_for(body_size);
+  constexpr size_t usual_bytes_per_block = 16;
   function.nodes.reserve(static_cast<uint32_t>(body_size));
+  function.blocks.reserve(static_cast<uint32_t>(body_size / usual_bytes_per_block));
   Unit unit{source, rt::InstanceLayout{source.module}, Builder{function},
             inlining_budget(body_size)};
   Translator{unit, source.function, nullptr}.translate_function();
@@ -166,6 +168,20 @@ void Translator::visit_other(const Instruction& instruction) {
   }
 }
 
+void Translator::push(Value value) {
+  constexpr size_t deepest_unparked = 64;
+  std::optional<Variable> parked;
+  if (stack_.size() >= deepest_unparked) {
+    const auto [entry, is_new] = deep_operands_.try_emplace({stack_.size(), builder_.type(value)});
+    if (is_new) {
+      entry->second = builder_.add_variable(builder_.type(value));
+    }
+    parked = entry->second;
+    builder_.set(entry->second, value);
+  }
+  stack_.push_back({value, parked});
+}
+
 Value Translator::peek(size_t depth) {
   const Operand& operand = stack_[stack_.size() - 1 - depth];
   return operand.parked ? builder_.get(*operand.parked) : operand.value;
@@ -177,8 +193,8 @@ Value Translator::pop() {
   return value;
 }
 
-std::vector<Value> Translator::pop(size_t count) {
-  std::vector<Value> values(count);
+Translator::Values Translator::pop(size_t count) {
+  Values values(count, builder_.function().arena());
   for (size_t position = count; position-- > 0;) {
     values[position] = pop();
   }

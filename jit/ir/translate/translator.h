@@ -5,8 +5,10 @@
 // are defined in this folder, a file for each family of instructions.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "jit/ir/builder.h"
@@ -31,6 +33,7 @@ struct Unit {
   rt::InstanceLayout layout;
   Builder builder;
   uint32_t inlining_budget;  // In bytes of Wasm.
+  std::map<rt::FunctionIndex, bool> has_few_locals{};
 };
 
 class Translator {
@@ -43,9 +46,11 @@ class Translator {
 
  private:
   using Instruction = rt::Instruction;
+  using Values = List<Value>;
   using Types = std::span<const rt::ValueType>;
 
-  // An entry of the operand stack. It is parked in a variable while a loop entry may replace it.
+  // An entry of the operand stack. It is parked in a variable if a loop entry may replace it, or if
+  // the stack is so deep that promote_variables must be able to count it.
   struct Operand {
     Value value;
     std::optional<Variable> parked;
@@ -58,7 +63,8 @@ class Translator {
     BlockId target = no_block;
     Variable first_carried{};
     uint32_t carried_count = 0;
-    // The else arm of an `if`, or the test of a `try`'s next clause.
+    rt::CodeOffset last_table{};  // The last br_table that set them.
+                                  // The else arm of an `if`, or the test of a `try`'s next clause.
     BlockId alternative = no_block;
     std::vector<Value> else_params{};
     rt::RegionIndex region = rt::no_region;
@@ -75,10 +81,10 @@ class Translator {
 
   // translator.cpp
   void visit_other(const Instruction& instruction);
-  void push(Value value) { stack_.push_back({value, std::nullopt}); }
+  void push(Value value);
   Value peek(size_t depth);
   Value pop();
-  std::vector<Value> pop(size_t count);
+  Values pop(size_t count);
   Variable add_variables(Types types);
   Variable local(uint32_t index) const { return Variable{raw(first_local_) + index}; }
   Value context();
@@ -110,7 +116,7 @@ class Translator {
   void close_try(Label& label);
   BlockId dispatch(rt::RegionIndex region);
   BlockId enter_clause(const rt::Clause& clause);
-  Value box_pending(Value pending);
+
   void throw_new(const Instruction& instruction);
   void throw_box(Value box);
   bool has_handler() const;
@@ -127,8 +133,8 @@ class Translator {
   Value indirect_callee(const Instruction& instruction);
   void call_function(const rt::DefinedType& type, Node node, Value callee, bool may_throw);
   void store_slot(const Address& address, Value value);
-  std::vector<Value> send(std::span<const Value> values, uint32_t in_registers);
-  std::vector<Value> receive(Types types, std::span<const Value> registers);
+  Values send(std::span<const Value> values, uint32_t in_registers);
+  Values receive(Types types, std::span<const Value> registers);
 
   // inlining.cpp
   bool should_inline(rt::FunctionIndex callee) const;
@@ -184,6 +190,7 @@ class Translator {
   rt::RegionIndex region_ = rt::no_region;
   uint32_t loop_depth_ = 0;
   std::vector<Operand> stack_;
+  std::map<std::pair<size_t, Type>, Variable> deep_operands_;
   std::vector<Label> labels_;
   Variable first_local_{};
   Variable first_exception_slot_{};

@@ -50,13 +50,15 @@ Argument Selector::in_register(Value value) {
   switch (node(value).op) {
     case Op::constant:
       if (is_integer(type)) {
-        return integer_constant(type, node(value).immediate);
+        return materialize(type, node(value).immediate);
       }
-      return in_register(register_or_memory(value), type);
+      return load_pooled(register_or_memory(value), type);
     case Op::type_address:
       return emit({.form = Form::type_address, .immediate = node(value).immediate}, type, {});
     case Op::instance:
       return with(pinned_instance);
+    case Op::frame_base:
+      return with(pinned_frame_base);
     case Op::memory_base:
       return with(pinned_memory_base);
     default:
@@ -66,10 +68,9 @@ Argument Selector::in_register(Value value) {
   }
 }
 
-// Loads a pooled constant.
-Argument Selector::in_register(const Argument& argument, Type type) {
+Argument Selector::load_pooled(const Argument& argument, Type type) {
   if (selection_.constants[argument.number] == VectorBits{}) {
-    return integer_constant(type, 0);
+    return materialize(type, 0);
   }
   const Mnemonic scalar = type == Type::f32 ? Inst::kIdVmovss : Inst::kIdVmovsd;
   return plain(type == Type::v128 ? Inst::kIdVmovups : scalar, type, {argument});
@@ -137,7 +138,7 @@ Argument Selector::address_of(Value access) {
 }
 
 // For a float or vector type the bits must be zero.
-Argument Selector::integer_constant(Type type, uint64_t bits) {
+Argument Selector::materialize(Type type, uint64_t bits) {
   return emit({.form = Form::constant, .immediate = bits}, type, {});
 }
 

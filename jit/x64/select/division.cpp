@@ -36,8 +36,7 @@ Argument Selector::select_division(Value value, bool is_signed, bool wants_remai
   const Argument product =
       divisor <= INT32_MAX
           ? plain(Inst::kIdImul, type, {quotient, immediate(static_cast<int64_t>(divisor))})
-          : emit(Form::commutative, Inst::kIdImul, type,
-                 {quotient, integer_constant(type, divisor)});
+          : emit(Form::commutative, Inst::kIdImul, type, {quotient, materialize(type, divisor)});
   return emit(Form::destructive, Inst::kIdSub, type, {dividend, product});
 }
 
@@ -51,7 +50,7 @@ Argument Selector::widening(Mnemonic mnemonic, Register result, Argument left,
 
 // The high half of the unsigned product, shifted right.
 Argument Selector::high_product(Type type, const Argument& left, uint64_t right, int64_t shift) {
-  const Argument factor = integer_constant(Type::i64, right);
+  const Argument factor = materialize(Type::i64, right);
   if (type == Type::i64) {
     const Argument high = widening(Inst::kIdMul, reg::rdx, factor, left);
     return shift == 0 ? high : shifted(Inst::kIdShr, type, high, shift);
@@ -82,8 +81,8 @@ Argument Selector::unsigned_quotient(Type type, const Argument& dividend, uint64
 Argument Selector::signed_quotient(Type type, const Argument& dividend, uint64_t divisor) {
   const unsigned width = bit_width(type);
   const int64_t shift = ceiling_log2(divisor) - 1;
-  const Argument factor = integer_constant(
-      Type::i64, static_cast<uint64_t>((Wide{1} << (width + shift)) / divisor + 1));
+  const Argument factor =
+      materialize(Type::i64, static_cast<uint64_t>((Wide{1} << (width + shift)) / divisor + 1));
 
   Argument floor;
   if (type == Type::i32) {

@@ -165,7 +165,7 @@ Argument Selector::truncate_unsigned(Value value) {
   const Argument in_range =
       emit(Form::commutative, Inst::kIdOr, Type::i64,
            {low, emit(Form::commutative, Inst::kIdAnd, Type::i64, {rest, is_high})});
-  const Argument greatest = integer_constant(Type::i64, UINT64_MAX);
+  const Argument greatest = materialize(Type::i64, UINT64_MAX);
   plain(Inst::kIdVucomisd, Type::none, {operand, constant(2 * top_bit)});
   return choose(Condition::kUnsignedGE, Type::i64, greatest, in_range);
 }

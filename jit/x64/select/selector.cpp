@@ -47,8 +47,8 @@ void Selector::gather_facts() {
       for (const Value value : *values) {
         ++count;
         facts_[value].block = id;
-        facts_[value].epoch = epoch;
-        epoch += node(value).has_effect() && node(value).op != Op::load ? 1 : 0;
+        const uint32_t before = std::exchange(epoch, epoch + (node(value).has_effect() ? 1 : 0));
+        facts_[value].epoch = node(value).op == Op::load ? epoch : before;
         for (const Value operand : function_.operands(value)) {
           ++facts_[operand].uses;
         }

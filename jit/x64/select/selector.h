@@ -61,7 +61,7 @@ class Selector {
   struct Facts {
     uint32_t uses = 0;
     ir::BlockId block = ir::no_block;
-    // Equal for two nodes of a block if nothing between them writes memory or traps.
+    // Equal for a load and a later node if nothing between them writes memory or can trap.
     uint32_t epoch = 0;
     VirtualRegister result = regalloc::no_virtual_register;
     bool is_absorbed = false;
@@ -104,14 +104,14 @@ class Selector {
   Argument absorb_load(Value load);
   VirtualRegister result_of(Value value);
   Argument in_register(Value value);
-  Argument in_register(const Argument& argument, Type type);
+  Argument load_pooled(const Argument& argument, Type type);
   Argument anywhere(Value value);
   Argument register_or_memory(Value value);
   Argument any_operand(Value value);
   Argument address_of(Value access);
-  Argument integer_constant(Type type, uint64_t bits);
+  Argument materialize(Type type, uint64_t bits);
   Argument pooled(ir::VectorBits bits, uint8_t size = size_of(Type::v128));
-  Argument zero_vector() { return integer_constant(Type::v128, 0); }
+  Argument zero_vector() { return materialize(Type::v128, 0); }
   template <typename Lane>
   Argument splat(Lane lane) {
     std::array<Lane, sizeof(ir::VectorBits) / sizeof(Lane)> lanes{};

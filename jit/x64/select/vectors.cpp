@@ -16,8 +16,8 @@ using vector_tables::find;
 
 namespace {
 
-constexpr int64_t bits_16 = 16;
-constexpr int64_t bits_32 = 32;
+constexpr int64_t half_of_i32 = 16;
+constexpr int64_t half_of_i64 = 32;
 
 }  // namespace
 
@@ -87,7 +87,7 @@ std::optional<Argument> Selector::select_vector_shift(Value value) {
   const bool is_bytes = row->lane_bits == CHAR_BIT;
   // A constant's lane, shifted likewise.
   const auto moved = [&](uint64_t lane) {
-    const Argument shifted = vector(row->mnemonic, {in_register(splat(lane), Type::v128), count});
+    const Argument shifted = vector(row->mnemonic, {load_pooled(splat(lane), Type::v128), count});
     return is_bytes ? vector(Inst::kIdVpbroadcastb, {shifted}) : shifted;
   };
 
@@ -168,9 +168,9 @@ std::optional<Argument> Selector::select_vector_conversion(Value value) {
       const Argument low = vector(Inst::kIdVcvtdq2ps,
                                   {vector(Inst::kIdVpand, {lanes, splat<uint32_t>(UINT16_MAX)})});
       const Argument high =
-          vector(Inst::kIdVcvtdq2ps, {vector(Inst::kIdVpsrld, {lanes, immediate(bits_16)})});
+          vector(Inst::kIdVcvtdq2ps, {vector(Inst::kIdVpsrld, {lanes, immediate(half_of_i32)})});
       return emit(Form::destructive, Inst::kIdVfmadd231ps, Type::v128,
-                  {low, high, splat<float>(1 << bits_16)});
+                  {low, high, splat<float>(1 << half_of_i32)});
     }
     case f64x2_convert_low_i32x4_u: {
       const Argument lanes = vector(Inst::kIdVpmovzxdq, {operand()});
@@ -196,7 +196,7 @@ Argument Selector::select_vector_sequence(Value value) {
                 {operand(2), operand(0), register_or_memory(input(value, 1))});
   };
   const auto high_halves = [&](const Argument& lanes) {
-    return vector(Inst::kIdVpsrlq, {lanes, immediate(bits_32)});
+    return vector(Inst::kIdVpsrlq, {lanes, immediate(half_of_i64)});
   };
 
   const rt::Opcode opcode = node(value).opcode;
@@ -249,13 +249,13 @@ Argument Selector::select_vector_sequence(Value value) {
       const Argument cross =
           vector(Inst::kIdVpaddq, {vector(Inst::kIdVpmuludq, {high_halves(left), right}),
                                    vector(Inst::kIdVpmuludq, {left, high_halves(right)})});
-      return vector(Inst::kIdVpaddq, {vector(Inst::kIdVpsllq, {cross, immediate(bits_32)}),
+      return vector(Inst::kIdVpaddq, {vector(Inst::kIdVpsllq, {cross, immediate(half_of_i64)}),
                                       vector(Inst::kIdVpmuludq, {left, right})});
     }
     case i8x16_popcnt: {
       constexpr VectorBits nibble_counts{0x0302020102010100, 0x0403030203020201};
       constexpr int64_t nibble_bits = 4;
-      const Argument table = in_register(pooled(nibble_counts), Type::v128);
+      const Argument table = load_pooled(pooled(nibble_counts), Type::v128);
       const auto count = [&](const Argument& bytes) {
         const Argument nibbles = splat<uint8_t>((1 << nibble_bits) - 1);
         return vector(Inst::kIdVpshufb, {table, vector(Inst::kIdVpand, {bytes, nibbles})});
@@ -270,14 +270,14 @@ Argument Selector::select_vector_sequence(Value value) {
                     {product, vector(Inst::kIdVpcmpeqw, {product, splat<int16_t>(INT16_MIN)})});
     }
     case i16x8_extadd_pairwise_i8x16_s:
-      return vector(Inst::kIdVpmaddubsw, {in_register(splat<uint8_t>(1), Type::v128), operand(0)});
+      return vector(Inst::kIdVpmaddubsw, {load_pooled(splat<uint8_t>(1), Type::v128), operand(0)});
     case i16x8_extadd_pairwise_i8x16_u:
       return vector(Inst::kIdVpmaddubsw, {operand(0), splat<uint8_t>(1)});
     case i32x4_extadd_pairwise_i16x8_s:
       return vector(Inst::kIdVpmaddwd, {operand(0), splat<uint16_t>(1)});
     case i32x4_extadd_pairwise_i16x8_u:
       return vector(Inst::kIdVpaddd,
-                    {vector(Inst::kIdVpsrld, {operand(0), immediate(bits_16)}),
+                    {vector(Inst::kIdVpsrld, {operand(0), immediate(half_of_i32)}),
                      vector(Inst::kIdVpand, {operand(0), splat<uint32_t>(UINT16_MAX)})});
     case i32x4_relaxed_dot_i8x16_i7x16_add_s: {
       const Argument pairs = vector(Inst::kIdVpmaddubsw, {operand(1), operand(0)});

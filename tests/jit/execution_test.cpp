@@ -1,0 +1,166 @@
+// Compiled code at work, through the public API.
+#include <fmt/format.h>
+
+#include <atomic>
+#include <cstdint>
+#include <limits>
+#include <random>
+#include <thread>
+
+#include "tests/api/fixture.h"
+
+namespace backstop::test {
+namespace {
+
+BACKSTOP_SUITE_ON_EVERY_TIER(Division);
+
+template <typename Integer>
+std::vector<Integer> interesting_values(size_t random_count) {
+  using Limits = std::numeric_limits<Integer>;
+  std::vector<Integer> values{3, 5, 6, 7, 10, 14, 641, 1000, Limits::max(), Limits::min() + 1};
+  for (int bit = 1; bit < Limits::digits; bit += 5) {
+    const Integer power = Integer{1} << bit;
+    values.insert(values.end(), {power - 1, power, power + 1, Integer{0} - power});
+  }
+  std::mt19937_64 random{2};
+  while (random_count-- > 0) {
+    const auto bits = static_cast<Integer>(random());
+    values.push_back((bits >> (random() % Limits::digits)) | 2);
+  }
+  return values;
+}
+
+template <typename Integer>
+void expect_division_by_constants(Linker& linker, const Engine& engine) {
+  const std::vector<Integer> divisors = interesting_values<Integer>(30);
+  std::string text = "(module";
+  for (size_t number = 0; number < divisors.size(); ++number) {
+    text += fmt::format(R"(
+      (func (export "{0}") (param {1}) (result {1} {1})
+        ({1}.div_{2} (local.get 0) ({1}.const {3}))
+        ({1}.rem_{2} (local.get 0) ({1}.const {3}))))",
+                        number, sizeof(Integer) == 4 ? "i32" : "i64",
+                        std::is_signed_v<Integer> ? 's' : 'u', divisors[number]);
+  }
+  const Instance instance = linker.instantiate(Module::from_text(engine, text + ")"));
+
+  for (size_t number = 0; number < divisors.size(); ++number) {
+    const auto divide =
+        instance.func<std::tuple<Integer, Integer>(Integer)>(std::to_string(number));
+    const Integer divisor = divisors[number];
+    // The error of a reciprocal is greatest just below the last multiple.
+    std::vector<Integer> dividends = interesting_values<Integer>(10);
+    const Integer last_multiple = std::numeric_limits<Integer>::max() / divisor * divisor;
+    dividends.insert(dividends.end(), {0, last_multiple, last_multiple - 1});
+    if (divisor != static_cast<Integer>(-1)) {
+      dividends.push_back(std::numeric_limits<Integer>::min());
+    }
+    for (const Integer dividend : dividends) {
+      ASSERT_EQ(divide(dividend), std::tuple(dividend / divisor, dividend % divisor))
+          << dividend << " / " << divisor;
+    }
+  }
+}
+
+TEST_P(Division, ByAConstantAgreesWithTheProcessor) {
+  expect_division_by_constants<int32_t>(linker, engine);
+  expect_division_by_constants<uint32_t>(linker, engine);
+  expect_division_by_constants<int64_t>(linker, engine);
+  expect_division_by_constants<uint64_t>(linker, engine);
+}
+
+BACKSTOP_SUITE_ON_EVERY_TIER(CompiledCode);
+
+TEST_P(CompiledCode, TheFirstOfTwoWildLoadsIsTheOneThatTraps) {
+  const Instance instance = instantiate(R"(
+    (module
+      (memory 1)
+      (func $get (param i32) (result i32) (i32.load (local.get 0)))
+      (func $both (export "both") (param i32) (result i32)
+        (i32.add (call $get (local.get 0)) (i32.load offset=4 (local.get 0)))))
+  )");
+  const Trap trap = trap_of(instance.func<int32_t(int32_t)>("both").try_call(70'000));
+  EXPECT_THAT(names_in(trap.backtrace()), testing::ElementsAre("get", "both"));
+}
+
+// Far more live ranges than the compiler allows itself, so most values stay in the frame.
+TEST_P(CompiledCode, ThousandsOfValuesStayLiveAcrossThousandsOfBranches) {
+  constexpr int count = 3000;
+  std::string locals;
+  std::string fill;
+  std::string branches;
+  std::string sum;
+  for (int local = 1; local <= count; ++local) {
+    locals += " f64";
+    fill += fmt::format("(local.set {} (f64.convert_i32_s (local.get 0))) (local.get 0)", local);
+    branches +=
+        fmt::format("(if (local.get 0) (then (local.set {0} (f64.neg (local.get {0})))))", local);
+    sum += fmt::format("(i32.sub (i32.trunc_f64_s (local.get {}))) (i32.add)", local);
+  }
+  const Instance instance = instantiate(fmt::format(
+      R"((module (func (export "f") (param i32) (result i32) (local {}) {} {} (i32.const 0) {})))",
+      locals, fill, branches, sum));
+  for (const int32_t argument : {5, 7}) {
+    EXPECT_EQ(instance.func<int32_t(int32_t)>("f")(argument), 2 * count * argument);
+  }
+}
+
+// The guest waits in a catch arm until its loop has been compiled, and then some more.
+TEST(Tiering, ALoopInACatchArmIsReplacedAndStillRethrows) {
+  const Engine engine;
+  Store store{engine};
+  Linker linker{store};
+  int rounds_left = 10'000;
+  linker.define("host", "go_on", [&]() -> int32_t {
+    return engine.statistics().loops_compiled == 0 || --rounds_left > 0 ? 1 : 0;
+  });
+  const Instance instance = linker.instantiate(Module::from_text(engine, R"(
+    (module
+      (import "host" "go_on" (func $go_on (result i32)))
+      (tag $error (param i64))
+      (func (export "run") (result i64)
+        (try (result i64)
+          (do
+            (try (do (throw $error (i64.const 42)))
+              (catch_all
+                (loop $wait (br_if $wait (call $go_on)))
+                (rethrow 0)))
+            (i64.const 0))
+          (catch $error))))
+  )"));
+  EXPECT_EQ(instance.func<int64_t()>("run")(), 42);
+  EXPECT_EQ(engine.statistics().loops_compiled, 1U);
+}
+
+TEST(Tiering, ThreadsShareCodeWhileItIsCompiledAndLinked) {
+  constexpr int functions = 200;
+  std::string text = "(module (func $f0 (param i32) (result i32) (local.get 0))";
+  for (int number = 1; number <= functions; ++number) {
+    text += fmt::format(
+        "(func $f{} (param i32) (result i32) (return_call $f{} (i32.add (local.get 0) "
+        "(i32.const 1))))",
+        number, number - 1);
+  }
+  text += fmt::format("(export \"run\" (func $f{})))", functions);
+
+  for (const Tier tier : {Tier::jit, Tier::automatic}) {
+    const Engine engine{{.tier = tier}};
+    const Module module = Module::from_text(engine, text);
+    std::atomic<int> wrong = 0;
+    const auto work = [&] {
+      Store store{engine};
+      const auto run = Linker{store}.instantiate(module).func<int32_t(int32_t)>("run");
+      for (int32_t round = 0; engine.statistics().functions_compiled < functions; ++round) {
+        wrong += run(round) == round + functions ? 0 : 1;
+      }
+    };
+    {
+      const std::jthread first{work};
+      const std::jthread second{work};
+    }
+    EXPECT_EQ(wrong, 0);
+  }
+}
+
+}  // namespace
+}  // namespace backstop::test
