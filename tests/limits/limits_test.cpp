@@ -95,10 +95,11 @@ Encoder usual_types() {
 }
 
 // Exports "f" of type 0, and has a tag of type 1 and an i32 global that holds 1.
-Encoder function_of(const Encoder& code, uint32_t locals = 1) {
+Encoder function_of(const Encoder& code, uint32_t locals = 1,
+                    const Encoder& types = usual_types()) {
   const Encoder body =
       join({Encoder{}.number(1).number(locals).byte(i32_code), code, op(Opcode::end)});
-  return join({usual_types(), section(SectionId::function, bytes({1, 0})),
+  return join({types, section(SectionId::function, bytes({1, 0})),
                section(SectionId::tag, bytes({1, 0, 1})),
                section(SectionId::global, bytes({1, i32_code, 1}).i32(1).op(Opcode::end)),
                section(SectionId::export_, Encoder{}.number(1).name("f").append({0, 0})),
@@ -331,7 +332,7 @@ TEST_P(CodeAtALimit, IsCompiled) {
 
 INSTANTIATE_TEST_SUITE_P(, CodeAtALimit, testing::ValuesIn(limits_on_code()), name_of);
 
-// Functions for which a compiler's work grows with the square of `count`.
+// Functions for which a compiler's work could grow with the square of `count`.
 Encoder branches(uint32_t count) {
   return repeat(count, op(Opcode::global_get, {0})
                            .op(Opcode::if_, {type_code::empty_block})
@@ -357,7 +358,28 @@ Encoder locals_set_between_exits(uint32_t count) {
                      count);
 }
 
-class QuadraticCode : public CodeAtALimit {
+INSTANTIATE_TEST_SUITE_P(Quadratic, CodeAtALimit,
+                         testing::Values(Limit{"locals", 10'000, locals_across_branches},
+                                         Limit{"operands", 10'000, operands_across_branches},
+                                         Limit{"phis", 10'000, locals_set_between_exits},
+                                         Limit{"loops", limits::block_nesting, nested_loops}),
+                         name_of);
+
+// Each branch of a few bytes carries `count` values.
+Encoder wide_branches(uint32_t count) {
+  constexpr uint32_t branch_count = 3000;
+  constexpr uint64_t wide_type = 2;
+  const Encoder types = join({bytes({3, type_code::function, 0, 1, i32_code, type_code::function, 0,
+                                     0, type_code::function, 0}),
+                              list(count, bytes({i32_code}))});
+  const Encoder one = op(Opcode::global_get, {0});
+  return function_of(join({op(Opcode::block, {wide_type}), repeat(count, one),
+                           repeat(branch_count, join({one, op(Opcode::br_if, {0})})),
+                           op(Opcode::end), repeat(count - 1, op(Opcode::i32_add))}),
+                     1, section(SectionId::type, types));
+}
+
+class CodePastTheBudget : public CodeAtALimit {
  protected:
   void SetUp() override {
     if (!has_jit()) {
@@ -366,20 +388,17 @@ class QuadraticCode : public CodeAtALimit {
   }
 };
 
-TEST_P(QuadraticCode, IsRefusedByTheJit) {
+TEST_P(CodePastTheBudget, IsRefusedByTheJit) {
   EXPECT_THAT(result_of(make, {.tier = Tier::jit}), Optional(HasSubstr("too complex")));
 }
 
-TEST_P(QuadraticCode, StaysInterpretedThoughItIsHot) {
+TEST_P(CodePastTheBudget, StaysInterpretedThoughItIsHot) {
   constexpr int calls = 1000;
   EXPECT_EQ(result_of(make, {.compile_all = true}, calls), std::to_string(GetParam().most));
 }
 
-INSTANTIATE_TEST_SUITE_P(, QuadraticCode,
-                         testing::Values(Limit{"locals", 10'000, locals_across_branches},
-                                         Limit{"operands", 10'000, operands_across_branches},
-                                         Limit{"phis", 10'000, locals_set_between_exits},
-                                         Limit{"loops", limits::block_nesting, nested_loops}),
+INSTANTIATE_TEST_SUITE_P(, CodePastTheBudget,
+                         testing::Values(Limit{"results", limits::results, wide_branches}),
                          name_of);
 
 TEST(Limits, AnOversizedModuleIsRefusedUnread) {
