@@ -16,7 +16,7 @@ inline constexpr uint8_t subtype = 0x50;
 
 // Definitions.
 inline constexpr uint8_t array = 0x5E;
-inline constexpr uint8_t struct_ = 0x5F;
+inline constexpr uint8_t structure = 0x5F;
 inline constexpr uint8_t function = 0x60;
 
 // A heap type follows.

@@ -38,7 +38,7 @@ void read_composite_type(BinaryReader& reader, const Module& module, DefinedType
       type.params = read_value_types(reader, module, limits::params, "parameters");
       type.results = read_value_types(reader, module, limits::results, "results");
       break;
-    case type_code::struct_:
+    case type_code::structure:
       type.kind = TypeKind::struct_;
       type.fields.resize(reader.read_count(limits::struct_fields, "fields in a struct"));
       std::ranges::generate(type.fields, [&] { return read_field(reader, module); });

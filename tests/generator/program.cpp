@@ -37,7 +37,7 @@ void write_field(Encoder& out, const Field& field) {
 }
 
 void write_struct(Encoder& out, const std::vector<Field>& fields) {
-  out.byte(rt::type_code::struct_).number(fields.size());
+  out.byte(rt::type_code::structure).number(fields.size());
   for (const Field& field : fields) {
     write_field(out, field);
   }

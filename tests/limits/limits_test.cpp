@@ -186,16 +186,16 @@ std::vector<Limit> limits_on_types() {
        }},
       {"fields", limits::struct_fields,
        [](uint32_t count) {
-         return one_type(join({bytes({type_code::struct_}), list(count, bytes({i32_code, 0}))}));
+         return one_type(join({bytes({type_code::structure}), list(count, bytes({i32_code, 0}))}));
        }},
       {"supertypes", limits::subtype_depth,
        [](uint32_t count) {
          const Encoder subtypes = each(count, [](uint32_t index) {
-           return bytes({type_code::subtype, 1}).number(index).append({type_code::struct_, 0});
+           return bytes({type_code::subtype, 1}).number(index).append({type_code::structure, 0});
          });
          return section(SectionId::type,
                         join({Encoder{}.number(count + 1),
-                              bytes({type_code::subtype, 0, type_code::struct_, 0}), subtypes}));
+                              bytes({type_code::subtype, 0, type_code::structure, 0}), subtypes}));
        }},
       {"array_new_fixed", limits::array_new_fixed_length,
        [](uint32_t count) {
