@@ -1,5 +1,7 @@
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -42,7 +44,18 @@ int run_with_enough_stack(const Options& options) {
   return task.get_future().get();
 }
 
+// Otherwise the next file to be opened would take the number, and the guest's stream with it. Each
+// is opened in the wrong direction, so that using it still fails with EBADF.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) == -1) {
+      open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+  }
+}
+
 int main(std::span<const char* const> arguments) {
+  occupy_closed_streams();
   try {
     const std::optional<Options> options = parse_command_line(arguments);
     const int status = options ? run_with_enough_stack(*options) : status::success;

@@ -255,6 +255,20 @@ TEST(Files, AModuleMayComeThroughAPipe) {
                 "5\n");
 }
 
+TEST(Files, AClosedStreamDoesNotBecomeAnotherFile) {
+  const TempDir folder;
+  const std::string module = folder.write("read.wat", R"(
+    (import "wasi_snapshot_preview1" "fd_read" (func $read (param i32 i32 i32 i32) (result i32)))
+    (memory (export "memory") 1)
+    (data (i32.const 0) "\10\00\00\00" "\08\00\00\00")
+    (func (export "read") (result i32)
+      (call $read (i32.const 0) (i32.const 0) (i32.const 1) (i32.const 8))))");
+  const std::string command = R"("$0" --dir "$1" --invoke read "$2" <&-)";
+  const std::string bad_descriptor = "8\n";
+  expect_output(run_process({"sh", "-c", command, program_path("wasm-run"), folder.path(), module}),
+                bad_descriptor);
+}
+
 TEST(Manuals, NameEveryOptionOfTheHelp) {
   EXPECT_THAT(wasm_run({"--version"}).out, testing::MatchesRegex("wasm-run [0-9.]+\n"));
   std::string man_page = read_file(source_path("cli/wasm-run.1"));
