@@ -227,10 +227,15 @@ bool Script::aborts_without_memory() const {
 }
 
 std::optional<std::string> module_path_of_script(const std::string& path) {
-  if (!is_script(path)) {
+  // Node looks for the module beside the script itself, not beside a symbolic link to it.
+  std::error_code ignored;
+  const bool is_lone_link =
+      fs::is_symlink(path, ignored) && !is_file(fs::path{path}.replace_extension(".wasm"));
+  fs::path script = is_lone_link ? fs::canonical(path, ignored) : fs::path{path};
+  if (!is_script(script)) {
     return std::nullopt;
   }
-  return fs::path{path}.replace_extension(".wasm");
+  return script.replace_extension(".wasm");
 }
 
 }  // namespace backstop::emscripten

@@ -112,6 +112,12 @@ class GlueForm(ProgramCase):
             shutil.copy(script.with_suffix(".wasm"), self.folder / f"{stem}.wasm")
             self.assertEqual(self.outcome(copy, "arguments", "x"), Outcome(41, "[x]\n", ""))
 
+    def test_symbolic_link_to_the_script(self) -> None:
+        for name in ("linked", "linked.js"):
+            link = self.folder / name
+            link.symlink_to(self.process(target=MINIFIED))
+            self.assertEqual(self.outcome(link, "arguments", "x"), Outcome(41, "[x]\n", ""))
+
     def test_other_layouts_of_the_script(self) -> None:
         for flags in (("-g2",), ("-sMODULARIZE", "-sEXPORT_ES6"), ("-sMINIMAL_RUNTIME",)):
             script = self.process(*flags, target=MINIFIED)
