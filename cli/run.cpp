@@ -4,12 +4,15 @@
 #include <backstop/emscripten.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
+#include <optional>
 #include <thread>
 
 #include "cli/invoke.h"
 #include "cli/report.h"
 #include "cli/status.h"
+#include "cli/termination.h"
 #include "cli/watchdog.h"
 
 namespace backstop::cli {
@@ -48,6 +51,11 @@ Emscripten add_host(Linker& linker, const Module& module, const WasiOptions& opt
   } catch (const ResourceError& unusable_directory) {
     throw CommandLineError{unusable_directory.what()};
   }
+}
+
+// Only Emscripten's system calls make them. Other guests are spared the cost of a thread.
+bool may_have_private_files(const Module& module) {
+  return std::ranges::count(module.imports(), "env", &Import::module) != 0;
 }
 
 // One guest, from linking to the report on how it ended.
@@ -140,6 +148,10 @@ int run(const Options& options) {
     const std::vector<Value> arguments =
         options.invoke ? parse_arguments(module, *options.invoke, options.guest_arguments)
                        : std::vector<Value>{};
+    std::optional<TerminationGuard> guard;
+    if (may_have_private_files(module)) {
+      guard.emplace();
+    }
     status = Session{options, engine, module}.run(arguments, timings);
   }
   if (options.stats) {

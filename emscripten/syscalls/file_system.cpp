@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <climits>
 #include <filesystem>
 
 #include "wasi/error.h"
@@ -13,6 +14,8 @@ namespace {
 using wasi::Access;
 
 constexpr std::string_view temporary_directory = "/tmp";
+// As many as Linux follows in one path.
+constexpr int max_links = 40;
 
 // The names between the slashes of `path`.
 std::vector<std::string_view> components(std::string_view path) {
@@ -157,8 +160,49 @@ Location FileSystem::locate(std::string_view path) {
   }
   rest += path.ends_with('/') ? "/" : "";
 
+  ScratchTree::Hold hold = mount->grant ? ScratchTree::Hold{} : scratch().hold();
   const wasi::Directory& root = mount->grant ? *mount->grant : scratch().root(mount->access);
-  return {root, std::move(rest), std::move(guest_path), !mount->grant};
+  return {root, std::move(rest), std::move(guest_path), !mount->grant, std::move(hold)};
+}
+
+std::optional<std::string> FileSystem::link_target(std::string_view guest_path) {
+  // What leads to a mount is a directory to the guest, whatever the host has there.
+  const auto lies_beneath = [&](const Mount& mount) {
+    return is_within(mount.guest_path, guest_path);
+  };
+  if (std::ranges::any_of(mounts_, lies_beneath)) {
+    return std::nullopt;
+  }
+  try {
+    const Location link = locate(guest_path);
+    return link.root.read_link(link.path);
+  } catch (const wasi::CallError&) {
+    return std::nullopt;
+  }
+}
+
+void FileSystem::set_working_directory(std::string_view path) {
+  std::string directory(base_of(path));
+  // The next name is the last.
+  std::vector<std::string> pending;
+  const auto prepend = [&pending](std::string_view part) {
+    const std::vector<std::string_view> names = components(part);
+    pending.insert(pending.end(), names.rbegin(), names.rend());
+  };
+
+  prepend(path);
+  for (int links = 0; !pending.empty();) {
+    step(directory, pending.back());
+    pending.pop_back();
+    wasi::require(directory.size() < PATH_MAX, ENAMETOOLONG);
+    if (const std::optional<std::string> target = link_target(directory)) {
+      wasi::require(++links <= max_links, ELOOP);
+      wasi::require(!target->starts_with('/'), EACCES);
+      step(directory, "..");
+      prepend(*target);
+    }
+  }
+  working_directory_ = std::move(directory);
 }
 
 void FileSystem::adopt_host_working_directory() {
@@ -181,6 +225,7 @@ const ScratchTree& FileSystem::scratch() {
 }
 
 void FileSystem::create_private_directories(std::string_view guest_path) {
+  const ScratchTree::Hold hold = scratch_->hold();
   const wasi::Directory& root = scratch_->root(Access::read_write);
   std::string path = ".";
   for (const std::string_view name : components(guest_path)) {
@@ -194,6 +239,7 @@ void FileSystem::create_private_directories(std::string_view guest_path) {
 std::shared_ptr<wasi::File> FileSystem::create_packaged_file(std::string_view path) {
   const std::string guest_path = normal_path(path);
   wasi::require(guest_path != "/", EISDIR);
+  const ScratchTree::Hold hold = scratch().hold();
   const wasi::Directory& root = scratch().root(Access::read_write);
   create_private_directories(guest_path.substr(0, guest_path.rfind('/')));
 

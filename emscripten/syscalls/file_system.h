@@ -30,6 +30,7 @@ struct Location {
   std::string guest_path;
   /// It is in the scratch tree, so what the host has at that path was not granted.
   bool is_private;
+  ScratchTree::Hold hold;
 };
 
 /// `path` made absolute and free of "." and "..", by its text alone.
@@ -48,7 +49,8 @@ class FileSystem {
   [[nodiscard]] std::string absolute(std::string_view path) const;
 
   [[nodiscard]] const std::string& working_directory() const { return working_directory_; }
-  void set_working_directory(std::string guest_path) { working_directory_ = std::move(guest_path); }
+  /// Follows the symbolic links in `path`, so that ".." then leads to the directory's true parent.
+  void set_working_directory(std::string_view path);
 
   /// Starts in the host's working directory, if a grant shows it under its own name.
   void adopt_host_working_directory();
@@ -67,6 +69,7 @@ class FileSystem {
 
   [[nodiscard]] const Mount& mount_of(std::string_view guest_path) const;
   [[nodiscard]] std::string_view base_of(std::string_view path) const;
+  std::optional<std::string> link_target(std::string_view guest_path);
   void mount_private(std::string_view guest_path, wasi::Access access);
   const ScratchTree& scratch();
   void create_private_directories(std::string_view guest_path);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <optional>
 
 #include "emscripten/syscalls/encoding.h"
@@ -158,10 +157,11 @@ void access_at(SystemCall& call, Fd base, Pointer address, int32_t mode, int32_t
   }
 }
 
-int32_t readlink_at(SystemCall& call, Fd base, Pointer path, Pointer buffer, Size size) {
+int32_t readlink_at(SystemCall& call, Fd base, Pointer address, Pointer buffer, Size size) {
   const std::span<char> target = call.bytes(buffer, size);
-  require(!target.empty(), EINVAL);
-  return at_path(call, base, path, [&](const Location& at) {
+  const std::string path = read_path(call, base, address);
+  require(!target.empty() && !open_device(call, path, O_RDONLY), EINVAL);
+  return at_path(call, path, [&](const Location& at) {
     return static_cast<int32_t>(at.root.read_link(at.path).copy(target.data(), target.size()));
   });
 }
@@ -232,18 +232,16 @@ void truncate_path(SystemCall& call, Pointer path, int64_t size) {
   });
 }
 
-void change_directory(SystemCall& call, Pointer path) {
-  at_path(call, working_directory, path, [&](const Location& at) {
-    at.root.check_access(at.path + "/.", F_OK);
-    require(at.guest_path.size() < PATH_MAX, ENAMETOOLONG);
-    call.files().set_working_directory(at.guest_path);
-  });
+void change_directory(SystemCall& call, Pointer address) {
+  const std::string path = read_path(call, working_directory, address);
+  at_path(call, path, [&](const Location& at) { at.root.check_access(at.path + "/.", F_OK); });
+  call.files().set_working_directory(path);
 }
 
 void change_to_open_directory(SystemCall& call, Fd fd) {
   const std::string& path = call.descriptors().get(fd).guest_path;
   require(!path.empty(), ENOTDIR);
-  call.files().set_working_directory(normal_path(path));
+  call.files().set_working_directory(path);
 }
 
 int32_t get_working_directory(SystemCall& call, Pointer buffer, Size size) {

@@ -1,10 +1,12 @@
 #include "emscripten/syscalls/scratch_tree.h"
 
+#include <backstop/private_files.h>
 #include <fcntl.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 #include <vector>
 
 #include "wasi/error.h"
@@ -16,6 +18,18 @@ using wasi::Access;
 using wasi::Directory;
 
 constexpr const char* root_name = "0";
+
+// The trees that exist. The mutex also covers making and discarding one.
+struct Registry {
+  std::mutex mutex;
+  std::set<ScratchTree*> trees;
+};
+
+// It is never destroyed, since a guest in a static variable may outlive it.
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
 
 std::shared_ptr<Directory> open_directory(int parent, const std::string& name, Access access) {
   const int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
@@ -37,6 +51,7 @@ std::vector<std::string> names_in(Directory& directory) {
 }  // namespace
 
 ScratchTree::ScratchTree() {
+  const std::scoped_lock lock{registry().mutex};
   std::error_code error;
   holder_path_ = std::filesystem::temp_directory_path(error) / "backstop-XXXXXX";
   wasi::require(!error, error.value());
@@ -53,9 +68,25 @@ ScratchTree::ScratchTree() {
     ::rmdir(holder_path_.c_str());
     throw;
   }
+  registry().trees.insert(this);
 }
 
 ScratchTree::~ScratchTree() {
+  const std::scoped_lock lock{registry().mutex};
+  registry().trees.erase(this);
+  discard();
+}
+
+// The locks are never released, so no guest sees its files vanish or makes new ones.
+void ScratchTree::abandon_all() {
+  registry().mutex.lock();
+  for (ScratchTree* tree : registry().trees) {
+    tree->mutex_.lock();
+    tree->discard();
+  }
+}
+
+void ScratchTree::discard() {
   // Removal needs two descriptors, and the guest may hold all the others.
   writable_root_.reset();
   read_only_root_.reset();
@@ -90,3 +121,7 @@ void ScratchTree::remove() const {
 }
 
 }  // namespace backstop::emscripten
+
+void backstop::abandon_private_files() {
+  emscripten::ScratchTree::abandon_all();
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "wasi/directory.h"
@@ -19,7 +20,15 @@ class ScratchTree {
 
   [[nodiscard]] const wasi::Directory& root(wasi::Access access) const;
 
+  /// While this is held, abandon_all leaves the tree alone. Hold it to use a path in the tree.
+  using Hold = std::unique_lock<std::recursive_mutex>;
+  [[nodiscard]] Hold hold() const { return Hold{mutex_}; }
+
+  /// See abandon_private_files.
+  static void abandon_all();
+
  private:
+  void discard();
   void remove() const;
 
   /// A directory that only this user can enter. The guest's root is inside it.
@@ -27,6 +36,7 @@ class ScratchTree {
   std::shared_ptr<wasi::Directory> holder_;
   std::shared_ptr<wasi::Directory> writable_root_;
   std::shared_ptr<wasi::Directory> read_only_root_;
+  mutable std::recursive_mutex mutex_;
 };
 
 }  // namespace backstop::emscripten

@@ -1,6 +1,8 @@
 """The files, directories and calendar that a program in the glue form sees."""
 
 import shutil
+import signal
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -110,6 +112,44 @@ class Tree(FilesCase):
     def test_the_private_tree_is_removed_after_an_abort(self) -> None:
         for tier in TIERS:
             self.assertEqual(self.guest(tier, self.tool, "put", "/tmp/x", "abort", "").status, 134)
+
+    def status_after(self, tier: str, name: str, *signals: int, ignored: str = "QUIT") -> int:
+        """Sends `signals` to a guest that has a private file and spins."""
+        settings = ("--default-signal", f"--ignore-signal={ignored}", f"TMPDIR={self.scratch}")
+        steps = ("put", "/tmp/x", "spin", name)
+        command = ("env", *settings, str(WASM_RUN), f"--tier={tier}", str(self.tool), *steps)
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                assert process.stdout is not None
+                self.assertEqual(process.stdout.readline(), "spinning\n")
+                self.assertNotEqual(list(self.scratch.iterdir()), [])
+                for number in signals:
+                    process.send_signal(number)
+                self.assertEqual(process.communicate(timeout=60)[0], "")
+            finally:
+                process.kill()
+        self.assertEqual(list(self.scratch.iterdir()), [])
+        return process.returncode
+
+    def test_the_private_tree_is_removed_after_a_signal(self) -> None:
+        for tier in TIERS:
+            for name in ("", "/tmp/file"):
+                for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE):
+                    with self.subTest(tier=tier, name=name, signal=number):
+                        self.assertEqual(self.status_after(tier, name, number), -number)
+
+    def test_an_ignored_signal_stays_ignored(self) -> None:
+        status = self.status_after(TIERS[0], "", signal.SIGHUP, signal.SIGTERM, ignored="HUP")
+        self.assertEqual(status, -signal.SIGTERM)
+
+    def test_the_working_directory_follows_links(self) -> None:
+        (self.box / "a/b").mkdir(parents=True)
+        (self.box / "link").symlink_to("a/b")
+        steps = ("cd", "link", "cat", "../../file", "cd", "/box/link/..")
+        self.assert_prints("/box/a/b\ninside\n/box/a\n", "--dir", ".::/box", self.tool, *steps)
+
+    def test_a_device_has_a_real_path(self) -> None:
+        self.assert_prints("/dev/null\n", self.tool, "realpath", "/dev/null")
 
     def test_the_first_grant_is_the_working_directory(self) -> None:
         self.assert_prints(

@@ -56,6 +56,20 @@ static int hoard(const char* path) {
   return errno == EMFILE ? 0 : -1;
 }
 
+// Says that it has begun, and then never ends. Given a name, it keeps making files of that name.
+static int spin(const char* name) {
+  puts("spinning");
+  for (unsigned count = 0; name[0] != '\0'; ++count) {
+    char path[256];
+    snprintf(path, sizeof path, "%s%u", name, count % 100);
+    if (put(path) != 0) {
+      return -1;
+    }
+  }
+  while (1) {
+  }
+}
+
 static int perform(const char* name, char* operand) {
   struct stat status;
   char text[4096];
@@ -70,6 +84,8 @@ static int perform(const char* name, char* operand) {
   OPERATION("list", list(operand))
   OPERATION("bury", bury(operand))
   OPERATION("hoard", hoard(operand))
+  OPERATION("spin", spin(operand))
+  OPERATION("realpath", realpath(operand, text) == NULL ? -1 : puts(text))
   OPERATION("stat", stat(operand, &status))
   OPERATION("cd", chdir(operand) != 0 ? -1 : puts(getcwd(text, sizeof text)))
   OPERATION("mkdir", mkdir(operand, 0700))
