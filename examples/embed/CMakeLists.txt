@@ -15,12 +15,13 @@ endif()
 
 enable_testing()
 
-# Builds NAME.cpp, and adds a test that it prints NAME.expected when given these arguments.
+# Builds NAME.cpp, and adds a test that with these arguments it prints NAME.expected and succeeds.
 function(add_example name)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE backstop::backstop)
   add_test(NAME embed/${name}
-    COMMAND sh -c "\"$@\" | diff ${name}.expected -" sh $<TARGET_FILE:${name}> ${ARGN}
+    COMMAND bash -o pipefail -c "\"$@\" | diff ${name}.expected -"
+      bash $<TARGET_FILE:${name}> ${ARGN}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()
 

@@ -168,14 +168,16 @@ constexpr const char* wants_handler = "BACKSTOP_TEST_SET_HANDLER";
     std::getenv(wants_handler) != nullptr &&
     std::signal(SIGSEGV, [](int) { std::_Exit(handled_by_the_host); }) != SIG_ERR;
 
-// A guest's fault is a trap. One in a host function belongs to the handler that the host set first.
+void* volatile forbidden_page = nullptr;
+
+// A guest's fault is a trap. One in a host function belongs to the host's handler.
 void fault_in_guest_and_host(Tier tier) {
   const Engine engine{{.tier = tier}};
   Store store{engine};
   Linker linker{store};
   linker.define("host", "fault", [] {
-    void* page = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    *static_cast<volatile char*>(page) = 1;
+    forbidden_page = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *static_cast<volatile char*>(forbidden_page) = 1;
   });
   const auto load = linker.instantiate(Module::from_text(engine, everything)).func("load");
   const Instance caller = linker.instantiate(Module::from_text(engine, R"(
@@ -192,6 +194,34 @@ TEST_P(Stores, FaultsOfTheHostReachItsOwnHandler) {
   EXPECT_EXIT(fault_in_guest_and_host(GetParam()), testing::ExitedWithCode(handled_by_the_host),
               "out of bounds");
   unsetenv(wants_handler);
+}
+
+TEST_P(Stores, AFaultOfTheHostIsFatalIfItHasNoHandler) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_DEATH(fault_in_guest_and_host(GetParam()), "out of bounds");
+}
+
+struct sigaction earlier_handler;
+
+void later_handler(int signal, siginfo_t* info, void* machine) {
+  if (info->si_addr == forbidden_page) {
+    std::_Exit(handled_by_the_host);
+  }
+  earlier_handler.sa_sigaction(signal, info, machine);
+}
+
+void fault_under_a_later_handler(Tier tier) {
+  struct sigaction action {};
+  action.sa_sigaction = later_handler;
+  action.sa_flags = SA_SIGINFO;
+  sigaction(SIGSEGV, &action, &earlier_handler);
+  fault_in_guest_and_host(tier);
+}
+
+TEST_P(Stores, FaultsOfTheGuestTrapThroughAHandlerThatWasSetLater) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(fault_under_a_later_handler(GetParam()), testing::ExitedWithCode(handled_by_the_host),
+              "out of bounds");
 }
 
 }  // namespace
