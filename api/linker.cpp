@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
 #include <list>
 #include <map>
 #include <string>
@@ -9,6 +11,7 @@
 #include <vector>
 
 #include "api/boundary.h"
+#include "api/hosts.h"
 #include "api/internal.h"
 #include "api/module_state.h"
 #include "api/store_state.h"
@@ -17,10 +20,19 @@
 namespace backstop {
 
 struct detail::LinkerState {
+  // What the resolvers of one host (hosts.h) share.
+  struct Host {
+    std::optional<Module> module;
+  };
+  struct AddedResolver {
+    Resolver resolve;
+    std::shared_ptr<const Host> host = nullptr;
+  };
+
   StoreId store;
   std::map<std::pair<std::string, std::string>, rt::External> definitions;
   // Lists, since a resolver or a hook may add another while it runs.
-  std::list<Resolver> resolvers;
+  std::list<AddedResolver> resolvers;
   std::list<internal::InstantiationHooks> hooks;
   bool traps_unknown_imports = false;
 };
@@ -65,13 +77,33 @@ class UnknownImport final : public detail::HostFunction {
   const rt::Import& import_;
 };
 
+// Null if the linker has none.
+const LinkerState::Host* host_for(const LinkerState& linker, const Module& module) {
+  const LinkerState::Host* last = nullptr;
+  const LinkerState::Host* last_for_module = nullptr;
+  for (const auto& [resolver, host] : linker.resolvers) {
+    if (host == nullptr) {
+      continue;
+    }
+    last = host.get();
+    if (host->module && Access::state(*host->module) == Access::state(module)) {
+      last_for_module = last;
+    }
+  }
+  return last_for_module == nullptr ? last : last_for_module;
+}
+
 std::optional<rt::External> resolve(const LinkerState& linker, const Module& module, size_t index) {
   const Import& import = module.imports()[index];
   if (const auto defined = linker.definitions.find({import.module, import.name});
       defined != linker.definitions.end()) {
     return defined->second;
   }
-  for (const Resolver& resolver : linker.resolvers) {
+  const LinkerState::Host* const chosen = host_for(linker, module);
+  for (const auto& [resolver, host] : linker.resolvers) {
+    if (host != nullptr && host.get() != chosen) {
+      continue;
+    }
     if (const std::optional<Extern> resolved = resolver(module, import)) {
       return unwrap(state_of(linker.store), *resolved);
     }
@@ -158,7 +190,7 @@ void Linker::add_resolver(Resolver resolver) {
   if (!resolver) {
     throw UsageError{"a resolver needs a callable"};
   }
-  state_->resolvers.push_back(std::move(resolver));
+  state_->resolvers.push_back({std::move(resolver)});
 }
 
 void Linker::trap_unknown_imports() {
@@ -186,6 +218,20 @@ Instance Linker::instantiate(const Module& module) {
 
 Result<Instance> Linker::try_instantiate(const Module& module) {
   return attempt([&] { return instantiate(module); });
+}
+
+void internal::add_host(Linker& linker, std::optional<Module> module,
+                        const std::function<void()>& add) {
+  std::list<LinkerState::AddedResolver>& resolvers = Access::state(linker)->resolvers;
+  const auto host = std::make_shared<LinkerState::Host>(LinkerState::Host{std::move(module)});
+  const auto earlier = std::ssize(resolvers);
+  const Result<> added = attempt(add);
+  const auto first = std::next(resolvers.begin(), earlier);
+  if (!added) {
+    resolvers.erase(first, resolvers.end());
+    added.failure().raise();
+  }
+  std::for_each(first, resolvers.end(), [&](auto& resolver) { resolver.host = host; });
 }
 
 void internal::add_hooks(Linker& linker, InstantiationHooks hooks) {

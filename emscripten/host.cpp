@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "api/hosts.h"
 #include "emscripten/guest.h"
 #include "emscripten/lifecycle.h"
 #include "emscripten/minified.h"
@@ -108,11 +109,13 @@ Emscripten add_emscripten(Linker& linker, const Module& module, WasiOptions opti
   const Module adapted = internal::derive(named, "substitutes", emscripten::with_substitutes);
 
   const Wasi wasi{std::move(options)};
-  wasi.add_to(linker);
-  if (is_from_emscripten) {
-    emscripten::add_library(linker, adapted, wasi);
-  }
-  emscripten::add_unwinding_imports(linker);
+  internal::add_host(linker, adapted, [&] {
+    wasi.add_to(linker);
+    if (is_from_emscripten) {
+      emscripten::add_library(linker, adapted, wasi);
+    }
+    emscripten::add_unwinding_imports(linker);
+  });
   emscripten::add_hooks(linker, module, adapted);
   return Emscripten{wasi};
 }

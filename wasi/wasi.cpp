@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "api/hosts.h"
 #include "wasi/preview1/functions.h"
 
 namespace backstop {
@@ -22,13 +23,15 @@ WasiOptions& WasiOptions::inherit_streams() {
 Wasi::Wasi(WasiOptions options) : process_(std::make_shared<wasi::Process>(std::move(options))) {}
 
 void Wasi::add_to(Linker& linker) const {
-  linker.add_resolver([&store = linker.store(), process = process_](
-                          const Module& /*module*/, const Import& import) -> std::optional<Extern> {
+  const Resolver resolver = [&store = linker.store(), process = process_](
+                                const Module& /*module*/,
+                                const Import& import) -> std::optional<Extern> {
     if (import.module != "wasi_snapshot_preview1") {
       return std::nullopt;
     }
     return wasi::link<wasi::Call>(store, wasi::preview1_functions(), import, process);
-  });
+  };
+  internal::add_host(linker, std::nullopt, [&] { linker.add_resolver(resolver); });
 }
 
 std::optional<std::string> Wasi::denied_path() const {
