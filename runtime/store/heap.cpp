@@ -218,6 +218,12 @@ void Heap::mark_and_sweep(bool is_idle) {
     space_->clear_marks();
     throw;
   }
+  // The last exception is no root while the store is idle, but reports of traps look at it.
+  Context& context = store_.context();
+  if (context.pending != nullptr && context.pending != context.scratch &&
+      !space_->is_marked(context.pending)) {
+    context.pending = nullptr;
+  }
   if (store_.options().collect_at_every_allocation) {
     space_->poison_unmarked();
   }
