@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "api/access.h"
 #include "api/hosts.h"
 #include "emscripten/guest.h"
 #include "emscripten/lifecycle.h"
@@ -133,7 +134,7 @@ int Emscripten::run(const Instance& instance) const {
     return run_command(instance);
   }
   try {
-    const int status = emscripten::run_main(instance, wasi_.process()->arguments());
+    const int status = emscripten::run_main(instance, detail::Access::state(wasi_)->arguments());
     emscripten::run_exit_handlers(instance);
     return status;
   } catch (const Exit& exit) {

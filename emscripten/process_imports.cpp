@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "api/access.h"
 #include "api/internal.h"
 #include "emscripten/abi.h"
 #include "emscripten/lifecycle.h"
@@ -116,21 +117,22 @@ Func make_random(const Host& host) {
 
 template <uint32_t Descriptor>
 Func make_print_line(const Host& host) {
-  return {host.store, [process = host.wasi.process()](Caller& caller, Address text) {
+  return {host.store, [process = detail::Access::state(host.wasi)](Caller& caller, Address text) {
             process->write_text(Descriptor, fmt::format("{}\n", caller.memory().c_string(text)));
           }};
 }
 
 template <uint32_t Descriptor>
 Func make_print_sized_line(const Host& host) {
-  return {host.store, [process = host.wasi.process()](Caller& caller, Address text, uint32_t size) {
-            process->write_text(Descriptor,
-                                fmt::format("{}\n", caller.memory().string(text, size)));
-          }};
+  return {
+      host.store,
+      [process = detail::Access::state(host.wasi)](Caller& caller, Address text, uint32_t size) {
+        process->write_text(Descriptor, fmt::format("{}\n", caller.memory().string(text, size)));
+      }};
 }
 
 Func make_get_program_name(const Host& host) {
-  const std::vector<std::string>& arguments = host.wasi.process()->arguments();
+  const std::vector<std::string>& arguments = detail::Access::state(host.wasi)->arguments();
   const std::string name = arguments.empty() ? "" : arguments.front();
   return {host.store, [name](Caller& caller, Address address, uint32_t size) {
             const std::span<uint8_t> buffer = caller.memory().bytes(address, size);

@@ -20,10 +20,10 @@ WasiOptions& WasiOptions::inherit_streams() {
   return *this;
 }
 
-Wasi::Wasi(WasiOptions options) : process_(std::make_shared<wasi::Process>(std::move(options))) {}
+Wasi::Wasi(WasiOptions options) : state_(std::make_shared<wasi::Process>(std::move(options))) {}
 
 void Wasi::add_to(Linker& linker) const {
-  const Resolver resolver = [&store = linker.store(), process = process_](
+  const Resolver resolver = [&store = linker.store(), process = state_](
                                 const Module& /*module*/,
                                 const Import& import) -> std::optional<Extern> {
     if (import.module != "wasi_snapshot_preview1") {
@@ -35,7 +35,7 @@ void Wasi::add_to(Linker& linker) const {
 }
 
 std::optional<std::string> Wasi::denied_path() const {
-  return process_->denied_path();
+  return state_->denied_path();
 }
 
 Wasi add_wasi(Linker& linker, WasiOptions options) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <vector>
 
+#include "api/access.h"
 #include "emscripten/syscalls/packages.h"
 #include "emscripten/syscalls/system.h"
 
@@ -47,7 +48,8 @@ std::optional<Extern> not_implemented(Store& store, const Import& import) {
 
 }  // namespace
 
-SystemCalls::SystemCalls(const Wasi& wasi) : system_(std::make_shared<System>(wasi.process())) {}
+SystemCalls::SystemCalls(const Wasi& wasi)
+    : system_(std::make_shared<System>(detail::Access::state(wasi))) {}
 
 bool SystemCalls::provides(std::string_view name) {
   return name.starts_with(system_call_prefix) ||

@@ -4,6 +4,8 @@
 // files, its input is empty and its output is discarded.
 #pragma once
 
+#include <backstop/detail/handle.h>
+
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -41,21 +43,26 @@ OutputStream capture(std::string& text);
 
 /// Gives a guest one host directory and everything beneath it.
 struct DirectoryGrant {
+  /// The directory, as the host names it.
   std::string host_path;
   /// The name under which the guest sees it. If empty, `host_path` as written.
   std::string guest_path = {};
+  /// Refuses every change beneath it.
   bool read_only = false;
 };
 
 /// Everything of the host that a guest may see.
 struct WasiOptions {
+  /// The default of `max_descriptors`.
   static constexpr uint32_t default_max_descriptors = 1024;
 
   /// The command line, beginning with the program's name.
   std::vector<std::string> arguments = {};
   /// Entries of the form NAME=VALUE.
   std::vector<std::string> environment = {};
+  /// The only files that the guest can reach.
   std::vector<DirectoryGrant> directories = {};
+  /// Descriptors 0, 1 and 2.
   InputStream standard_input = {};
   OutputStream standard_output = {};
   OutputStream standard_error = {};
@@ -74,16 +81,16 @@ class Wasi {
   explicit Wasi(WasiOptions options);
 
   /// Provides `wasi_snapshot_preview1`, with pointers of the width that each module declares.
+  /// For later instances, it takes the place of any that was added before.
   void add_to(Linker& linker) const;
 
   /// The last path that the guest was refused because no grant allows the access.
   [[nodiscard]] std::optional<std::string> denied_path() const;
 
-  /// For hosts that build on WASI. Process is not part of the public API.
-  [[nodiscard]] const std::shared_ptr<wasi::Process>& process() const { return process_; }
-
  private:
-  std::shared_ptr<wasi::Process> process_;
+  friend detail::Access;
+
+  std::shared_ptr<wasi::Process> state_;
 };
 
 /// Makes a Wasi and adds it to `linker`.
