@@ -29,8 +29,7 @@ const uint8_t* stub_address(uint64_t stub);
 // The native entry of every function that is not compiled.
 const void* exit_entry();
 
-// Runs the callee's native entry. An Invoker.
-rt::Outcome invoke(rt::Context& context, rt::FunctionInstance& callee,
-                   rt::Instance* caller) noexcept;
+// What runs the native entry of a function of this type.
+rt::Invoker invoker(const rt::DefinedType& type);
 
 }  // namespace backstop::jit::target

@@ -107,7 +107,7 @@ void CompiledModule::compile_all() {
 
 void CompiledModule::use_entry(rt::FunctionInstance& function, const void* entry) {
   function.native_entry = entry;
-  function.invoke = jit::target::invoke;
+  function.invoke = jit::target::invoker(function.type());
 }
 
 void CompiledModule::prepare_entry(rt::Context& context, const rt::FunctionInstance& function,

@@ -149,18 +149,24 @@ class StubWriter {
     }
     a_.mov(context, x86::rdi);
     a_.mov(scratch, x86::rsi);
-    a_.mov(activation, x86::rdx);
-    a_.mov(word_at(activation, offsetof(CompiledActivation, entry_stack)), x86::rsp);
+    a_.sub(x86::rsp, sizeof(CompiledActivation));
+    a_.mov(x86::rax, reinterpret_cast<uintptr_t>(&walk));
+    a_.mov(word_at(x86::rsp, offsetof(rt::Activation, walk)), x86::rax);
+    a_.mov(x86::rax, word_at(context, offsetof(Context, activation)));
+    a_.mov(word_at(x86::rsp, offsetof(rt::Activation, previous)), x86::rax);
+    a_.mov(word_at(context, offsetof(Context, activation)), x86::rsp);
     load_callee_instance();
     load_integer_arguments(context);
     a_.call(callee_entry());
     mark(Stub::enter_return);
     a_.mov(transfer_slot(context, 0), x86::rax);
-    a_.vmovq(word_at(activation, offsetof(CompiledActivation, float_result)), x86::xmm0);
     static_assert(raw(Outcome::returned) == 0 && raw(Outcome::threw) == 1);
     a_.setc(x86::al);
     a_.movzx(x86::eax, x86::al);
     a_.bind(leave);
+    a_.mov(scratch, word_at(x86::rsp, offsetof(rt::Activation, previous)));
+    a_.mov(word_at(context, offsetof(Context, activation)), scratch);
+    a_.add(x86::rsp, sizeof(CompiledActivation));
     for (auto saved = saved_for_host.rbegin(); saved != saved_for_host.rend(); ++saved) {
       a_.pop(*saved);
     }
@@ -169,8 +175,7 @@ class StubWriter {
     // Drops every compiled frame of the innermost activation.
     a_.bind(abort_);
     a_.mov(context, word_at(instance, offsetof(rt::Instance, context)));
-    a_.mov(activation, word_at(context, offsetof(Context, activation)));
-    a_.mov(x86::rsp, word_at(activation, offsetof(CompiledActivation, entry_stack)));
+    a_.mov(x86::rsp, word_at(context, offsetof(Context, activation)));
     a_.mov(x86::eax, raw(Outcome::aborted));
     a_.jmp(leave);
   }

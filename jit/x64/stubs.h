@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "jit/ir/operation.h"
 #include "runtime/exec/trap_kind.h"
@@ -11,7 +12,7 @@
 namespace backstop::jit::x64 {
 
 enum class Stub : uint32_t {
-  // From C++: Outcome enter(Context&, FunctionInstance&, CompiledActivation&).
+  // The Invoker of a compiled function. The second loads floats too, and leaves one in xmm0.
   enter,
   enter_with_floats,
   // The native entry of a function that is not compiled: calls its `invoke`.
@@ -40,16 +41,15 @@ constexpr Stub operation_stub(ir::Operation operation) {
 // The words that a stub saves below its return address before it calls C++.
 inline constexpr int stub_frame_words = 3;
 
-// A run of compiled frames. The stubs fill it in.
+// A run of compiled frames, on the stack just above them. The stubs fill it in.
 struct CompiledActivation {
   rt::Activation link;
-  // Where a trap resumes.
-  uintptr_t entry_stack;
   // While it is calling out or trapping: the frame of the stub, and the instance that called it.
   const uintptr_t* exit_stack;
   const rt::Instance* exit_instance;
-  rt::Slot float_result;
 };
+
+void walk(const rt::Activation& link, std::vector<rt::Site>& sites);
 
 // Throws std::system_error the first time if there is no code space.
 const uint8_t* address_of(Stub stub);

@@ -1,0 +1,108 @@
+// Entering compiled code, and turning its faults into traps.
+
+#include <ucontext.h>
+
+#include <bit>
+#include <csignal>
+#include <mutex>
+
+#include "jit/code/code_space.h"
+#include "jit/target.h"
+#include "jit/x64/stubs.h"
+#include "runtime/store/store.h"
+
+namespace backstop::jit::target {
+namespace {
+
+using x64::Stub;
+
+// The ABI returns this in eax and xmm0.
+struct FloatOutcome {
+  rt::Outcome outcome;
+  double first_result;
+};
+using FloatInvoker = FloatOutcome (*)(rt::Context&, rt::FunctionInstance&) noexcept;
+
+// Set once by `initialize`, so that a call and the signal handler read plain variables.
+struct Process {
+  rt::Invoker enter = nullptr;
+  FloatInvoker enter_with_floats = nullptr;
+  const CodeSpace* code_space = nullptr;
+  const uint8_t* out_of_bounds = nullptr;
+  struct sigaction previous_handler {};
+};
+constinit Process process;
+
+template <typename Function>
+Function callable(Stub stub) {
+  return reinterpret_cast<Function>(reinterpret_cast<uintptr_t>(address_of(stub)));
+}
+
+void pass_on(int signal, siginfo_t* info, void* machine) {
+  const struct sigaction& previous = process.previous_handler;
+  if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN) {
+    // A fault happens again on return, but a signal that was sent must be sent again.
+    const bool was_sent = info->si_code <= 0;
+    if (!was_sent || previous.sa_handler == SIG_DFL) {
+      sigaction(signal, &previous, nullptr);
+    }
+    if (was_sent && previous.sa_handler == SIG_DFL) {
+      static_cast<void>(raise(signal));
+    }
+  } else if ((previous.sa_flags & SA_SIGINFO) != 0) {
+    previous.sa_sigaction(signal, info, machine);
+  } else {
+    previous.sa_handler(signal);
+  }
+}
+
+// A fault is ours only if compiled code touched one of its own store's guards. The access then
+// becomes a call to the trap stub, which runs outside the handler.
+void handle_fault(int signal, siginfo_t* info, void* machine) {
+  greg_t* registers = static_cast<ucontext_t*>(machine)->uc_mcontext.gregs;
+  const auto* instance = reinterpret_cast<const rt::Instance*>(registers[REG_R14]);
+  if (info->si_code <= 0 || !process.code_space->contains(registers[REG_RIP]) ||
+      !instance->context->store->is_guarded(info->si_addr)) {
+    pass_on(signal, info, machine);
+    return;
+  }
+  registers[REG_RSP] -= sizeof(greg_t);
+  *reinterpret_cast<greg_t*>(registers[REG_RSP]) = registers[REG_RIP] + 1;
+  registers[REG_RIP] = reinterpret_cast<greg_t>(process.out_of_bounds);
+}
+
+rt::Outcome invoke_with_floats(rt::Context& context, rt::FunctionInstance& callee,
+                               rt::Instance* /*caller*/) noexcept {
+  // `callee` may be Context::loop_entry, which a nested call reuses.
+  const std::vector<rt::ValueType>& results = callee.type().results;
+  const FloatOutcome returned = process.enter_with_floats(context, callee);
+  const ir::Type first =
+      results.empty() ? ir::Type::i32 : ir::type_of(results.front().representation());
+  if (!is_integer(first)) {
+    context.transfer[0] = std::bit_cast<rt::Slot>(returned.first_result) &
+                          (first == ir::Type::f32 ? UINT32_MAX : UINT64_MAX);
+  }
+  return returned.outcome;
+}
+
+}  // namespace
+
+void initialize() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    process.enter = callable<rt::Invoker>(Stub::enter);
+    process.enter_with_floats = callable<FloatInvoker>(Stub::enter_with_floats);
+    process.code_space = &CodeSpace::instance();
+    process.out_of_bounds = address_of(x64::trap_stub(rt::TrapKind::memory_out_of_bounds));
+    struct sigaction action {};
+    action.sa_sigaction = handle_fault;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+    sigaction(SIGSEGV, &action, &process.previous_handler);
+  });
+}
+
+rt::Invoker invoker(const rt::DefinedType& type) {
+  return type.has_floats ? invoke_with_floats : process.enter;
+}
+
+}  // namespace backstop::jit::target
