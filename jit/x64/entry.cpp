@@ -30,6 +30,7 @@ struct Process {
   const CodeSpace* code_space = nullptr;
   const uint8_t* out_of_bounds = nullptr;
   struct sigaction previous_handler {};
+  std::atomic<bool> previous_handler_has_run = false;
 };
 constinit Process process;
 
@@ -38,8 +39,32 @@ Function callable(Stub stub) {
   return reinterpret_cast<Function>(reinterpret_cast<uintptr_t>(address_of(stub)));
 }
 
+// What the kernel would do next, had our handler not been set.
+struct sigaction take_previous_action() {
+  struct sigaction action = process.previous_handler;
+  const bool runs_once = (action.sa_flags & SA_RESETHAND) != 0;
+  if (runs_once && process.previous_handler_has_run.exchange(true)) {
+    action.sa_handler = SIG_DFL;
+  }
+  return action;
+}
+
+void call_handler(const struct sigaction& action, int signal, siginfo_t* info, void* machine) {
+  // The return from our own handler restores the mask.
+  sigset_t blocked = action.sa_mask;
+  if ((action.sa_flags & SA_NODEFER) == 0) {
+    sigaddset(&blocked, signal);
+  }
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  if ((action.sa_flags & SA_SIGINFO) != 0) {
+    action.sa_sigaction(signal, info, machine);
+  } else {
+    action.sa_handler(signal);
+  }
+}
+
 void pass_on(int signal, siginfo_t* info, void* machine) {
-  const struct sigaction& previous = process.previous_handler;
+  const struct sigaction previous = take_previous_action();
   if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN) {
     // A fault happens again on return, but a signal that was sent must be sent again.
     const bool was_sent = info->si_code <= 0;
@@ -49,10 +74,8 @@ void pass_on(int signal, siginfo_t* info, void* machine) {
     if (was_sent && previous.sa_handler == SIG_DFL) {
       static_cast<void>(raise(signal));
     }
-  } else if ((previous.sa_flags & SA_SIGINFO) != 0) {
-    previous.sa_sigaction(signal, info, machine);
   } else {
-    previous.sa_handler(signal);
+    call_handler(previous, signal, info, machine);
   }
 }
 

@@ -1,11 +1,14 @@
 // Linking, limits, and the lifetimes of stores and their handles.
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <memory>
 #include <optional>
+#include <tuple>
+#include <utility>
 
 #include "tests/api/fixture.h"
 
@@ -199,6 +202,38 @@ TEST_P(Stores, FaultsOfTheHostReachItsOwnHandler) {
 TEST_P(Stores, AFaultOfTheHostIsFatalIfItHasNoHandler) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_DEATH(fault_in_guest_and_host(GetParam()), "out of bounds");
+}
+
+constexpr const char* wants_reporter = "BACKSTOP_TEST_SET_REPORTER";
+
+// As crash reporters do, it runs once with other signals held off, and lets the fault happen again.
+void report_crash(int /*signal*/) {
+  static bool has_run = false;
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  if (std::exchange(has_run, true) || sigismember(&blocked, SIGUSR1) == 0 ||
+      sigismember(&blocked, SIGSEGV) == 0) {
+    std::_Exit(EXIT_FAILURE);
+  }
+  constexpr std::string_view report = "crashed";
+  std::ignore = write(STDERR_FILENO, report.data(), report.size());
+}
+
+bool set_reporter() noexcept {
+  struct sigaction action {};
+  action.sa_handler = report_crash;
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  sigaddset(&action.sa_mask, SIGUSR1);
+  return sigaction(SIGSEGV, &action, nullptr) == 0;
+}
+
+[[maybe_unused]] const bool has_reporter = std::getenv(wants_reporter) != nullptr && set_reporter();
+
+TEST_P(Stores, TheHostsHandlerRunsWithItsOwnFlagsAndMask) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  setenv(wants_reporter, "1", 1);
+  EXPECT_EXIT(fault_in_guest_and_host(GetParam()), testing::KilledBySignal(SIGSEGV), "crashed");
+  unsetenv(wants_reporter);
 }
 
 struct sigaction earlier_handler;
