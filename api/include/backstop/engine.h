@@ -34,14 +34,15 @@ enum class Tier : std::uint8_t {
   stress,
 };
 
-/// Receives diagnostic text in whole lines. It may be called from any thread, and must not throw.
+/// Receives diagnostic text in whole lines. It may be called from any thread, and must neither
+/// throw nor use a store.
 using TextSink = std::function<void(std::string_view)>;
 
 /// Settings that are fixed for an engine's lifetime.
 struct EngineOptions {
   /// What runs functions.
   Tier tier = Tier::automatic;
-  /// Makes loops notice an `Interrupter`, at a small cost. Calls always notice it.
+  /// Makes loops notice an `Interrupter`, at a small cost. Without it, a loop may never stop.
   bool interruptible_loops = false;
   /// Compiles all of a module's functions, on all cores, when it is first instantiated.
   bool compile_all = false;
