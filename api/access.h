@@ -28,8 +28,6 @@ struct Access {
     return object.state_;
   }
 
-  static Caller make_caller(const Handle& instance) { return Caller{instance}; }
-
   static const StoreId& id(const Store& store) { return store.id_; }
 
   static Ref make_ref(RefKind kind, StoreId store, Slot word, std::shared_ptr<void> root) {

@@ -1,6 +1,7 @@
 #include "api/boundary.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <utility>
 
 #include "api/engine_state.h"
@@ -17,10 +18,7 @@ static_assert(rt::raw(HostOutcome::returned) == rt::raw(rt::Outcome::returned) &
               rt::raw(HostOutcome::threw) == rt::raw(rt::Outcome::threw) &&
               rt::raw(HostOutcome::aborted) == rt::raw(rt::Outcome::aborted));
 
-struct HostClosure {
-  StoreState& state;
-  std::unique_ptr<HostFunction> body;
-};
+static_assert(HostFunction::body_offset == offsetof(rt::FunctionInstance, data));
 
 // A trap that comes from a nested call keeps the backtrace that it has.
 Trap with_backtrace(const rt::Context& context, const Trap& trap) {
@@ -28,30 +26,6 @@ Trap with_backtrace(const rt::Context& context, const Trap& trap) {
     return trap;
   }
   return Access::make_trap(trap.kind(), trap.what(), to_public(rt::live_backtrace(context)));
-}
-
-[[gnu::cold]] rt::Outcome capture_current_exception(StoreState& state) noexcept {
-  try {
-    return static_cast<rt::Outcome>(fail_host_call(state.id(), Failure::current()));
-  } catch (...) {
-    return rt::raise_host_exception(state.context(), std::current_exception());
-  }
-}
-
-rt::Outcome invoke_host(rt::Context& context, rt::FunctionInstance& callee,
-                        rt::Instance* instance) noexcept {
-  const auto& closure = *static_cast<const HostClosure*>(callee.data);
-  StoreState& state = closure.state;
-  try {
-    Caller caller = Access::make_caller({state.id(), instance});
-    const HostOutcome outcome = closure.body->call(caller, state.id(), context.transfer.data());
-    if (state.is_abandoned()) [[unlikely]] {
-      throw store_is_gone();
-    }
-    return static_cast<rt::Outcome>(outcome);
-  } catch (...) {
-    return capture_current_exception(state);
-  }
 }
 
 Failure take_exception(StoreState& state) {
@@ -81,11 +55,29 @@ Failure take_abort(StoreState& state) {
 
 rt::FunctionInstance& add_host_function(StoreState& state, rt::TypeHandle type,
                                         std::unique_ptr<HostFunction> body) {
-  rt::FunctionInstance& function = state.runtime().add_host_function(
-      std::move(type), invoke_host,
-      std::make_shared<HostClosure>(HostClosure{state, std::move(body)}));
+  body->attach(state.id());
+  const rt::Invoker invoker = body->invoker();
+  rt::FunctionInstance& function =
+      state.runtime().add_host_function(std::move(type), invoker, std::move(body));
   function.native_entry = Access::state(state.engine())->tiers->host_function_entry();
   return function;
+}
+
+// The state outlives its store until the outermost call returns.
+rt::Outcome fail_with_current_exception(const StoreId& store) noexcept {
+  try {
+    return static_cast<rt::Outcome>(fail_host_call(store, Failure::current()));
+  } catch (...) {
+    return rt::raise_host_exception(store.anchor->state->context(), std::current_exception());
+  }
+}
+
+rt::Outcome fail_for_lost_store(const StoreId& store) noexcept {
+  try {
+    throw store_is_gone();
+  } catch (...) {
+    return fail_with_current_exception(store);
+  }
 }
 
 void make_pending(StoreState& state, const Exception& exception) {

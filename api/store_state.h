@@ -26,7 +26,6 @@ class StoreState {
   void abandon();
   // For the end of a call. Frees the state if it is abandoned and no call is left.
   void free_if_abandoned();
-  bool is_abandoned() const { return is_abandoned_; }
 
   const StoreId& id() const { return id_; }
   Store& owner() const { return owner_; }
@@ -46,7 +45,8 @@ class StoreState {
   // See internal::restore_after_failure. Null where an instance has no such global.
   void set_restored_global(const rt::Instance& instance, rt::Slot* value);
   rt::Slot* restored_global(const rt::Instance* instance) const {
-    if (instance == nullptr || number_of(*instance) >= restored_globals_.size()) {
+    if (restored_globals_.empty() || instance == nullptr ||
+        number_of(*instance) >= restored_globals_.size()) {
       return nullptr;
     }
     return restored_globals_[number_of(*instance)];

@@ -2,6 +2,7 @@
 
 #include <ucontext.h>
 
+#include <atomic>
 #include <bit>
 #include <csignal>
 #include <mutex>
@@ -89,7 +90,8 @@ void handle_fault(int signal, siginfo_t* info, void* machine) {
     pass_on(signal, info, machine);
     return;
   }
-  registers[REG_RSP] -= sizeof(greg_t);
+  constexpr greg_t return_address_size = 8;
+  registers[REG_RSP] -= return_address_size;
   *reinterpret_cast<greg_t*>(registers[REG_RSP]) = registers[REG_RIP] + 1;
   registers[REG_RIP] = reinterpret_cast<greg_t>(process.out_of_bounds);
 }

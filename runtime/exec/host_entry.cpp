@@ -4,6 +4,8 @@
 #include <sys/auxv.h>
 #include <sys/resource.h>
 
+#include <algorithm>
+
 #include "runtime/exec/trap.h"
 #include "runtime/store/store.h"
 
@@ -18,6 +20,20 @@ constexpr uintptr_t most_headroom = uintptr_t{512} << 10;
 // The size of a stack that the host has switched to, such as a fiber's, cannot be found out. Wasm
 // uses this much of it, unless the store's max_stack says otherwise.
 constexpr uint64_t unknown_stack_allowance = uint64_t{32} << 10;
+
+// The addresses of a thread's stack that Wasm frames may use. The headroom lies below `floor`.
+struct UsableStack {
+  uintptr_t floor = 0;
+  uintptr_t size = 0;
+
+  bool contains(uintptr_t address) const { return address - floor < size; }
+};
+
+uintptr_t limit_for(uintptr_t position, uintptr_t floor, uint64_t max_stack) {
+  // Rounded, so that calls from nearby depths agree on it.
+  constexpr uintptr_t alignment = 1024;
+  return (position - std::min<uint64_t>(max_stack, position - floor)) & ~(alignment - 1);
+}
 
 struct StackBounds {
   uintptr_t bottom = 0;
@@ -54,18 +70,21 @@ UsableStack usable_part(StackBounds stack) {
 
 void HostEntry::set_limit(Context& context, uintptr_t position) noexcept {
   static thread_local const StackBounds bounds = find_thread_stack();
-  thread_stack = usable_part(bounds);
+  const UsableStack thread_stack = usable_part(bounds);
 
   uintptr_t limit = thread_stack.floor;
   context.stack_bottom = bounds.bottom;
   if (thread_stack.contains(position)) {
     limit = limit_for(position, thread_stack.floor, context.max_stack);
+    last_entry = {position, context.max_stack, limit};
   } else if (position - bounds.bottom >= bounds.size) {
     const bool is_default = context.max_stack == StoreOptions::default_max_stack;
     limit = limit_for(position, 0, is_default ? unknown_stack_allowance : context.max_stack);
     context.stack_bottom = limit - std::min(limit, least_headroom);
   }
-  context.store->set_stack_limit(limit);
+  if (limit != context.stack_limit.load(std::memory_order_relaxed)) {
+    context.store->set_stack_limit(limit);
+  }
 }
 
 Outcome HostEntry::refuse(Context& context, uintptr_t position) noexcept {

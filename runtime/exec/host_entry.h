@@ -5,20 +5,11 @@
 // path of every call from the host, so it makes no system call after a thread's first.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "runtime/exec/context.h"
 
 namespace backstop::rt {
-
-// The addresses of a thread's stack that Wasm frames may use. The headroom lies below `floor`.
-struct UsableStack {
-  uintptr_t floor = 0;
-  uintptr_t size = 0;
-
-  bool contains(uintptr_t address) const { return address - floor < size; }
-};
 
 class HostEntry {
  public:
@@ -33,9 +24,9 @@ class HostEntry {
     context.stack_top = position_;
     // Successive calls nearly always want the limit that is there, and then nothing is written
     // that could race with an interruption.
-    if (!thread_stack.contains(position_) ||
-        limit_above(thread_stack.floor) != context.stack_limit.load(std::memory_order_relaxed))
-        [[unlikely]] {
+    has_room_ = position_ == last_entry.position && context.max_stack == last_entry.max_stack &&
+                context.stack_limit.load(std::memory_order_relaxed) == last_entry.limit;
+    if (!has_room_) [[unlikely]] {
       set_limit(context, position_);
     }
   }
@@ -47,23 +38,21 @@ class HostEntry {
 
   // Calls `callee` with the arguments in `transfer`, or traps if the stack is used up.
   Outcome call(FunctionInstance& callee) noexcept {
-    if (position_ < context_.stack_limit.load(std::memory_order_relaxed) ||
-        position_ > context_.stack_top) [[unlikely]] {
+    if (!has_room_ && (position_ < context_.stack_limit.load(std::memory_order_relaxed) ||
+                       position_ > context_.stack_top)) [[unlikely]] {
       return refuse(context_, position_);
     }
     return rt::call(context_, callee, nullptr);
   }
 
  private:
-  static constexpr uintptr_t limit_alignment = 1024;
-  static constinit inline thread_local UsableStack thread_stack{};
-
-  static uintptr_t limit_for(uintptr_t position, uintptr_t floor, uint64_t max_stack) {
-    return (position - std::min<uint64_t>(max_stack, position - floor)) & ~(limit_alignment - 1);
-  }
-  uintptr_t limit_above(uintptr_t floor) const {
-    return limit_for(position_, floor, context_.max_stack);
-  }
+  // The last outermost entry on this thread's own stack that had room.
+  struct LastEntry {
+    uintptr_t position;
+    uint64_t max_stack;
+    uintptr_t limit;
+  };
+  static constinit inline thread_local LastEntry last_entry{};
 
   static void set_limit(Context& context, uintptr_t position) noexcept;
   static Outcome refuse(Context& context, uintptr_t position) noexcept;
@@ -71,6 +60,7 @@ class HostEntry {
   Context& context_;
   uintptr_t outer_top_;
   uintptr_t position_;
+  bool has_room_ = false;  // Known without another look.
 };
 
 }  // namespace backstop::rt

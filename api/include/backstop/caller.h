@@ -10,6 +10,10 @@ namespace backstop {
 class Instance;
 class Store;
 
+namespace detail {
+class HostFunction;
+}
+
 /// Given to a host function whose first parameter is `Caller&`. Valid until that function returns.
 class Caller {
  public:
@@ -34,6 +38,7 @@ class Caller {
 
  private:
   friend detail::Access;
+  friend detail::HostFunction;
   explicit Caller(const detail::Handle& instance) : instance_(instance) {}
 
   detail::Handle instance_;

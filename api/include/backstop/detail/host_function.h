@@ -7,11 +7,20 @@
 #include <backstop/result.h>
 #include <backstop/types.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <tuple>
 #include <type_traits>
 #include <utility>
+
+/// The engine's own types, named only so that it can call a host function with no step between.
+namespace backstop::rt {
+struct Context;
+struct FunctionInstance;
+class Instance;
+enum class Outcome : std::uint32_t;
+}  // namespace backstop::rt
 
 namespace backstop::detail {
 
@@ -21,9 +30,18 @@ enum class HostOutcome : std::uint32_t { returned, threw, aborted };
 /// Records `failure` in the store, to be propagated when the host function returns.
 HostOutcome fail_host_call(const StoreId& store, const Failure& failure);
 
+/// The same for the C++ exception that is being handled, and for a store that has been destroyed.
+rt::Outcome fail_with_current_exception(const StoreId& store) noexcept;
+rt::Outcome fail_for_lost_store(const StoreId& store) noexcept;
+
 /// The body of a host function, owned by its store.
 class HostFunction {
  public:
+  using Invoker = rt::Outcome (*)(rt::Context&, rt::FunctionInstance&, rt::Instance*) noexcept;
+
+  /// Where a FunctionInstance keeps the address of its body.
+  static constexpr std::size_t body_offset = 4 * sizeof(void*);
+
   HostFunction() = default;
   HostFunction(const HostFunction&) = delete;
   HostFunction& operator=(const HostFunction&) = delete;
@@ -31,6 +49,34 @@ class HostFunction {
 
   /// Replaces the arguments in `slots` by the results, or ends in `fail_host_call`. It may throw.
   virtual HostOutcome call(Caller& caller, const StoreId& store, Slot* slots) = 0;
+
+  /// What the engine calls. A final class overrides it, to have `call` inlined.
+  [[nodiscard]] virtual Invoker invoker() const { return invoke<HostFunction>; }
+
+  void attach(const StoreId& store) {
+    store_ = store;
+    slots_ = store.anchor->transfer;
+  }
+
+ protected:
+  template <typename Body>
+  static rt::Outcome invoke(rt::Context& /*context*/, rt::FunctionInstance& callee,
+                            rt::Instance* instance) noexcept {
+    auto* body = static_cast<HostFunction*>(
+        *reinterpret_cast<void**>(reinterpret_cast<std::byte*>(&callee) + body_offset));
+    const StoreId& store = body->store_;
+    try {
+      Caller caller{{store, instance}};
+      const HostOutcome outcome = static_cast<Body*>(body)->call(caller, store, body->slots_);
+      return store.alive() ? static_cast<rt::Outcome>(outcome) : fail_for_lost_store(store);
+    } catch (...) {
+      return fail_with_current_exception(store);
+    }
+  }
+
+ private:
+  StoreId store_;
+  Slot* slots_ = nullptr;
 };
 
 /// Delivers what a callable returned, be it plain values or a `Result`.
@@ -73,7 +119,7 @@ class TypedHostFunction final : public HostFunction {
   }
 
   HostOutcome call(Caller& caller, const StoreId& store, Slot* slots) override {
-    const auto invoke = [&](Params&&... args) -> Return {
+    const auto run = [&](Params&&... args) -> Return {
       if constexpr (WantsCaller) {
         return callable_(caller, std::move(args)...);
       } else {
@@ -81,8 +127,10 @@ class TypedHostFunction final : public HostFunction {
       }
     };
     return Returned<Return>::deliver(
-        store, slots, [&] { return std::apply(invoke, Values<Params...>::read(store, slots)); });
+        store, slots, [&] { return std::apply(run, Values<Params...>::read(store, slots)); });
   }
+
+  [[nodiscard]] Invoker invoker() const override { return invoke<TypedHostFunction>; }
 
  private:
   Callable callable_;
