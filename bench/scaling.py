@@ -49,7 +49,7 @@ def milliseconds_to_compile(wasm_run: Path, file: Path) -> float:
 
 def main() -> None:
     wasm_run = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "build/bin/wasm-run"
-    previous = None
+    previous = 0.0
     with tempfile.TemporaryDirectory() as folder:
         for steps in SIZES:
             file = Path(folder) / "function.wat"

@@ -62,14 +62,16 @@ class Exception final : public Error {
 
   static constexpr std::size_t inline_slots = 4;
 
-  explicit Exception(const detail::Handle& tag) : tag_(tag) {}
+  explicit Exception(const detail::Handle& tag,
+                     const std::array<detail::Slot, inline_slots>& slots = {})
+      : tag_(tag), slots_(slots) {}
   [[nodiscard]] const detail::Slot* payload_if(const AnyTag& tag) const;
 
   detail::Handle tag_;
   /// The exception in the store's heap. Null for a new one whose payload is a few numbers, which
   /// stay in `slots_` so that throwing allocates nothing.
   Ref box_;
-  std::array<detail::Slot, inline_slots> slots_{};
+  std::array<detail::Slot, inline_slots> slots_;
 };
 
 }  // namespace backstop

@@ -109,6 +109,7 @@ class TypedFunc<Return(Params...)> : public Func {
   /// The same function as `func`. Throws `UsageError` if it has another type.
   explicit TypedFunc(const Func& func) : Func(func) {
     require_type({Arguments::types(), Results::types()});
+    slots_ = handle_.store.anchor->transfer;
   }
 
   /// Calls it.
@@ -143,13 +144,13 @@ class TypedFunc<Return(Params...)> : public Func {
     if (!handle_.store.alive()) {
       return false;
     }
-    Arguments::write_each(handle_.store, handle_.store.anchor->transfer, args...);
+    Arguments::write_each(handle_.store, slots_, args...);
     return detail::call_with_slots(handle_);
   }
 
-  [[nodiscard]] Return results() const {
-    return Results::read(handle_.store, handle_.store.anchor->transfer);
-  }
+  [[nodiscard]] Return results() const { return Results::read(handle_.store, slots_); }
+
+  detail::Slot* slots_ = nullptr;  // The transfer slots, valid while the store is alive.
 };
 
 }  // namespace backstop

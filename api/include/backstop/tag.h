@@ -55,9 +55,10 @@ class Tag : public AnyTag {
     if constexpr (Layout::has_references || Layout::width > Exception::inline_slots) {
       return make_exception(std::array<Value, sizeof...(Payload)>{Value{payload}...});
     } else {
-      Exception exception{handle_};
-      Layout::write_each(handle_.store, exception.slots_.data(), payload...);
-      return exception;
+      // In registers first: copying the exception would otherwise wait for a narrower store.
+      std::array<detail::Slot, Exception::inline_slots> slots{};
+      Layout::write_each(handle_.store, slots.data(), payload...);
+      return Exception{handle_, slots};
     }
   }
 
