@@ -71,9 +71,11 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
     }
     Progress& progress = progress_[raw(function.index)];
     ++progress.heat;
-    if (!progress.is_compiling_loop &&
-        progress.misses < most_loop_entries * questions_between_loop_entries &&
-        ++progress.misses % questions_between_loop_entries == first_miss) {
+    if (progress.is_compiling_loop ||
+        progress.misses >= most_loop_entries * questions_between_loop_entries) {
+      return false;
+    }
+    if (++progress.misses % questions_between_loop_entries == first_miss) {
       progress.is_compiling_loop = true;
       request(function.index, loop);
     }

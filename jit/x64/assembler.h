@@ -47,7 +47,7 @@ class Assembly {
   }
 
   x86::Assembler& assembler() { return assembler_; }
-  uint32_t offset_of(asmjit::Label label) const {
+  uint32_t offset_of(const asmjit::Label& label) const {
     return static_cast<uint32_t>(holder_.labelOffset(label));
   }
   std::vector<uint8_t> bytes() const {

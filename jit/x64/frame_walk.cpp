@@ -31,7 +31,8 @@ void walk(const rt::Activation& link, std::vector<rt::Site>& sites) {
     for (; site != ir::no_site; site = frames->sites[site].inlined_at) {
       sites.push_back(instance->site(frames->sites[site].offset));
     }
-    stack += frames->frame_size / sizeof(uintptr_t);
+    const size_t frame_words = frames->frame_size / sizeof(uintptr_t);
+    stack += frame_words;
   }
 }
 

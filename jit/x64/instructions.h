@@ -14,7 +14,7 @@
 
 namespace backstop::jit::x64 {
 
-namespace Inst = asmjit::x86::Inst;
+namespace Inst = asmjit::x86::Inst;  // NOLINT(readability-identifier-naming): asmjit's name.
 
 using Condition = asmjit::x86::CondCode;
 using Mnemonic = Inst::Id;
