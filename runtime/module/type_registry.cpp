@@ -15,10 +15,17 @@
 namespace backstop::rt {
 namespace {
 
+struct Registered {
+  const RecursiveGroup* group;
+  // Kept ready: weak_from_this takes a strong reference for a moment, and if that were the last,
+  // the destructor would run under the registry's lock.
+  std::weak_ptr<const RecursiveGroup> owner;
+};
+
 struct Registry {
   std::mutex mutex;
   // Ordered, so that no choice of types makes lookups slow. Each key lies in its group.
-  std::map<std::string_view, const RecursiveGroup*> groups;
+  std::map<std::string_view, Registered> groups;
 };
 
 Registry& registry() {
@@ -76,7 +83,7 @@ RecursiveGroup::~RecursiveGroup() {
   {
     const std::scoped_lock lock(registry().mutex);
     const auto entry = registry().groups.find(key_);
-    if (entry != registry().groups.end() && entry->second == this) {
+    if (entry != registry().groups.end() && entry->second.group == this) {
       registry().groups.erase(entry);
     }
   }
@@ -128,17 +135,17 @@ std::shared_ptr<const RecursiveGroup> RecursiveGroup::canonical() {
   for (const Member& member : members_) {
     add_to_key(member);
   }
+  std::shared_ptr<const RecursiveGroup> self = shared_from_this();
   const std::scoped_lock lock(registry().mutex);
-  const auto [entry, is_new] = registry().groups.emplace(key_, this);
-  if (!is_new) {
-    if (std::shared_ptr<const RecursiveGroup> existing = entry->second->weak_from_this().lock()) {
+  if (const auto entry = registry().groups.find(key_); entry != registry().groups.end()) {
+    if (std::shared_ptr<const RecursiveGroup> existing = entry->second.owner.lock()) {
       return existing;
     }
     // Its destructor is waiting for the lock.
     registry().groups.erase(entry);
-    registry().groups.emplace(key_, this);
   }
-  return shared_from_this();
+  registry().groups.emplace(key_, Registered{this, self});
+  return self;
 }
 
 void RecursiveGroup::add_to_key(uint64_t word) {
