@@ -123,7 +123,7 @@ optional() {
 
 need_build_tools() {
   need_apt g++ cmake ninja-build ccache libasmjit-dev libcli11-dev libfmt-dev wabt \
-    nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev
+    nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev python3
   # Debian's wabt cannot parse try_table, so a newer one is better where it can be had.
   if find_conda >/dev/null; then
     optional provide wabt install_from_conda wabt=1.0.40
@@ -132,7 +132,7 @@ need_build_tools() {
 
 # The compilers of the guest programs, and the real programs among them.
 need_guest_tools() {
-  need_apt python3 make tcl bzip2 xz-utils duktape-dev googletest libstb-dev sqlite3
+  need_apt make tcl bzip2 xz-utils duktape-dev googletest libstb-dev sqlite3
   optional provide binaryen install_from_conda binaryen=121
   optional provide emscripten install_from_conda emscripten=4.0.9 nodejs=26
   optional provide sources/lua install_source lua5.4
