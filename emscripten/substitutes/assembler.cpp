@@ -1,12 +1,11 @@
 #include "emscripten/substitutes/assembler.h"
 
+#include "runtime/module/type_codes.h"
+
 namespace backstop::emscripten {
 namespace {
 
 using rt::Opcode;
-
-constexpr uint8_t empty_block_type = 0x40;
-constexpr uint8_t i32_type_code = 0x7F;
 
 constexpr unsigned leb_digit_bits = 7;
 constexpr uint8_t leb_digit_mask = 0x7F;
@@ -43,7 +42,7 @@ Assembler& Assembler::zero(rt::ValueType type) {
 
 Assembler& Assembler::block(const Block& body) {
   write_opcode(Opcode::block);
-  code_.push_back(empty_block_type);
+  code_.push_back(rt::type_code::empty_block);
   return enclose(body);
 }
 
@@ -55,13 +54,13 @@ Assembler& Assembler::block(rt::TypeIndex type, const Block& body) {
 
 Assembler& Assembler::if_true(const Block& body) {
   write_opcode(Opcode::if_);
-  code_.push_back(empty_block_type);
+  code_.push_back(rt::type_code::empty_block);
   return enclose(body);
 }
 
 Assembler& Assembler::try_table(std::span<const CatchClause> clauses, const Block& body) {
   write_opcode(Opcode::try_table);
-  code_.push_back(empty_block_type);
+  code_.push_back(rt::type_code::empty_block);
   write_unsigned(clauses.size());
   for (const CatchClause& clause : clauses) {
     code_.push_back(rt::raw(clause.kind));
@@ -75,7 +74,7 @@ std::vector<uint8_t> Assembler::finish() const {
   Assembler whole{type_};
   whole.write_unsigned(1);  // One group of locals.
   whole.write_unsigned(local_count_);
-  whole.code_.push_back(i32_type_code);
+  whole.code_.push_back(rt::type_code::of(rt::Representation::i32));
   whole.code_.insert(whole.code_.end(), code_.begin(), code_.end());
   whole.write_opcode(Opcode::end);
   return std::move(whole.code_);
