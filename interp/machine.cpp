@@ -31,7 +31,7 @@ void copy_slots(Slot* to, const Slot* from, uint32_t count) {
 Outcome invoke(rt::Context& context, FunctionInstance& callee, rt::Instance* /*caller*/) noexcept {
   const auto stack_position = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   if (stack_position < context.stack_limit.load(std::memory_order_relaxed)) {
-    return rt::raise_stack_limit(context);
+    return rt::raise_stack_limit(context, stack_position);
   }
   return Machine(context).run(callee);
 }
@@ -106,8 +106,7 @@ void Machine::serve_request() {
       rt::rethrow(context, object_in<rt::Exception>(integer));
       return unwind();
     case Request::stop_at_limit:
-      outcome_ = rt::raise_stack_limit(context);
-      return;
+      return raise(rt::TrapKind::interrupted);
     case Request::hot_call:
       return on_hot_call();
     case Request::hot_loop:
@@ -136,7 +135,8 @@ bool Machine::prepare(FunctionInstance& callee, const Slot* frame) {
       !code.module->translate(callee.index)) {
     raise(rt::TrapKind::out_of_memory);
   } else if (!can_enter(frame, code)) {
-    outcome_ = rt::raise_stack_limit(context);
+    const bool has_room = slot_end_ - frame >= ptrdiff_t{code.frame_slots};
+    raise(has_room ? rt::TrapKind::interrupted : rt::TrapKind::stack_exhausted);
   }
   return !outcome_;
 }

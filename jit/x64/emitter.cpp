@@ -206,7 +206,7 @@ void Emitter::emit_instruction(regalloc::InstructionId id) {
       a_.j(instruction.condition, add_detour(instruction));
       break;
     case Form::poll:
-      compare_stack_limit(0);
+      compare_stack_limit(x86::rsp);
       a_.jb(add_detour(instruction));
       break;
     case Form::leave_frame:

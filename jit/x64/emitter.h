@@ -80,7 +80,7 @@ class Emitter {
   void emit_exit(const Placed& placed);
   void emit_branch(Condition condition);
   void emit_jump(ir::BlockId target);
-  void compare_stack_limit(uint32_t needed);
+  void compare_stack_limit(const x86::Gp& position);
   Label add_detour(const Instruction& instruction);
   void emit_detours();
   void emit_propagation(ir::SiteId site);

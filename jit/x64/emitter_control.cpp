@@ -39,8 +39,14 @@ void Emitter::emit_prologue() {
     return other.form == Form::call || other.op == ir::Op::tail_call ||
            other.op == ir::Op::tail_call_reference;
   });
-  if (calls || frame_size > small_frame) {
-    compare_stack_limit(frame_size > small_frame ? frame_size : 0);
+  if (frame_size > small_frame) {
+    // Borrows a pinned register, which can be loaded again.
+    a_.lea(memory_base, x86::ptr(x86::rsp, -static_cast<int32_t>(frame_size)));
+    compare_stack_limit(memory_base);
+    transfer(Inst::kIdJb, Relocation::Kind::stub, raw(Stub::large_frame_limit));
+    a_.mov(memory_base, word_at(instance, offsetof(rt::Instance, memory_base)));
+  } else if (calls) {
+    compare_stack_limit(x86::rsp);
     transfer(Inst::kIdJb, Relocation::Kind::stub, raw(Stub::stack_limit));
   }
   for (RegisterSet rest = saved; rest != 0; rest &= rest - 1) {
@@ -64,18 +70,9 @@ void Emitter::emit_epilogue() {
   }
 }
 
-// Sets "below" if fewer than `needed` bytes are left.
-void Emitter::compare_stack_limit(uint32_t needed) {
+void Emitter::compare_stack_limit(const x86::Gp& position) {
   a_.mov(scratch, word_at(instance, offsetof(rt::Instance, context)));
-  const x86::Mem limit = word_at(scratch, offsetof(rt::Context, stack_limit));
-  if (needed == 0) {
-    a_.cmp(x86::rsp, limit);
-    return;
-  }
-  // Borrows a pinned register, which can be loaded again.
-  a_.lea(memory_base, x86::ptr(x86::rsp, -static_cast<int32_t>(needed)));
-  a_.cmp(memory_base, limit);
-  a_.mov(memory_base, word_at(instance, offsetof(rt::Instance, memory_base)));
+  a_.cmp(position, word_at(scratch, offsetof(rt::Context, stack_limit)));
 }
 
 void Emitter::emit_parallel_moves() {
@@ -245,7 +242,7 @@ void Emitter::emit_detours() {
         call_stub(trap_stub(static_cast<rt::TrapKind>(instruction.immediate)), instruction.site);
         break;
       case Form::poll:
-        call_stub(Stub::stack_limit, instruction.site);
+        call_stub(trap_stub(rt::TrapKind::interrupted), instruction.site);
         break;
       default:
         emit_propagation(instruction.site);

@@ -51,6 +51,8 @@ x86::Mem transfer_slot(const x86::Gp& context, size_t slot) {
 class StubWriter {
  public:
   std::vector<const uint8_t*> write() {
+    // Before an indirect call, Clang's UndefinedBehaviorSanitizer reads the word below the callee.
+    a_.embedUInt64(0);
     enter();
     exit();
     switch_instance();
@@ -292,6 +294,9 @@ class StubWriter {
       a_.jmp(abort_);
     };
     begin(Stub::stack_limit);
+    a_.mov(memory_base, x86::rsp);
+    mark(Stub::large_frame_limit);
+    a_.mov(x86::rsi, memory_base);
     raise(&rt::raise_stack_limit);
 
     for (uint32_t kind = 0; kind <= raw(rt::TrapKind::host); ++kind) {

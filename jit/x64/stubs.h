@@ -21,7 +21,9 @@ enum class Stub : uint32_t {
   switch_instance,
   // Adds the code offset in r11d to the pending exception's trail. Keeps all other registers.
   leave_frame,
+  // From a prologue whose check has failed: of rsp, or of the frame's end in `memory_base`.
   stack_limit,
+  large_frame_limit,
 
   // Return addresses within the stubs, at which the frame walker stops or changes instance.
   enter_return,

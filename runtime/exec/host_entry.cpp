@@ -88,10 +88,10 @@ void HostEntry::set_limit(Context& context, uintptr_t position) noexcept {
 }
 
 Outcome HostEntry::refuse(Context& context, uintptr_t position) noexcept {
-  if (position > context.stack_top) {
-    return raise_host_trap(context, "a call into a store must stay on the stack of its outer call");
+  if (position > context.stack_top || position < context.stack_bottom) {
+    return raise_host_trap(context, "the store is running a call on another thread or fiber");
   }
-  return raise_stack_limit(context);
+  return raise_stack_limit(context, position);
 }
 
 }  // namespace backstop::rt

@@ -45,9 +45,9 @@ Outcome raise_host_exception(Context& context, std::exception_ptr exception) noe
   return Outcome::aborted;
 }
 
-Outcome raise_stack_limit(Context& context) noexcept {
-  return raise_trap(context,
-                    context.is_interrupted() ? TrapKind::interrupted : TrapKind::stack_exhausted);
+Outcome raise_stack_limit(Context& context, uintptr_t position) noexcept {
+  const bool has_room = position >= context.store->uninterrupted_limit();
+  return raise_trap(context, has_room ? TrapKind::interrupted : TrapKind::stack_exhausted);
 }
 
 }  // namespace backstop::rt

@@ -63,6 +63,7 @@ class Store {
 
   // For HostEntry: moves the stack limit without losing an interruption.
   void set_stack_limit(uintptr_t limit) noexcept;
+  uintptr_t uninterrupted_limit() const { return uninterrupted_limit_; }
 
   // `closure` becomes the function's `data`, and lives as long as the store.
   FunctionInstance& add_host_function(TypeHandle type, Invoker invoke,

@@ -9,6 +9,15 @@
 
 #include "tests/runtime/tier_test.h"
 
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the sanitizer's names.
+extern "C" {
+[[gnu::weak]] void __sanitizer_start_switch_fiber(void** fake_stack, const void* bottom,
+                                                  size_t size);
+[[gnu::weak]] void __sanitizer_finish_switch_fiber(void* fake_stack, const void** old_bottom,
+                                                   size_t* old_size);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
 namespace backstop::test {
 namespace {
 
@@ -31,18 +40,44 @@ void run_on_thread(size_t stack_size, std::function<void()> work) {
   pthread_attr_destroy(&attributes);
 }
 
+struct StackExtent {
+  const void* bottom = nullptr;
+  size_t size = 0;
+};
+
+// Whoever switches stacks must tell AddressSanitizer, before and after.
+void begin_switch(void** fake_stack, const StackExtent& to) {
+  if (__sanitizer_start_switch_fiber != nullptr) {
+    __sanitizer_start_switch_fiber(fake_stack, to.bottom, to.size);
+  }
+}
+
+void finish_switch(void* fake_stack, StackExtent& from) {
+  if (__sanitizer_finish_switch_fiber != nullptr) {
+    __sanitizer_finish_switch_fiber(fake_stack, &from.bottom, &from.size);
+  }
+}
+
 void run_on_fiber(size_t stack_size, const std::function<void()>& work) {
   static const std::function<void()>* current_work = nullptr;
+  static StackExtent other_stack;
   current_work = &work;
+  const auto start = [] {
+    finish_switch(nullptr, other_stack);
+    (*current_work)();
+    begin_switch(nullptr, other_stack);
+  };
   std::vector<char> stack(stack_size);
   ucontext_t caller{};
   ucontext_t fiber{};
   getcontext(&fiber);
   fiber.uc_stack = {.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
   fiber.uc_link = &caller;
-  makecontext(
-      &fiber, [] { (*current_work)(); }, 0);
+  makecontext(&fiber, start, 0);
+  void* fake_stack = nullptr;
+  begin_switch(&fake_stack, {stack.data(), stack.size()});
   swapcontext(&caller, &fiber);
+  finish_switch(fake_stack, other_stack);
 }
 
 using LinkingTest = TierTest;
@@ -131,6 +166,22 @@ TEST_P(StackTest, RunsOutOnAFiber) {
   run_on_fiber(small_stack, [&] { expect_exhaustion(); });
 }
 
+TEST_P(StackTest, RunsOutInLargeFrames) {
+  std::string loads;
+  std::string sums;
+  for (int count = 0; count < 1000; ++count) {
+    loads += "(i64.load offset=" + std::to_string(count) + " (i32.const 0))";
+    sums += "(i64.add)";
+  }
+  const Module module = load("(memory 1) (func $wide (export \"wide\") (result i64)" + loads +
+                             "(call $wide)" + sums + ")");
+  const Func wide = Linker{store}.instantiate(module).func("wide");
+  EXPECT_EQ(trap_of(wide.try_call()), TrapKind::stack_exhausted);
+  run_on_thread(small_stack,
+                [&] { EXPECT_EQ(trap_of(wide.try_call()), TrapKind::stack_exhausted); });
+  expect_exhaustion();
+}
+
 TEST_P(StackTest, MaxStackSetsTheDepth) {
   Store shallow{engine, {.max_stack = 16 << 10}};
   const auto depth = instantiate(shallow).func<int32_t(int32_t)>("depth");
@@ -145,8 +196,11 @@ TEST_P(StackTest, ANestedCallOnAnotherStackIsATrap) {
     return result;
   };
   const auto through_host = instance.func<void()>("through_host");
-  EXPECT_NE(trap_of(through_host.try_call()), std::nullopt);
-  run_on_thread(small_stack, [&] { EXPECT_NE(trap_of(through_host.try_call()), std::nullopt); });
+  const auto expect_refusal = [&] {
+    EXPECT_THAT(through_host, ThrowsMessage<Trap>(EndsWith("on another thread or fiber")));
+  };
+  expect_refusal();
+  run_on_thread(small_stack, expect_refusal);
 }
 
 BACKSTOP_RUN_ON_EVERY_TIER(StackTest);
