@@ -34,7 +34,10 @@ Ref::Ref(const Func& func)
       kind_(RefKind::func) {}
 
 Ref Ref::host(Store& store, std::any value) {
-  detail::StoreState& state = detail::state_of(store);
+  const detail::StoreId id = Access::id(store);
+  detail::state_of(id).runtime().heap().destroy_retired_host_values();
+  // One of them may have taken the store with it.
+  detail::StoreState& state = detail::state_of(id);
   const rt::HostValue* object = state.runtime().heap().new_host_value(std::move(value));
   if (object == nullptr) {
     throw ResourceError{"the store has no room for a host value"};

@@ -116,7 +116,6 @@ Exception* Heap::box(const Exception& exception) noexcept {
 }
 
 HostValue* Heap::new_host_value(std::any value) {
-  destroy_retired_host_values();
   claimed_bytes_ += host_value_weight;
   void* const cell = allocate(sizeof(HostValue));
   if (cell == nullptr) {
@@ -250,16 +249,17 @@ void Heap::mark_roots(Marker& marker, bool is_idle) {
 }
 
 void Heap::retire_unmarked_host_values() {
-  const auto unmarked = std::ranges::partition(
-      host_values_, [&](const HostValue* object) { return space_->is_marked(object); });
-  for (HostValue* object : unmarked) {
+  const auto unmarked =
+      std::partition(host_values_.begin(), host_values_.end(),
+                     [&](const HostValue* object) { return space_->is_marked(object); });
+  for (HostValue* object : std::span{unmarked, host_values_.end()}) {
     retired_values_.push_back(std::move(object->value));
   }
-  host_values_.erase(unmarked.begin(), unmarked.end());
+  host_values_.erase(unmarked, host_values_.end());
 }
 
 void Heap::destroy_retired_host_values() {
-  // A destructor may use the heap, so the list is taken out first.
+  // A destructor may use or destroy the heap, so the list is taken out first.
   const std::vector<std::any> retired = std::exchange(retired_values_, {});
 }
 

@@ -56,13 +56,14 @@ class Heap {
   Array* new_array(const DefinedType& type, uint32_t length) noexcept;
   // A box with the tag, the trail and the payload of `exception`.
   Exception* box(const Exception& exception) noexcept;
-  // `value` is destroyed once it is unreachable: within a later call of this function or of
-  // `collect`, where the host is in control, or with the store.
+  // Once it is unreachable `value` is retired, to be destroyed where the host is in control.
   HostValue* new_host_value(std::any value);
+  // A destructor may do anything, so the store may be gone when this returns.
+  void destroy_retired_host_values();
 
   Root root(Reference reference);
 
-  // For the host: collects now, gives spare pages back and destroys unreachable host values.
+  // For the host: collects now, gives spare pages back and last destroys retired host values.
   void collect();
   // Collects if the store's budget has no room for `bytes` more. Whether it has room then.
   bool make_room(uint64_t bytes) noexcept;
@@ -82,7 +83,6 @@ class Heap {
   void mark_and_sweep(bool is_idle);
   void mark_roots(Marker& marker, bool is_idle);
   void retire_unmarked_host_values();
-  void destroy_retired_host_values();
   void drop_expired_roots();
 
   std::array<Run, size_classes::count> runs_{};

@@ -145,6 +145,23 @@ TEST_P(Stores, DestroyingAStoreDuringACallEndsThatCall) {
   }
 }
 
+TEST_P(Stores, AHostValuesDestructorMayDestroyItsStore) {
+  std::unique_ptr<Store> doomed;
+  const auto arm = [&] {
+    doomed = std::make_unique<Store>(engine, StoreLimits{.collect_at_every_allocation = true});
+    std::ignore =
+        Ref::host(*doomed, std::shared_ptr<void>{nullptr, [&](void*) { doomed.reset(); }});
+  };
+  arm();
+  doomed->collect_garbage();
+  EXPECT_EQ(doomed, nullptr);
+
+  arm();
+  const Ref retires_it = Ref::host(*doomed, 1);
+  EXPECT_ERROR(UsageError, Ref::host(*doomed, 2), "has been destroyed");
+  EXPECT_EQ(doomed, nullptr);
+}
+
 TEST_P(Stores, AStoreOutlivesItsEngineModuleAndLinkerAndFreesItsClosures) {
   const auto token = std::make_shared<int32_t>(5);
   auto own = std::make_unique<Store>(Engine{{.tier = GetParam()}});
