@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/store/sanitizer_interface.h"
+
 namespace backstop::rt {
 namespace {
 
@@ -21,7 +23,18 @@ uint64_t range_size(const Budget& budget) {
 
 }  // namespace
 
-BlockSpace::BlockSpace(Budget& budget) : budget_(budget), range_(range_size(budget)) {}
+BlockSpace::BlockSpace(Budget& budget) : budget_(budget), range_(range_size(budget)) {
+  // Host values here may hold the only pointers to memory from malloc.
+  if (__lsan_register_root_region != nullptr) {
+    __lsan_register_root_region(range_.base(), range_.size());
+  }
+}
+
+BlockSpace::~BlockSpace() {
+  if (__lsan_unregister_root_region != nullptr) {
+    __lsan_unregister_root_region(range_.base(), range_.size());
+  }
+}
 
 Heap::Run BlockSpace::claim_run(size_classes::SizeClass size_class) {
   std::vector<uint32_t>& vacant = vacant_[size_class.index];

@@ -29,6 +29,9 @@ class BlockSpace {
 
   // Throws ResourceError.
   explicit BlockSpace(Budget& budget);
+  ~BlockSpace();
+  BlockSpace(const BlockSpace&) = delete;
+  BlockSpace& operator=(const BlockSpace&) = delete;
 
   // An empty run, or null, if the space or the budget is used up. A large object is all zero.
   Heap::Run claim_run(size_classes::SizeClass size_class);

@@ -5,8 +5,22 @@
 #include "runtime/store/block_space.h"
 #include "runtime/store/entities.h"
 #include "runtime/store/fields.h"
+#include "runtime/store/sanitizer_interface.h"
 
 namespace backstop::rt {
+namespace {
+
+// The words belong to other frames, and lie among the gaps that a sanitizer guards.
+template <typename Action>
+__attribute__((no_sanitize("address", "thread"))) void for_each_word(const void* begin,
+                                                                     const void* end,
+                                                                     Action action) {
+  for (const auto* word = static_cast<const volatile uintptr_t*>(begin); word < end; ++word) {
+    action(*word);
+  }
+}
+
+}  // namespace
 
 bool is_traced(ValueType type) {
   return type.is_reference() && top_type(type.heap_type()) != AbstractType::func;
@@ -49,15 +63,25 @@ void Marker::scan_execution_state(const Context& context) {
   }
 }
 
-// The words belong to other frames, and lie among the gaps that a sanitizer guards.
-__attribute__((no_sanitize("address", "thread"))) void Marker::scan(const void* begin,
-                                                                    const void* end) {
-  const auto* const first = static_cast<const volatile uintptr_t*>(begin);
-  const auto* const last = static_cast<const volatile uintptr_t*>(end);
-  add_work(static_cast<uint64_t>(last - first) * sizeof *first);
-  for (const auto* word = first; word < last; ++word) {
-    visit(*word);
+void Marker::scan(const void* begin, const void* end) {
+  add_work(reinterpret_cast<uintptr_t>(end) - reinterpret_cast<uintptr_t>(begin));
+  for_each_word(begin, end, [this](uintptr_t word) { visit(word); });
+}
+
+// AddressSanitizer may keep a function's locals in a fake frame, which its real frame points to.
+void Marker::scan_fake_frames(const void* begin, const void* end) {
+  if (__asan_get_current_fake_stack == nullptr) {
+    return;
   }
+  void* const fake_stack = __asan_get_current_fake_stack();
+  for_each_word(begin, end, [&](uintptr_t word) {
+    void* frame_begin = nullptr;
+    void* frame_end = nullptr;
+    if (__asan_addr_is_in_fake_stack(fake_stack, reinterpret_cast<void*>(word), &frame_begin,
+                                     &frame_end) != nullptr) {
+      scan(frame_begin, frame_end);
+    }
+  });
 }
 
 [[gnu::noinline]] void Marker::scan_native_stack(uintptr_t top) {
@@ -69,7 +93,10 @@ __attribute__((no_sanitize("address", "thread"))) void Marker::scan(const void* 
 }
 
 [[gnu::noinline]] void Marker::scan_from_this_frame(uintptr_t top) {
-  scan(__builtin_frame_address(0), reinterpret_cast<const void*>(top));
+  const void* const begin = __builtin_frame_address(0);
+  const auto* const end = reinterpret_cast<const void*>(top);
+  scan(begin, end);
+  scan_fake_frames(begin, end);
 }
 
 void Marker::finish() {

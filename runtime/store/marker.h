@@ -37,6 +37,7 @@ class Marker {
   void visit(uintptr_t address);
   void visit_slot(const void* slot);
   void scan(const void* begin, const void* end);
+  void scan_fake_frames(const void* begin, const void* end);
   void scan_native_stack(uintptr_t top);
   void scan_from_this_frame(uintptr_t top);
   void trace(const Object& object);

@@ -1,7 +1,9 @@
 // The heap by itself, with hand-made types and no guest code.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <memory>
@@ -171,6 +173,30 @@ TEST_F(HeapTest, TheNativeStackCountsBelowAHostEntry) {
   const Array* const volatile array = store.heap().new_array(bytes_type, 100);
   store.heap().new_array(bytes_type, 1);
   EXPECT_TRUE(holds_only(*array, std::byte{0}));
+}
+
+// AddressSanitizer moves such a local to a frame of its own making, away from the stack.
+TEST_F(HeapTest, ALocalWhoseAddressIsTakenCounts) {
+  Store store{{.collect_at_every_allocation = true}};
+  const HostEntry entry{store.context()};
+  std::array<const Array*, 100> arrays{};
+  for (const Array*& array : arrays) {
+    array = store.heap().new_array(bytes_type, 48);
+  }
+  store.heap().collect();
+  EXPECT_EQ(store.heap().live_bytes(), arrays.size() * 64);
+  EXPECT_THAT(arrays, testing::Each(testing::NotNull()));
+}
+
+TEST_F(HeapTest, AHostValueIsNoLeakWhenTheProcessEndsBeforeItsStore) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto exit_with_a_live_store = [] {
+    Store store;
+    // The thread takes with it every copy of the pointer but the one in the heap.
+    std::thread{[&] { store.heap().new_host_value(std::vector<int>(100)); }}.join();
+    std::exit(EXIT_SUCCESS);
+  };
+  EXPECT_EXIT(exit_with_a_live_store(), testing::ExitedWithCode(EXIT_SUCCESS), "");
 }
 
 TEST_F(HeapTest, DoesNotCollectFromAnotherStackThanTheEntrys) {
