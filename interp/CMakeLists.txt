@@ -9,9 +9,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(APPEND handler_options --param=asan-stack=0 --param=tsan-instrument-func-entry-exit=0)
   # Both ways out of a branch keep a jump of their own, which the processor predicts better.
   list(APPEND handler_options -fno-crossjumping -fno-tree-tail-merge)
+else()
+  list(APPEND handler_options -mllvm -asan-stack=0 -mllvm -tsan-instrument-func-entry-exit=0)
 endif()
 file(GLOB handler_sources CONFIGURE_DEPENDS handlers/*.cpp)
 set_property(SOURCE ${handler_sources} PROPERTY COMPILE_OPTIONS ${handler_options})
+set_property(SOURCE ${handler_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 
 # Thousands of combinations of steps that the other files instrument and describe already.
 set_property(SOURCE handlers/pair_handlers.cpp handlers/family_handlers.cpp

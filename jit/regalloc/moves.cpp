@@ -90,7 +90,7 @@ class Sequencer {
 void sequence_moves(std::span<Move> parallel, const RegisterFile& registers,
                     std::vector<Move>& sequence) {
   const auto is_idle = [](const Move& move) { return move.from == move.to; };
-  parallel = parallel.first(parallel.size() - std::ranges::remove_if(parallel, is_idle).size());
+  parallel = {parallel.begin(), std::remove_if(parallel.begin(), parallel.end(), is_idle)};
   if (parallel.size() == 1) {
     sequence.push_back(parallel.front());
   } else if (!parallel.empty()) {
