@@ -15,6 +15,7 @@ namespace backstop {
 struct Frame {
   /// As the module spells it: not demangled, and untrusted. Empty if the function has no name.
   std::string function_name;
+  /// In its module's index space, where imports come first.
   std::uint32_t function_index = 0;
   /// The offset in the module's binary of the instruction that was running.
   std::uint64_t offset = 0;
@@ -24,6 +25,7 @@ struct Frame {
 
 /// Guest frames, innermost first.
 struct Backtrace {
+  /// Inlined calls have frames too.
   std::vector<Frame> frames;
   /// How many frames of a very deep stack were not recorded.
   std::uint64_t omitted = 0;

@@ -55,21 +55,33 @@ class UsageError : public Error {
 
 /// Why execution trapped.
 enum class TrapKind : std::uint8_t {
+  /// The instruction `unreachable`.
   unreachable,
+  /// An access past the end of a memory or a data segment.
   memory_out_of_bounds,
+  /// An access past the end of a table or an element segment.
   table_out_of_bounds,
+  /// An access past the end of an array.
   array_out_of_bounds,
   /// `call_indirect` with an index past the end of the table.
   undefined_element,
   /// `call_indirect` to a null entry.
   uninitialized_element,
+  /// `call_indirect` to a function of another type.
   indirect_call_type_mismatch,
+  /// A division or remainder by zero.
   integer_divide_by_zero,
+  /// A quotient, or a truncated float, that does not fit its integer type.
   integer_overflow,
+  /// The truncation of a NaN.
   invalid_conversion_to_integer,
+  /// A null reference where an object or a function is needed.
   null_reference,
+  /// `ref.cast` of a reference that has another type.
   cast_failure,
+  /// Calls nested deeper than `StoreLimits::max_stack` or the thread's stack allows.
   stack_exhausted,
+  /// No room for an object, an exception or code.
   out_of_memory,
   /// See `Interrupter`.
   interrupted,

@@ -21,14 +21,19 @@ class ModuleState;
 
 /// Something that a module needs.
 struct Import {
+  /// The first of its two names, such as `env`. Both are untrusted.
   std::string module;
+  /// The second.
   std::string name;
+  /// What a definition must match.
   ExternType type;
 };
 
 /// Something that a module offers.
 struct Export {
+  /// Unique in its module, and untrusted.
   std::string name;
+  /// As the module declares it.
   ExternType type;
 };
 

@@ -17,26 +17,41 @@ enum class ValueKind : std::uint8_t { i32, i64, f32, f64, v128, ref };
 
 /// What a reference may point at.
 enum class HeapType : std::uint8_t {
+  /// Any function.
   func,
+  /// Below every function type: only null.
   no_func,
+  /// `extern`: anything of the host's, opaque to the guest.
   external,
+  /// Below `extern`: only null.
   no_external,
+  /// `exn`: a caught exception.
   exception,
+  /// Below `exn`: only null.
   no_exception,
+  /// What `eq` holds, and host values that the guest has converted.
   any,
+  /// What `ref.eq` compares: `i31`, structs and arrays.
   eq,
+  /// A 31-bit integer, which needs no allocation.
   i31,
+  /// Any struct.
   structure,
+  /// Any array.
   array,
+  /// Below every type under `any`: only null.
   none,
   /// A type that a module defines. The host can pass values of it, but cannot declare it.
   concrete,
 };
 
-/// The type of a value. `heap` and `nullable` matter only for references.
+/// The type of a value.
 struct ValueType {
+  /// Which number type it is, or that it is a vector or a reference.
   ValueKind kind = ValueKind::i32;
+  /// What a reference may point at.
   HeapType heap = HeapType::none;
+  /// Whether a reference may be null.
   bool nullable = false;
 
   /// The type of references to `heap`.
@@ -65,7 +80,9 @@ enum class AddressType : std::uint8_t { i32, i64 };
 
 /// The signature of a function.
 struct FuncType {
+  /// What it takes, in order.
   std::vector<ValueType> params;
+  /// What it returns, in order.
   std::vector<ValueType> results;
 
   bool operator==(const FuncType&) const = default;
@@ -73,9 +90,13 @@ struct FuncType {
 
 /// The type of a table. Sizes count elements.
 struct TableType {
+  /// A reference type.
   ValueType element = ValueType::funcref;
+  /// Its size at first, or the least that an import accepts.
   std::uint64_t min = 0;
+  /// The size past which it cannot grow.
   std::optional<std::uint64_t> max = std::nullopt;
+  /// The type of its indices.
   AddressType address = AddressType::i32;
 
   bool operator==(const TableType&) const = default;
@@ -83,8 +104,11 @@ struct TableType {
 
 /// The type of a memory. Sizes count pages.
 struct MemoryType {
+  /// Its size at first, or the least that an import accepts.
   std::uint64_t min = 0;
+  /// The size past which it cannot grow.
   std::optional<std::uint64_t> max = std::nullopt;
+  /// The type of its addresses.
   AddressType address = AddressType::i32;
 
   bool operator==(const MemoryType&) const = default;
@@ -92,7 +116,9 @@ struct MemoryType {
 
 /// The type of a global.
 struct GlobalType {
+  /// The type of what it holds.
   ValueType value = ValueType::i32;
+  /// Whether it can be set.
   bool is_mutable = false;
 
   bool operator==(const GlobalType&) const = default;
@@ -100,6 +126,7 @@ struct GlobalType {
 
 /// The type of a tag, which is that of its exceptions' payload.
 struct TagType {
+  /// The values of the payload, in order.
   std::vector<ValueType> params;
 
   bool operator==(const TagType&) const = default;

@@ -18,14 +18,31 @@ class Store;
 
 /// A 128-bit vector, as its two little-endian halves.
 struct V128 {
+  /// Bytes 0 to 7.
   std::uint64_t low = 0;
+  /// Bytes 8 to 15.
   std::uint64_t high = 0;
 
   bool operator==(const V128&) const = default;
 };
 
 /// What a reference points at.
-enum class RefKind : std::uint8_t { null, func, host, i31, structure, array, exception };
+enum class RefKind : std::uint8_t {
+  /// Nothing.
+  null,
+  /// A function: see `Ref::as_func`.
+  func,
+  /// A value that `Ref::host` was given.
+  host,
+  /// A 31-bit integer.
+  i31,
+  /// A guest's struct, which the host can hold and pass on.
+  structure,
+  /// A guest's array, likewise.
+  array,
+  /// A caught exception: see `Ref::as_exception`.
+  exception,
+};
 
 /// A reference of any type. It keeps its object alive for as long as the store lives.
 class Ref {
