@@ -7,6 +7,7 @@ project(backstop
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Options)
 include(Layers)
+include(PrecompiledHeaders)
 include(Dependencies)
 
 # From the bottom up: a layer sees only the layers that it names in backstop_add_layer.

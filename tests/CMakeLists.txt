@@ -9,8 +9,15 @@ include(GoogleTest)
 
 add_subdirectory(support)
 
+# Test code is long and not hot: this halves its build time.
+set(test_options -O0)
+backstop_define_headers(test HEADERS ${standard_headers} <fmt/format.h> <gmock/gmock.h>
+  OPTIONS ${test_options} LINK GTest::gmock fmt::fmt)
+
 # What the tests of a folder link. Any other folder gets every layer.
 set(layers_of_module runtime)
+set(layers_of_runtime runtime api)
+set(layers_of_threads api)
 set(layers_of_unwind runtime api)
 set(layers_of_limits runtime api)
 set(layers_of_differential runtime api)
@@ -29,8 +36,8 @@ function(backstop_add_test_program folder)
   set(program ${folder}_tests)
   add_executable(${program} ${sources})
   backstop_set_warnings(${program})
-  # Test code is long and not hot: this halves its build time.
-  target_compile_options(${program} PRIVATE -O0)
+  target_compile_options(${program} PRIVATE ${test_options})
+  backstop_use_headers(${program} test)
   target_link_libraries(${program} PRIVATE
     backstop_test_support GTest::gmock GTest::gtest_main fmt::fmt nlohmann_json::nlohmann_json)
 

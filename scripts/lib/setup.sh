@@ -7,12 +7,16 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/backstop
-preset=${BACKSTOP_PRESET:-release}
-if [[ $preset == release ]]; then
-  build=$root/build
-else
-  build=$root/build-$preset
-fi
+
+use_preset() {
+  preset=$1
+  if [[ $preset == release ]]; then
+    build=$root/build
+  else
+    build=$root/build-$preset
+  fi
+}
+use_preset "${BACKSTOP_PRESET:-release}"
 
 say() {
   echo "backstop: $*" >&2
@@ -77,24 +81,38 @@ install_from_conda() {
   "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
 }
 
-# Runs apt-get on a private list of source packages, so the system's configuration stays as it is.
-apt_sources() {
-  local state=$cache/apt
+# private_apt deb|deb-src ARGUMENT...
+# Runs apt-get on a private list of packages, so the system's configuration stays as it is.
+private_apt() {
+  local type=$1 state=$cache/apt/$1
+  shift
   local options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
     -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o "APT::Sandbox::User=$(id -un)")
   mkdir -p "$state/lists/partial" &&
-    apt-get indextargets --no-release-info --format "deb-src \$(REPO_URI) \$(RELEASE) main" \
+    apt-get indextargets --no-release-info --format "$type \$(REPO_URI) \$(RELEASE) main" \
       "Release: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" |
     sort -u >"$state/sources.list" &&
     apt-get "${options[@]}" update &&
     apt-get "${options[@]}" "$@"
 }
 
+# Unpacks these packages, but not what they depend on.
+install_arm64_packages() {
+  local -x APT_CONFIG=$1/apt.conf
+  mkdir "$1" && (
+    cd "$1" &&
+      echo 'APT::Architecture "arm64"; APT::Architectures "arm64";' >"$APT_CONFIG" &&
+      private_apt deb download "${@:2}" &&
+      printf '%s\0' ./*.deb | xargs -0 -I{} dpkg-deb --extract {} . &&
+      rm ./*.deb
+  )
+}
+
 # Unpacks the upstream sources of a Debian package, without Debian's patches.
 install_source() {
   mkdir "$1" && (
     cd "$1" &&
-      apt_sources source --download-only "$2" &&
+      private_apt deb-src source --download-only "$2" &&
       tar --extract --strip-components=1 --no-same-owner --file ./*.orig.tar.*[z2] &&
       rm ./"$2"_*
   )
@@ -142,6 +160,16 @@ need_guest_tools() {
   optional provide sources/yosys install_from_npm @yowasp/yosys@0.70.62-dev.1236
 }
 
+need_sanitizer_tools() {
+  need_apt clang-19 libclang-rt-19-dev llvm-19
+}
+
+need_lint_tools() {
+  need_apt git python3 clang-format-14 shellcheck mypy
+  # Debian's clang-tidy cannot parse <ranges>, and spends most of its time on system headers.
+  provide lint install_from_conda clang-tools=22 clang=22 ruff=0.16
+}
+
 configure() {
   local options=(--log-level=WARNING -S "$root" --preset "$preset" -DBACKSTOP_BUILD_TESTS=ON)
   if [[ -f $cache/wabt/.installed ]]; then
@@ -149,6 +177,10 @@ configure() {
   fi
   if command -v ccache >/dev/null; then
     options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+  fi
+  # Clang's precompiled headers name their folder, so ccache could not reuse anything elsewhere.
+  if [[ ${CXX:-} != *clang* ]]; then
+    options+=(-DBACKSTOP_PRECOMPILE_HEADERS=ON)
   fi
   if [[ ${CI:-} == true ]]; then
     options+=(-DBACKSTOP_WERROR=ON)
@@ -159,7 +191,14 @@ configure() {
 
 # build_targets [TARGET...]
 build_targets() {
-  # With paths relative to the checkout, a fresh clone finds the objects of an earlier one.
+  # With paths relative to the checkout, a fresh clone finds the objects of an earlier one. The
+  # sloppiness is what ccache needs to work with precompiled headers.
   CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 \
+    CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime \
     cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}" >&2
+}
+
+# run_tests [CTEST_OPTION...]
+run_tests() {
+  (cd "$root" && ctest --preset "$preset" --parallel "$(nproc)" "$@")
 }

@@ -19,6 +19,8 @@ from scripts.lib.cache import CACHE, ROOT, file_digest, key_of
 VERDICTS = CACHE / "tidy"
 # These do not change what a source means, and clang refuses those that only g++ knows.
 OPTIMISER_FLAG = re.compile(r"-f(?!(no-)?(exceptions|rtti|PIC|PIE|sanitize))")
+# Without it, a source that lacks an include fails here.
+PRECOMPILED_HEADER = re.compile(r" -Winvalid-pch -include .*?cmake_pch\.hxx\"?")
 FINDING_START = re.compile(r"^(?=\S+:\d+:\d+: (?:warning|error):)", re.MULTILINE)
 
 
@@ -39,7 +41,7 @@ def read_units(build: Path, files: set[Path]) -> list[Unit]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
         if source in files:
-            compiler, *words = shlex.split(entry["command"])
+            compiler, *words = shlex.split(PRECOMPILED_HEADER.sub("", entry["command"]))
             flags = tuple(w for w in words[: words.index("-o")] if not OPTIMISER_FLAG.match(w))
             units[source] = Unit(source, Path(entry["directory"]), compiler, flags)
     return list(units.values())

@@ -10,6 +10,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(encoder|main)\\.cpp$")
 add_library(backstop_generator STATIC ${sources})
 backstop_set_warnings(backstop_generator)
+backstop_use_headers(backstop_generator standard)
 target_link_libraries(backstop_generator
   PUBLIC backstop_encoder backstop_api
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
@@ -19,4 +20,5 @@ backstop_set_warnings(differential)
 target_link_libraries(differential PRIVATE backstop_generator CLI11::CLI11 fmt::fmt)
 
 # These spend their time in the engine, and would take long to optimise.
-set_source_files_properties(main.cpp peers.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp peers.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
