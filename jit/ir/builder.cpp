@@ -1,5 +1,6 @@
 #include "jit/ir/builder.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <utility>
@@ -51,8 +52,25 @@ Value Builder::get(Variable variable) {
 }
 
 void Builder::set(Variable variable, Value value) {
-  append({.op = Op::set_variable, .immediate = raw(variable)}, {&value, 1});
-  known_[variable] = {value, chain_};
+  if (!known_[variable].is_unwritten) {
+    unwritten_.push_back(variable);
+  }
+  known_[variable] = {value, chain_, true};
+}
+
+void Builder::write_variables() {
+  for (const Variable variable : unwritten_) {
+    Known& known = known_[variable];
+    append({.op = Op::set_variable, .immediate = raw(variable)}, {&known.value, 1});
+    known.is_unwritten = false;
+  }
+  unwritten_.clear();
+}
+
+void Builder::retire_variables(Variable first) {
+  for (; !unwritten_.empty() && unwritten_.back() >= first; unwritten_.pop_back()) {
+    known_[unwritten_.back()] = {};
+  }
 }
 
 Value Builder::append(Node node, std::span<const Value> operands) {
@@ -153,10 +171,17 @@ void Builder::start(BlockId block) {
 
 void Builder::start_loop(BlockId header) {
   ++chain_;
-  continue_in(header);
+  make_current(header);
 }
 
 void Builder::continue_in(BlockId block) {
+  Block& next = function_.blocks[block];
+  const auto is_cold = [&](BlockId predecessor) { return function_.blocks[predecessor].is_cold; };
+  next.is_cold |= block != entry_block && std::ranges::all_of(next.predecessors, is_cold);
+  make_current(block);
+}
+
+void Builder::make_current(BlockId block) {
   constexpr size_t usual_length = 8;
   current_ = block;
   order_.push_back(block);
@@ -165,6 +190,10 @@ void Builder::continue_in(BlockId block) {
 
 void Builder::terminate(Node terminator, std::span<const Value> operands,
                         std::span<const BlockId> successors) {
+  if (successors.empty()) {
+    retire_variables(Variable{0});
+  }
+  write_variables();
   append(terminator, operands);
   for (const BlockId successor : successors) {
     function_.add_edge(current_, successor);

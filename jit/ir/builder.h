@@ -45,7 +45,12 @@ class Builder {
 
   Variable add_variable(Type type);
   Value get(Variable variable);
+  // Only the last value that a block gives to a variable becomes a node, when the block ends.
   void set(Variable variable, Value value);
+  // Makes those nodes now.
+  void write_variables();
+  // Says that the newest variables, from `first` on, will be set before they are read again.
+  void retire_variables(Variable first);
 
   Value append(Node node, std::span<const Value> operands = {});
   Value numeric(rt::Opcode opcode, std::span<const Value> operands, uint8_t lane);
@@ -73,6 +78,8 @@ class Builder {
 
   BlockId add_block() { return function_.add_block(); }
   BlockId add_cold_block();
+  // Whether every way to the current block leads through a cold one, since the last loop header.
+  bool is_cold() const { return function_.blocks[current_].is_cold; }
   // If its one way in is a jump, the block that jumps goes on instead.
   void start(BlockId block);
   // For a block that will also have back edges.
@@ -97,16 +104,19 @@ class Builder {
   struct Known {
     Value value = no_value;
     uint32_t chain = 0;
+    bool is_unwritten = false;
   };
 
   // Like `start`, for a block whose one predecessor is the block just ended.
   void continue_in(BlockId block);
+  void make_current(BlockId block);
   Value index_of(const Address& address) const;
 
   Function& function_;
   std::vector<BlockId> order_;
   BlockId current_ = no_block;
   IndexVector<Variable, Known> known_;
+  std::vector<Variable> unwritten_;
   uint32_t chain_ = 0;
   Site position_{};
   SiteId site_ = no_site;

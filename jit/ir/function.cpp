@@ -17,7 +17,14 @@ Value Function::add(Node node, std::span<const Value> operands) {
 
 Value Function::constant(Type type, uint64_t bits) {
   const bool is_narrow = type == Type::i32 || type == Type::f32;
-  return add({.op = Op::constant, .type = type, .immediate = is_narrow ? bits & UINT32_MAX : bits});
+  bits = is_narrow ? bits & UINT32_MAX : bits;
+  // Offsets and sizes are mostly multiples of four, which a prime spreads.
+  Value& recent = recent_constants_[(bits + raw(type)) % recent_constants_.size()];
+  if (!nodes.contains(recent) || nodes[recent].op != Op::constant || nodes[recent].type != type ||
+      nodes[recent].immediate != bits) {
+    recent = add({.op = Op::constant, .type = type, .immediate = bits});
+  }
+  return recent;
 }
 
 Value Function::vector_constant(VectorBits bits) {

@@ -121,10 +121,14 @@ class Function {
   void remove_unreachable_blocks();
 
  private:
+  static constexpr size_t constant_table_size = 127;
+
   void keep_predecessors(Block& block, const std::vector<bool>& keep);
 
   std::pmr::memory_resource* arena_;
   std::vector<Value> operands_;
+  // A hash table that forgets on collision, so that common constants share a node.
+  std::array<Value, constant_table_size> recent_constants_{};
 };
 
 }  // namespace backstop::jit::ir

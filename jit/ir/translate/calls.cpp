@@ -122,6 +122,40 @@ void Translator::visit_call(const Instruction& instruction) {
   }
 }
 
+bool Translator::should_inline(rt::FunctionIndex callee) {
+  constexpr uint32_t deepest_nesting = 4;
+  // A trace has a line for every frame.
+  if (!unit_.source.may_inline || unit_.source.options.trace_unwind) {
+    return false;
+  }
+  uint32_t nesting = 0;
+  for (const Translator* frame = this; frame != nullptr; frame = frame->caller_) {
+    if (frame->index_ == callee || ++nesting > deepest_nesting) {
+      return false;
+    }
+  }
+  const CallSite warm_site = loop_depth_ > 0 ? CallSite::in_a_loop : CallSite::ordinary;
+  return unit_.inlining.admit(callee, builder_.is_cold() ? CallSite::cold : warm_site);
+}
+
+void Translator::inline_call(rt::FunctionIndex callee) {
+  const rt::DefinedType& type = *module_.functions[callee].type;
+  const Values arguments = pop(type.params.size());
+  Translator inner{unit_, callee, this};
+  const Types locals = inner.decoder_.locals();
+  for (uint32_t index = 0; index < locals.size(); ++index) {
+    const bool is_param = index < arguments.size();
+    builder_.set(inner.local(index),
+                 is_param ? arguments[index] : builder_.function().zero(type_of(locals[index])));
+  }
+  inner.decoder_.run(inner);
+  const Values results = inner.pop(type.results.size());
+  builder_.retire_variables(inner.first_local_);
+  for (const Value result : results) {
+    push(result);
+  }
+}
+
 Value Translator::indirect_callee(const Instruction& instruction) {
   const Address element =
       element_address(instruction.second<rt::TableIndex>(), pop(), rt::TrapKind::undefined_element);
@@ -156,6 +190,10 @@ void Translator::call_function(const rt::DefinedType& type, Node node, Value cal
   node.site = builder_.site();
   node.propagates = may_throw && !is_observed;
   node.type = type.results.empty() ? Type::none : slot_type(type.results.front());
+  if (may_throw && is_observed) {
+    // Nothing may come between the call and its on_throw.
+    builder_.write_variables();
+  }
   const Value first_result = builder_.append(node, operands);
   if (may_throw && is_observed) {
     const BlockId threw = builder_.add_cold_block();

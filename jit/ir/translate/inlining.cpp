@@ -1,72 +1,69 @@
-// LLVM has already inlined what it could see. What is left are small functions from other
-// translation units, and the substitute bodies of imports such as invoke_*.
-
 #include "jit/ir/translate/inlining.h"
 
-#include "jit/ir/translate/translator.h"
+#include <array>
+
+#include "runtime/module/function_decoder.h"
 
 namespace backstop::jit::ir {
 namespace {
 
-// Sizes of callees, in bytes of Wasm.
-constexpr size_t small_anywhere = 40;
-constexpr size_t small_in_a_loop = 160;
-constexpr size_t small_substitute = 160;
+using rt::raw;
 
-constexpr uint32_t deepest_nesting = 4;
+// The largest callees in bytes of Wasm, for each kind of CallSite. A call costs little beside a
+// body that calls or loops itself, and inlining it frees no registers for the caller.
+constexpr std::array<size_t, 3> largest_simple{12, 40, 160};
+constexpr std::array<size_t, 3> largest_other{0, 12, 40};
+constexpr size_t largest_substitute = 160;
+
+constexpr size_t budget_for_any_function = 1000;
+constexpr size_t budget_per_byte = 2;
+// A few bytes can declare thousands of locals, each of which would be cleared at the call.
 constexpr size_t most_locals = 32;
+
+bool calls_or_loops(rt::Opcode opcode) {
+  using enum rt::Opcode;
+  return opcode == call || opcode == call_indirect || opcode == call_ref || opcode == loop;
+}
 
 }  // namespace
 
-uint32_t inlining_budget(size_t body_size) {
-  constexpr size_t for_any_function = 1000;
-  constexpr size_t per_byte = 2;
-  return static_cast<uint32_t>(for_any_function + per_byte * body_size);
-}
+InliningPolicy::InliningPolicy(const rt::Module& module, rt::FunctionIndex caller)
+    : module_(module),
+      budget_(budget_for_any_function + budget_per_byte * module.functions[caller].body.size()) {}
 
-bool Translator::should_inline(rt::FunctionIndex callee) const {
+bool InliningPolicy::admit(rt::FunctionIndex callee, CallSite site) {
   const rt::Function& function = module_.functions[callee];
   const size_t size = function.body.size();
-  size_t largest = loop_depth_ > 0 ? small_in_a_loop : small_anywhere;
-  if (function.is_substitute) {
-    largest = small_substitute;
-  }
-  // An inlined tail call would need a frame, and a trace has a line for every frame.
-  if (!unit_.source.may_inline || unit_.source.options.trace_unwind || function.has_tail_calls ||
-      size > largest || size > unit_.inlining_budget) {
+  const size_t largest = function.is_substitute ? largest_substitute : largest_simple[raw(site)];
+  // An inlined tail call would need a frame.
+  if (size > largest || size > budget_ || function.has_tail_calls) {
     return false;
   }
-
-  uint32_t nesting = 0;
-  for (const Translator* frame = this; frame != nullptr; frame = frame->caller_) {
-    if (frame->index_ == callee || ++nesting > deepest_nesting) {
-      return false;
-    }
+  const Body body = classify(callee);
+  if (body == Body::many_locals ||
+      (body == Body::calls_or_loops && !function.is_substitute && size > largest_other[raw(site)])) {
+    return false;
   }
-  // A few bytes can declare thousands of locals, each of which would be cleared here.
-  const auto [verdict, is_new] = unit_.has_few_locals.try_emplace(callee);
-  if (is_new) {
-    verdict->second = rt::FunctionDecoder{module_, callee}.locals().size() <= most_locals;
-  }
-  return verdict->second;
+  budget_ -= size;
+  return true;
 }
 
-void Translator::inline_call(rt::FunctionIndex callee) {
-  const rt::Function& function = module_.functions[callee];
-  unit_.inlining_budget -= static_cast<uint32_t>(function.body.size());
-
-  Translator inner{unit_, callee, this};
-  const Values arguments = pop(function.type->params.size());
-  const Types locals = inner.decoder_.locals();
-  for (uint32_t index = 0; index < locals.size(); ++index) {
-    const bool is_param = index < arguments.size();
-    builder_.set(inner.local(index),
-                 is_param ? arguments[index] : builder_.function().zero(type_of(locals[index])));
+InliningPolicy::Body InliningPolicy::classify(rt::FunctionIndex callee) {
+  const auto [entry, is_new] = bodies_.try_emplace(callee, Body::simple);
+  Body& body = entry->second;
+  if (!is_new) {
+    return body;
   }
-  inner.decoder_.run(inner);
-  for (const Value result : inner.pop(function.type->results.size())) {
-    push(result);
+  rt::FunctionDecoder decoder{module_, callee};
+  if (decoder.locals().size() > most_locals) {
+    return body = Body::many_locals;
   }
+  while (const rt::Instruction* instruction = decoder.next()) {
+    if (calls_or_loops(instruction->opcode)) {
+      return body = Body::calls_or_loops;
+    }
+  }
+  return body;
 }
 
 }  // namespace backstop::jit::ir

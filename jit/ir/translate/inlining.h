@@ -1,12 +1,37 @@
-// How much inlining may add to a function. The bound is linear in its size.
+// Which calls are replaced by the callee's body.
+//
+// LLVM has already inlined what it could see. What is left are small functions from other
+// translation units, and the substitute bodies of imports such as invoke_*. The growth of a function
+// is linear in its size, and the choice depends on nothing but the module.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+
+#include "runtime/module/module.h"
 
 namespace backstop::jit::ir {
 
-// In bytes of Wasm.
-uint32_t inlining_budget(size_t body_size);
+// How often a call is likely to run.
+enum class CallSite : uint8_t { cold, ordinary, in_a_loop };
+
+// Decides for the calls of one compilation.
+class InliningPolicy {
+ public:
+  InliningPolicy(const rt::Module& module, rt::FunctionIndex caller);
+
+  // If true, the callee is charged to the caller's budget.
+  bool admit(rt::FunctionIndex callee, CallSite site);
+
+ private:
+  enum class Body : uint8_t { simple, calls_or_loops, many_locals };
+
+  Body classify(rt::FunctionIndex callee);
+
+  const rt::Module& module_;
+  size_t budget_;  // In bytes of Wasm.
+  std::map<rt::FunctionIndex, Body> bodies_;
+};
 
 }  // namespace backstop::jit::ir

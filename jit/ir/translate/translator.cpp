@@ -2,8 +2,6 @@
 
 #include <cstddef>
 
-#include "jit/ir/translate/inlining.h"
-
 namespace backstop::jit::ir {
 
 void translate(const Source& source, Function& function) {
@@ -13,7 +11,7 @@ void translate(const Source& source, Function& function) {
   function.nodes.reserve(static_cast<uint32_t>(body_size));
   function.blocks.reserve(static_cast<uint32_t>(body_size / usual_bytes_per_block));
   Unit unit{source, rt::InstanceLayout{source.module}, Builder{function},
-            inlining_budget(body_size)};
+            InliningPolicy{source.module, source.function}};
   Translator{unit, source.function, nullptr}.translate_function();
   unit.builder.finish();
 }

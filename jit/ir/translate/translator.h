@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "jit/ir/builder.h"
+#include "jit/ir/translate/inlining.h"
 #include "jit/ir/translate/translate.h"
 #include "runtime/module/function_decoder.h"
 #include "runtime/store/instance.h"
@@ -32,8 +33,7 @@ struct Unit {
   const Source& source;
   rt::InstanceLayout layout;
   Builder builder;
-  uint32_t inlining_budget;  // In bytes of Wasm.
-  std::map<rt::FunctionIndex, bool> has_few_locals{};
+  InliningPolicy inlining;
 };
 
 class Translator {
@@ -130,15 +130,13 @@ class Translator {
   void receive_parameters();
   void return_results();
   void visit_call(const Instruction& instruction);
+  bool should_inline(rt::FunctionIndex callee);
+  void inline_call(rt::FunctionIndex callee);
   Value indirect_callee(const Instruction& instruction);
   void call_function(const rt::DefinedType& type, Node node, Value callee, bool may_throw);
   void store_slot(const Address& address, Value value);
   Values send(std::span<const Value> values, uint32_t in_registers);
   Values receive(Types types, std::span<const Value> registers);
-
-  // inlining.cpp
-  bool should_inline(rt::FunctionIndex callee) const;
-  void inline_call(rt::FunctionIndex callee);
 
   // numerics.cpp
   void numeric(const Instruction& instruction);
