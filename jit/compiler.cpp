@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <memory_resource>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -15,9 +14,6 @@
 
 namespace backstop::jit {
 namespace {
-
-// A first guess at what a compilation allocates from its arena.
-constexpr size_t arena_bytes_per_wasm_byte = 32;
 
 std::string find_obstacle() {
   if (!target::missing_features().empty()) {
@@ -55,9 +51,8 @@ ModuleCode::ModuleCode(const rt::Module& module, Options options)
 std::span<const uint8_t> ModuleCode::compile(rt::FunctionIndex function,
                                              std::optional<rt::CodeOffset> loop) {
   const ir::Source source{module_, function, loop, options_.code, options_.binds_calls};
-  std::pmr::monotonic_buffer_resource arena{module_.functions[function].body.size() *
-                                            arena_bytes_per_wasm_byte};
-  ir::Function graph{&arena};
+  const Arena arena;
+  ir::Function graph;
   ir::translate(source, graph);
   opt::run_passes(graph, options_.check);
   if (options_.dump_ir) {

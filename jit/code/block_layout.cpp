@@ -7,10 +7,10 @@ namespace {
 
 using namespace ir;
 
-IndexVector<BlockId, BlockId> find_destinations(const regalloc::MachineFunction& function,
-                                                const regalloc::Allocation& allocation) {
+IndexList<BlockId, BlockId> find_destinations(const regalloc::MachineFunction& function,
+                                              const regalloc::Allocation& allocation) {
   const Function& graph = function.graph;
-  IndexVector<BlockId, BlockId> destinations(graph.blocks.size());
+  IndexList<BlockId, BlockId> destinations(graph.blocks.size());
   for (uint32_t number = graph.blocks.size(); number-- > 0;) {
     const BlockId id{number};
     const Block& block = graph.blocks[id];
@@ -31,16 +31,16 @@ BlockId likely_successor(const Function& graph, BlockId id) {
                           [&](BlockId next) { return graph.blocks[next].frequency; });
 }
 
-IndexVector<BlockId, BlockId> find_copies(const regalloc::MachineFunction& function,
-                                          const regalloc::Allocation& allocation,
-                                          const IndexVector<BlockId, BlockId>& destinations) {
+IndexList<BlockId, BlockId> find_copies(const regalloc::MachineFunction& function,
+                                        const regalloc::Allocation& allocation,
+                                        const IndexList<BlockId, BlockId>& destinations) {
   constexpr uint32_t longest_dispatch = 24;
   constexpr size_t least_cases = 8;
   constexpr uint32_t longest_return = 3;
 
   const Function& graph = function.graph;
-  IndexVector<BlockId, BlockId> copies(graph.blocks.size(), no_block);
-  std::vector<BlockId> path;
+  IndexList<BlockId, BlockId> copies(graph.blocks.size(), no_block);
+  List<BlockId> path;
   for (const BlockId first : graph.blocks.indices()) {
     if (graph.blocks[first].predecessors.size() < 2) {
       continue;
@@ -85,10 +85,10 @@ BlockLayout lay_out_blocks(const regalloc::MachineFunction& function,
            });
   };
 
-  std::vector<BlockId> edges;
-  std::vector<BlockId> cold;
+  List<BlockId> edges;
+  List<BlockId> cold;
   // The most frequent edge block that is waiting for each target.
-  IndexVector<BlockId, BlockId> waiting(graph.blocks.size(), no_block);
+  IndexList<BlockId, BlockId> waiting(graph.blocks.size(), no_block);
   for (const BlockId id : graph.blocks.indices()) {
     const Block& block = graph.blocks[id];
     if (layout.destinations[id] != id) {

@@ -6,19 +6,17 @@
 // a guest's interpreter has its own indirect jump to predict.
 #pragma once
 
-#include <vector>
-
 #include "jit/regalloc/allocator.h"
 
 namespace backstop::jit {
 
 struct BlockLayout {
-  std::vector<ir::BlockId> order;
+  List<ir::BlockId> order;
   // Where a jump to each block really goes.
-  IndexVector<ir::BlockId, ir::BlockId> destinations;
+  IndexList<ir::BlockId, ir::BlockId> destinations;
   // For a block that is worth emitting again in place of a jump to it: the block with which that
   // copy goes on, or itself if the copy ends there. Otherwise no_block.
-  IndexVector<ir::BlockId, ir::BlockId> copies;
+  IndexList<ir::BlockId, ir::BlockId> copies;
 };
 
 BlockLayout lay_out_blocks(const regalloc::MachineFunction& function,

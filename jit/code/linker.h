@@ -44,7 +44,7 @@ class Linker {
   std::vector<std::span<const uint8_t>> chunks_;
   std::span<const uint8_t> unused_;
   uint32_t function_count_;
-  IndexVector<rt::FunctionIndex, Callee> callees_;  // Empty until the first code is placed.
+  rt::IndexVector<rt::FunctionIndex, Callee> callees_;  // Empty until the first code is placed.
 };
 
 }  // namespace backstop::jit

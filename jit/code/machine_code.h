@@ -33,7 +33,7 @@ struct FrameMap {
 
   uint32_t frame_size = 0;    // Below the return address.
   std::vector<Point> points;  // Sorted.
-  IndexVector<ir::SiteId, ir::Site> sites;
+  rt::IndexVector<ir::SiteId, ir::Site> sites;
 };
 
 struct MachineCode {

@@ -5,9 +5,8 @@
 #include <cstdint>
 #include <span>
 #include <utility>
-#include <vector>
 
-#include "runtime/module/indices.h"
+#include "jit/ir/arena.h"
 
 namespace backstop::jit {
 
@@ -15,7 +14,7 @@ template <typename Key, typename Element>
 class Buckets {
  public:
   void reserve(size_t count) { added_.reserve(count); }
-  void add(Key key, Element element) { added_.emplace_back(key, element); }
+  void add(Key key, Element element) { added_.emplace_back() = {key, element}; }
 
   void seal(uint32_t key_count) {
     starts_.assign(key_count + 2, 0);
@@ -29,7 +28,7 @@ class Buckets {
     for (const auto& [key, element] : added_) {
       elements_[starts_[rt::raw(key) + 1]++] = element;
     }
-    added_ = {};
+    added_ = decltype(added_){};
   }
 
   std::span<const Element> operator[](Key key) const {
@@ -38,9 +37,9 @@ class Buckets {
   }
 
  private:
-  std::vector<std::pair<Key, Element>> added_;
-  std::vector<uint32_t> starts_;
-  std::vector<Element> elements_;
+  List<std::pair<Key, Element>> added_;
+  List<uint32_t> starts_;
+  List<Element> elements_;
 };
 
 }  // namespace backstop::jit

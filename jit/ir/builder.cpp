@@ -73,12 +73,6 @@ void Builder::retire_variables(Variable first) {
   }
 }
 
-Value Builder::append(Node node, std::span<const Value> operands) {
-  const Value value = function_.add(node, operands);
-  function_.blocks[current_].nodes.push_back(value);
-  return value;
-}
-
 Value Builder::numeric(rt::Opcode opcode, std::span<const Value> operands, uint8_t lane) {
   return append(
       {.op = Op::numeric, .type = result_type(opcode), .opcode = opcode, .immediate = lane},
@@ -141,7 +135,7 @@ void Builder::trap_if(Value condition, rt::TrapKind kind) {
 
 Value Builder::call_operation(Operation operation, Type result,
                               std::initializer_list<Value> arguments) {
-  List<Value> operands{{instance_}, function_.arena()};
+  List<Value> operands{instance_};
   operands.insert(operands.end(), arguments);
   return append(
       {.op = Op::call_operation, .type = result, .site = site(), .immediate = raw(operation)},
@@ -222,9 +216,9 @@ void Builder::jump_unless(Value condition, BlockId target) {
 }
 
 void Builder::jump_table(Value index, std::span<const BlockId> targets) {
-  std::vector<BlockId> successors;
+  List<BlockId> successors;
   std::map<BlockId, uint32_t> positions;
-  std::vector<uint32_t> table;
+  List<uint32_t> table;
   table.reserve(targets.size());
   for (const BlockId target : targets) {
     const auto [entry, is_new] = positions.emplace(target, successors.size());

@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <initializer_list>
 #include <span>
-#include <vector>
 
 #include "jit/ir/function.h"
 #include "jit/ir/operation.h"
@@ -52,7 +51,11 @@ class Builder {
   // Says that the newest variables, from `first` on, will be set before they are read again.
   void retire_variables(Variable first);
 
-  Value append(Node node, std::span<const Value> operands = {});
+  Value append(Node node, std::span<const Value> operands = {}) {
+    const Value value = function_.add(node, operands);
+    function_.blocks[current_].nodes.push_back(value);
+    return value;
+  }
   Value numeric(rt::Opcode opcode, std::span<const Value> operands, uint8_t lane);
   Value numeric(rt::Opcode opcode, std::initializer_list<Value> operands, uint8_t lane = 0) {
     return numeric(opcode, std::span{operands.begin(), operands.size()}, lane);
@@ -113,10 +116,10 @@ class Builder {
   Value index_of(const Address& address) const;
 
   Function& function_;
-  std::vector<BlockId> order_;
+  List<BlockId> order_;
   BlockId current_ = no_block;
-  IndexVector<Variable, Known> known_;
-  std::vector<Variable> unwritten_;
+  IndexList<Variable, Known> known_;
+  List<Variable> unwritten_;
   uint32_t chain_ = 0;
   Site position_{};
   SiteId site_ = no_site;

@@ -4,8 +4,8 @@ namespace backstop::jit::ir {
 namespace {
 
 // In a reducible graph back edges do not affect dominance, so one pass in block order suffices.
-IndexVector<BlockId, BlockId> immediate_dominators(const Function& function) {
-  IndexVector<BlockId, BlockId> dominators(function.blocks.size(), entry_block);
+IndexList<BlockId, BlockId> immediate_dominators(const Function& function) {
+  IndexList<BlockId, BlockId> dominators(function.blocks.size(), entry_block);
   for (const BlockId id : function.blocks.indices()) {
     const List<BlockId>& predecessors = function.blocks[id].predecessors;
     BlockId common = no_block;
@@ -37,7 +37,7 @@ Dominators::Dominators(const Function& function)
   for (uint32_t number = subtrees_.size(); number-- > 1;) {
     subtrees_[parents_[BlockId{number}]].size += subtrees_[BlockId{number}].size;
   }
-  IndexVector<BlockId, uint32_t> used(subtrees_.size(), 1);
+  IndexList<BlockId, uint32_t> used(subtrees_.size(), 1);
   for (uint32_t number = 1; number < subtrees_.size(); ++number) {
     const BlockId parent = parents_[BlockId{number}];
     subtrees_[BlockId{number}].first = subtrees_[parent].first + used[parent];

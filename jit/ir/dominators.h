@@ -23,8 +23,8 @@ class Dominators {
     uint32_t size = 1;
   };
 
-  IndexVector<BlockId, BlockId> parents_;
-  IndexVector<BlockId, Subtree> subtrees_;
+  IndexList<BlockId, BlockId> parents_;
+  IndexList<BlockId, Subtree> subtrees_;
 };
 
 }  // namespace backstop::jit::ir

@@ -5,14 +5,13 @@
 
 namespace backstop::jit::ir {
 
-Value Function::add(Node node, std::span<const Value> operands) {
+uint32_t Function::add_operands(std::span<const Value> operands) {
   budget.spend(WorkBudget::node_cost * (1 + operands.size()));
-  node.first_operand = static_cast<uint32_t>(operands_.size());
-  node.operand_count = static_cast<uint32_t>(operands.size());
+  const auto first = static_cast<uint32_t>(operands_.size());
   for (const Value operand : operands) {
     operands_.push_back(operand);
   }
-  return nodes.append(node);
+  return first;
 }
 
 Value Function::constant(Type type, uint64_t bits) {
@@ -51,7 +50,7 @@ void Function::add_edge(BlockId from, BlockId to) {
   blocks[to].predecessors.push_back(from);
 }
 
-void Function::keep_predecessors(Block& block, const std::vector<bool>& keep) {
+void Function::keep_predecessors(Block& block, const List<bool>& keep) {
   const auto compact = [&](auto elements) {
     uint32_t kept = 0;
     for (size_t position = 0; position < elements.size(); ++position) {
@@ -69,8 +68,8 @@ void Function::keep_predecessors(Block& block, const std::vector<bool>& keep) {
 
 void Function::reorder(std::span<const BlockId> order) {
   // One pass finds what is reachable, since a back edge cannot be the only way into a block.
-  IndexVector<BlockId, uint32_t> incoming(blocks.size());
-  IndexVector<BlockId, BlockId> renumbered(blocks.size(), no_block);
+  IndexList<BlockId, uint32_t> incoming(blocks.size());
+  IndexList<BlockId, BlockId> renumbered(blocks.size(), no_block);
   uint32_t count = 0;
   for (const BlockId id : order) {
     if (id == entry_block || incoming[id] != 0) {
@@ -81,7 +80,7 @@ void Function::reorder(std::span<const BlockId> order) {
     }
   }
 
-  std::vector<bool> keep;
+  List<bool> keep;
   for (const BlockId id : order) {
     Block& block = blocks[id];
     if (renumbered[id] == no_block || incoming[id] == block.predecessors.size()) {
@@ -97,7 +96,7 @@ void Function::reorder(std::span<const BlockId> order) {
     keep_predecessors(block, keep);
   }
 
-  IndexVector<BlockId, Block> ordered;
+  IndexList<BlockId, Block> ordered;
   ordered.reserve(count);
   for (const BlockId id : order) {
     if (renumbered[id] == no_block) {
@@ -114,7 +113,7 @@ void Function::reorder(std::span<const BlockId> order) {
 }
 
 void Function::remove_unreachable_blocks() {
-  std::vector<BlockId> order;
+  List<BlockId> order;
   order.reserve(blocks.size());
   for (const BlockId id : blocks.indices()) {
     order.push_back(id);

@@ -8,23 +8,18 @@
 
 #include <array>
 #include <cstdint>
-#include <memory_resource>
+
 #include <optional>
 #include <span>
-#include <vector>
 
+#include "jit/ir/arena.h"
 #include "jit/ir/node.h"
 #include "jit/ir/work_budget.h"
 #include "runtime/module/indices.h"
 
 namespace backstop::jit {
 
-using rt::IndexVector;
 using rt::raw;
-
-// For the many short lists of one compilation, which are all freed with its arena.
-template <typename Element>
-using List = std::pmr::vector<Element>;
 
 }  // namespace backstop::jit
 
@@ -48,9 +43,6 @@ struct Loop {
 };
 
 struct Block {
-  explicit Block(std::pmr::memory_resource* arena)
-      : phis(arena), nodes(arena), predecessors(arena), successors(arena) {}
-
   List<Value> phis;
   List<Value> nodes;  // The last is the terminator.
   List<BlockId> predecessors;
@@ -68,25 +60,25 @@ using VectorBits = std::array<uint64_t, 2>;
 
 class Function {
  public:
-  explicit Function(std::pmr::memory_resource* arena) : arena_(arena) {}
-
-  IndexVector<Value, Node> nodes;
-  IndexVector<BlockId, Block> blocks;
-  IndexVector<Variable, Type> variables;
-  IndexVector<SiteId, Site> sites;
-  IndexVector<LoopId, Loop> loops;
+  IndexList<Value, Node> nodes;
+  IndexList<BlockId, Block> blocks;
+  IndexList<Variable, Type> variables;
+  rt::IndexVector<SiteId, Site> sites;  // These outlive the arena.
+  IndexList<LoopId, Loop> loops;
   uint32_t loop_depth = 0;   // The greatest.
   uint32_t frame_bytes = 0;  // For variables that stay in memory.
-  std::vector<VectorBits> vectors;
+  List<VectorBits> vectors;
   // Each entry is a position among the successors of the block that jumps through the table.
-  std::vector<std::vector<uint32_t>> jump_tables;
+  List<List<uint32_t>> jump_tables;
   // Analyses spend it too.
   mutable WorkBudget budget;
 
-  std::pmr::memory_resource* arena() const { return arena_; }
-
   // Makes a node without placing it in a block. References to nodes and operands do not survive.
-  Value add(Node node, std::span<const Value> operands = {});
+  Value add(Node node, std::span<const Value> operands = {}) {
+    node.first_operand = add_operands(operands);
+    node.operand_count = static_cast<uint32_t>(operands.size());
+    return nodes.append(node);
+  }
   Value constant(Type type, uint64_t bits);
   Value vector_constant(VectorBits bits);
   Value zero(Type type);
@@ -111,7 +103,7 @@ class Function {
     return node.immediate;
   }
 
-  BlockId add_block() { return blocks.append(Block{arena_}); }
+  BlockId add_block() { return blocks.append({}); }
   // The target must have no phis yet.
   void add_edge(BlockId from, BlockId to);
 
@@ -123,10 +115,10 @@ class Function {
  private:
   static constexpr size_t constant_table_size = 127;
 
-  void keep_predecessors(Block& block, const std::vector<bool>& keep);
+  uint32_t add_operands(std::span<const Value> operands);
+  void keep_predecessors(Block& block, const List<bool>& keep);
 
-  std::pmr::memory_resource* arena_;
-  std::vector<Value> operands_;
+  List<Value> operands_;
   // A hash table that forgets on collision, so that common constants share a node.
   std::array<Value, constant_table_size> recent_constants_{};
 };

@@ -44,8 +44,8 @@ class Verifier {
   }
 
   void check_edges() const {
-    std::vector<std::pair<BlockId, BlockId>> outgoing;
-    std::vector<std::pair<BlockId, BlockId>> incoming;
+    List<std::pair<BlockId, BlockId>> outgoing;
+    List<std::pair<BlockId, BlockId>> incoming;
     for (const BlockId id : function_.blocks.indices()) {
       for (const BlockId successor : function_.blocks[id].successors) {
         outgoing.emplace_back(id, successor);
@@ -165,7 +165,7 @@ class Verifier {
   Type type(Value value) const { return function_.nodes[value].type; }
 
   const Function& function_;
-  IndexVector<Value, Place> places_;
+  IndexList<Value, Place> places_;
   Dominators dominators_;
   BlockId block_ = entry_block;
   Value value_{};

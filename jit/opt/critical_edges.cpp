@@ -1,5 +1,4 @@
 #include <utility>
-#include <vector>
 
 #include "jit/ir/buckets.h"
 #include "jit/opt/passes.h"
@@ -34,8 +33,8 @@ void split_critical_edges(Function& function) {
   }
   splits.seal(count);
 
-  std::vector<BlockId> order;
-  IndexVector<BlockId, BlockId> by_way_of(count, no_block);
+  List<BlockId> order;
+  IndexList<BlockId, BlockId> by_way_of(count, no_block);
   for (const BlockId source : rt::IndexRange<BlockId>{count}) {
     order.push_back(source);
     for (const Split& split : splits[source]) {

@@ -1,4 +1,3 @@
-#include <vector>
 
 #include "jit/opt/passes.h"
 
@@ -7,8 +6,8 @@ namespace backstop::jit::opt {
 using namespace ir;
 
 void remove_dead_code(Function& function) {
-  IndexVector<Value, uint8_t> is_live(function.nodes.size());
-  std::vector<Value> worklist;
+  IndexList<Value, uint8_t> is_live(function.nodes.size());
+  List<Value> worklist;
   const auto keep = [&](Value value) {
     if (is_live[value] == 0) {
       is_live[value] = 1;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <optional>
-#include <vector>
 
 namespace backstop::jit::opt {
 
@@ -15,8 +14,8 @@ void keep_in_frame(Function& function, std::span<const FrameVariable> variables)
   }
   const Value base = function.add({.op = Op::frame_base, .type = Type::i64});
   const Value no_index = function.zero(Type::i32);
-  IndexVector<Variable, std::optional<uint32_t>> offsets(function.variables.size());
-  std::vector<Value> initializers;
+  IndexList<Variable, std::optional<uint32_t>> offsets(function.variables.size());
+  List<Value> initializers;
   for (const auto& [variable, may_be_read_first] : variables) {
     const Type type = function.variables[variable];
     offsets[variable] = function.frame_bytes;

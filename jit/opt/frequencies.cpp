@@ -134,9 +134,9 @@ class Estimate {
   }
 
   Function& function_;
-  IndexVector<BlockId, float> weights_;
-  IndexVector<BlockId, float> shares_;
-  IndexVector<LoopId, float> exit_weights_;
+  IndexList<BlockId, float> weights_;
+  IndexList<BlockId, float> shares_;
+  IndexList<LoopId, float> exit_weights_;
 };
 
 }  // namespace

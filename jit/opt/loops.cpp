@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "jit/opt/passes.h"
 
@@ -71,8 +70,8 @@ class LoopFinder {
   }
 
   Function& function_;
-  IndexVector<LoopId, LoopId> outermost_;
-  std::vector<BlockId> worklist_;
+  IndexList<LoopId, LoopId> outermost_;
+  List<BlockId> worklist_;
 };
 
 }  // namespace

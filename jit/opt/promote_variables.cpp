@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "jit/ir/buckets.h"
 #include "jit/ir/dominators.h"
@@ -63,7 +62,7 @@ class Promotion {
   };
 
   void find_accesses() {
-    IndexVector<Variable, BlockId> last_written(function_.variables.size(), no_block);
+    IndexList<Variable, BlockId> last_written(function_.variables.size(), no_block);
     for (const BlockId id : function_.blocks.indices()) {
       for (const Value value : function_.blocks[id].nodes) {
         const Node& node = function_.nodes[value];
@@ -80,7 +79,7 @@ class Promotion {
   }
 
   void find_frontiers() {
-    IndexVector<BlockId, BlockId> last_added(function_.blocks.size(), no_block);
+    IndexList<BlockId, BlockId> last_added(function_.blocks.size(), no_block);
     for (const BlockId id : function_.blocks.indices()) {
       for (BlockId runner : function_.blocks[id].predecessors) {
         for (; runner != dominators_.immediate(id) && last_added[runner] != id && --budget_ >= 0;
@@ -198,7 +197,7 @@ class Promotion {
       BlockId block;
       size_t assignments;  // The length of the log when its dominator was done.
     };
-    std::vector<Visit> pending{{entry_block, 0}};
+    List<Visit> pending{{entry_block, 0}};
     while (!pending.empty()) {
       const Visit visit = pending.back();
       pending.pop_back();
@@ -259,19 +258,19 @@ class Promotion {
   Function& function_;
   Dominators dominators_;
   Predecessors predecessors_;
-  IndexVector<BlockId, Marks> marks_;
+  IndexList<BlockId, Marks> marks_;
   int64_t budget_;
-  std::vector<bool> is_in_loop_;
-  std::vector<FrameVariable> unpromoted_;
+  List<bool> is_in_loop_;
+  List<FrameVariable> unpromoted_;
   Buckets<Variable, BlockId> reads_;  // Only those that no write in the same block precedes.
   Buckets<Variable, BlockId> writes_;
   Buckets<BlockId, BlockId> frontiers_;
   Buckets<BlockId, Edge> phi_edges_;
-  std::vector<BlockId> worklist_;
-  std::vector<Value> inputs_;
-  IndexVector<Variable, Value> current_;
-  std::vector<std::pair<Variable, Value>> log_;  // What each assignment replaced.
-  IndexVector<Value, Value> replacements_;
+  List<BlockId> worklist_;
+  List<Value> inputs_;
+  IndexList<Variable, Value> current_;
+  List<std::pair<Variable, Value>> log_;  // What each assignment replaced.
+  IndexList<Value, Value> replacements_;
 };
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include <optional>
-#include <vector>
 
 #include "jit/opt/fold.h"
 #include "jit/opt/passes.h"
@@ -102,7 +101,7 @@ class Simplifier {
     size_t taken = *selector != 0 ? 0 : 1;
     if (terminator.op == Op::jump_table) {
       // An index outside the table has been turned away before this block.
-      const std::vector<uint32_t>& table = function_.jump_tables[terminator.immediate];
+      const List<uint32_t>& table = function_.jump_tables[terminator.immediate];
       taken = *selector < table.size() ? table[*selector] : 0;
     }
     block.successors = {block.successors[taken]};
@@ -111,7 +110,7 @@ class Simplifier {
   }
 
   Function& function_;
-  IndexVector<Value, Value> replacements_;
+  IndexList<Value, Value> replacements_;
 };
 
 }  // namespace

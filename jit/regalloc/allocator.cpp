@@ -44,7 +44,7 @@ class Allocator {
   Allocation run() {
     // Long segments go first, since they are the hardest to place. Those within a block then go in
     // code order, which colours intervals well and lets a result follow its operand.
-    std::vector<SegmentId> local;
+    List<SegmentId> local;
     segments_.reserve(bundles_.all.size() * 2);
     for (const BundleId bundle : bundles_.all.indices()) {
       const SegmentId id =
@@ -66,7 +66,9 @@ class Allocator {
 
  private:
   SegmentId add_segment(BundleId bundle, std::span<const Range> ranges, std::span<const Use> uses) {
-    Segment segment{.ranges = ranges, .uses = uses, .bundle = bundle, .cover = cover_of(ranges)};
+    const SegmentId id = segments_.append({.ranges = ranges, .uses = uses, .bundle = bundle});
+    Segment& segment = segments_[id];
+    segment.cover = cover_of(ranges);
     float use_cost = 0;
     float reload_cost = 0;
     for_each_range(segment, [&](const Range& range, std::span<const Use> within) {
@@ -84,7 +86,7 @@ class Allocator {
     segment.weight = is_minimal(segment)
                          ? infinite
                          : segment.benefit / (static_cast<float>(segment.length) + length_bias);
-    return segments_.append(segment);
+    return id;
   }
 
   std::span<const Range> cover_of(std::span<const Range> ranges) {
@@ -101,7 +103,7 @@ class Allocator {
         cover_.push_back(range);
       }
     }
-    return copy_to_arena<Range>(function_.graph.arena(), cover_);
+    return Arena::copy<Range>(cover_);
   }
 
   // It passes through so many blocks for each use that no register is worth a search.
@@ -362,10 +364,11 @@ class Allocator {
   Bundles bundles_;
   Occupancy occupancy_;
   Splitter splitter_;
-  IndexVector<SegmentId, Segment> segments_;
-  std::priority_queue<std::pair<uint32_t, SegmentId>> queue_;
-  std::vector<SegmentId> victims_;
-  std::vector<Range> cover_;
+  IndexList<SegmentId, Segment> segments_;
+  using Queued = std::pair<uint32_t, SegmentId>;
+  std::priority_queue<Queued, List<Queued>> queue_;
+  List<SegmentId> victims_;
+  List<Range> cover_;
   uint32_t pricing_ = 0;
   RegisterSet used_ = 0;
   int64_t effort_ = 0;

@@ -9,7 +9,6 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "jit/regalloc/machine_function.h"
 #include "jit/regalloc/moves.h"
@@ -17,9 +16,9 @@
 namespace backstop::jit::regalloc {
 
 struct Allocation {
-  std::vector<Move> moves;
+  List<Move> moves;
   // For each instruction, and one past the last: where the moves before it begin.
-  std::vector<uint32_t> first_move;
+  List<uint32_t> first_move;
   uint32_t spill_bytes = 0;
   RegisterSet used_registers = 0;
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <utility>
-#include <vector>
 
 namespace backstop::jit::regalloc {
 namespace {
@@ -24,7 +23,7 @@ class Coalescer {
   }
 
   Bundles run() && {
-    std::vector<Copy> copies = phi_copies();
+    List<Copy> copies = phi_copies();
     std::ranges::stable_sort(copies, std::greater{}, &Copy::cost);
     std::erase_if(copies, [&](const Copy& copy) { return join(copy.result, copy.input); });
 
@@ -57,8 +56,8 @@ class Coalescer {
     size_t range_count = 0;
   };
 
-  std::vector<Copy> phi_copies() const {
-    std::vector<Copy> copies;
+  List<Copy> phi_copies() const {
+    List<Copy> copies;
     for (const BlockId block : function_.blocks.indices()) {
       const List<BlockId>& predecessors = function_.graph.blocks[block].predecessors;
       for (const Phi& phi : function_.phis_of(block)) {
@@ -77,9 +76,8 @@ class Coalescer {
     if (group_of_[value] == no_group) {
       const std::span<const Range> ranges = liveness_.lifetimes[value].ranges;
       group_of_[value] = static_cast<uint32_t>(groups_.size());
-      std::pmr::memory_resource* arena = function_.graph.arena();
-      groups_.push_back({List<VirtualRegister>(1, value, arena),
-                         List<std::span<const Range>>(1, ranges, arena), ranges.size()});
+      groups_.push_back({List<VirtualRegister>(1, value), List<std::span<const Range>>(1, ranges),
+                         ranges.size()});
     }
     return group_of_[value];
   }
@@ -130,7 +128,7 @@ class Coalescer {
     group.runs.pop_back();
     merged_.resize(group.runs.back().size() + last.size());
     std::ranges::merge(group.runs.back(), last, merged_.begin(), {}, &Range::from, &Range::from);
-    group.runs.back() = copy_to_arena<Range>(function_.graph.arena(), merged_);
+    group.runs.back() = Arena::copy<Range>(merged_);
   }
 
   std::span<const Range> flatten(Group& group) {
@@ -159,16 +157,16 @@ class Coalescer {
     }
     std::ranges::sort(uses_, {}, [](const Use& use) { return std::pair{use.from, use.operand}; });
     result_.all[id].ranges = flatten(members);
-    result_.all[id].uses = copy_to_arena<Use>(function_.graph.arena(), uses_);
+    result_.all[id].uses = Arena::copy<Use>(uses_);
   }
 
   const MachineFunction& function_;
   const Liveness& liveness_;
   Bundles result_;
-  IndexVector<VirtualRegister, uint32_t> group_of_;
-  std::vector<Group> groups_;
-  std::vector<Range> merged_;
-  std::vector<Use> uses_;
+  IndexList<VirtualRegister, uint32_t> group_of_;
+  List<Group> groups_;
+  List<Range> merged_;
+  List<Use> uses_;
 };
 
 }  // namespace

@@ -17,8 +17,8 @@ struct Bundle {
 };
 
 struct Bundles {
-  IndexVector<BundleId, Bundle> all;  // Those with phis, then the others in code order.
-  IndexVector<VirtualRegister, BundleId> of_value;
+  IndexList<BundleId, Bundle> all;  // Those with phis, then the others in code order.
+  IndexList<VirtualRegister, BundleId> of_value;
   // The bundles that a phi joins to this one, though they overlap it somewhere.
   Buckets<BundleId, BundleId> partners;
 };

@@ -7,7 +7,6 @@
 #include <stdexcept>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 namespace backstop::jit::regalloc {
 namespace {
@@ -19,7 +18,7 @@ struct Fact {
 
   auto operator<=>(const Fact&) const = default;
 };
-using State = std::vector<Fact>;
+using State = List<Fact>;
 
 class Checker {
  public:
@@ -155,7 +154,7 @@ class Checker {
   const MachineFunction& function_;
   const RegisterFile& registers_;
   const Allocation& allocation_;
-  IndexVector<BlockId, std::optional<State>> exits_;
+  IndexList<BlockId, std::optional<State>> exits_;
 };
 
 }  // namespace

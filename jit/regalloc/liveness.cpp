@@ -1,7 +1,6 @@
 #include "jit/regalloc/liveness.h"
 
 #include <algorithm>
-#include <vector>
 
 namespace backstop::jit::regalloc {
 namespace {
@@ -89,8 +88,7 @@ class LivenessAnalysis {
     }
 
     sort_live_blocks(value);
-    const std::span<Range> ranges =
-        allocate_in<Range>(function_.graph.arena(), live_blocks_.size());
+    const std::span<Range> ranges = Arena::allocate<Range>(live_blocks_.size());
     auto next = ranges.begin();
     for (const BlockId block : live_blocks_) {
       const Position from = block == lifetime.defining_block ? lifetime.defined_at
@@ -128,10 +126,10 @@ class LivenessAnalysis {
 
   const MachineFunction& function_;
   Liveness result_;
-  IndexVector<InstructionId, BlockId> block_of_;
+  IndexList<InstructionId, BlockId> block_of_;
   Buckets<VirtualRegister, BlockId> phi_sources_;
-  IndexVector<BlockId, Extent> extents_;
-  std::vector<BlockId> live_blocks_;
+  IndexList<BlockId, Extent> extents_;
+  List<BlockId> live_blocks_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ struct Lifetime {
 };
 
 struct Liveness {
-  IndexVector<VirtualRegister, Lifetime> lifetimes;
+  IndexList<VirtualRegister, Lifetime> lifetimes;
   Buckets<VirtualRegister, Use> uses;  // The definition first.
 };
 

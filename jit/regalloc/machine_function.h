@@ -10,7 +10,6 @@
 #include <compare>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "jit/ir/function.h"
 #include "jit/ir/predecessors.h"
@@ -134,12 +133,12 @@ struct MachineFunction {
 
   const ir::Function& graph;
   ir::Predecessors predecessors;
-  IndexVector<BlockId, MachineBlock> blocks;
-  IndexVector<InstructionId, Instruction> instructions;
-  IndexVector<OperandId, Operand> operands;
-  IndexVector<VirtualRegister, ir::Type> types;
-  std::vector<Phi> phis;
-  std::vector<VirtualRegister> phi_inputs;
+  IndexList<BlockId, MachineBlock> blocks;
+  IndexList<InstructionId, Instruction> instructions;
+  IndexList<OperandId, Operand> operands;
+  IndexList<VirtualRegister, ir::Type> types;
+  List<Phi> phis;
+  List<VirtualRegister> phi_inputs;
 
   std::span<const Operand> operands_of(InstructionId id) const {
     const Instruction& instruction = instructions[id];

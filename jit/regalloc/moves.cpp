@@ -1,20 +1,15 @@
 #include "jit/regalloc/moves.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
-#include <memory_resource>
 
 namespace backstop::jit::regalloc {
 namespace {
 
 class Sequencer {
  public:
-  Sequencer(std::span<Move> moves, const RegisterFile& registers, std::vector<Move>& sequence)
-      : moves_(moves),
-        registers_(registers),
-        sequence_(sequence),
-        states_(moves.size(), &memory_) {}
+  Sequencer(std::span<Move> moves, const RegisterFile& registers, List<Move>& sequence)
+      : moves_(moves), registers_(registers), sequence_(sequence), states_(moves.size()) {}
 
   void run() {
     std::ranges::sort(moves_, {}, &Move::to);
@@ -78,17 +73,13 @@ class Sequencer {
 
   std::span<Move> moves_;
   const RegisterFile& registers_;
-  std::vector<Move>& sequence_;
-  // Enough for the arguments of a call.
-  std::array<std::byte, 8 * sizeof(State)> buffer_{};
-  std::pmr::monotonic_buffer_resource memory_{buffer_.data(), buffer_.size()};
+  List<Move>& sequence_;
   List<State> states_;
 };
 
 }  // namespace
 
-void sequence_moves(std::span<Move> parallel, const RegisterFile& registers,
-                    std::vector<Move>& sequence) {
+void sequence_moves(std::span<Move> parallel, const RegisterFile& registers, List<Move>& sequence) {
   const auto is_idle = [](const Move& move) { return move.from == move.to; };
   parallel = {parallel.begin(), std::remove_if(parallel.begin(), parallel.end(), is_idle)};
   if (parallel.size() == 1) {

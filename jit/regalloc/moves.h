@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "jit/regalloc/machine_function.h"
 
@@ -18,7 +17,6 @@ struct Move {
 
 // Appends moves whose effect, one after another, is that of `parallel` all at once. The
 // destinations are distinct. A cycle of general registers needs no scratch register.
-void sequence_moves(std::span<Move> parallel, const RegisterFile& registers,
-                    std::vector<Move>& sequence);
+void sequence_moves(std::span<Move> parallel, const RegisterFile& registers, List<Move>& sequence);
 
 }  // namespace backstop::jit::regalloc

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "jit/regalloc/segment.h"
 
@@ -49,11 +48,11 @@ class Occupancy {
     Register reg;
   };
 
-  std::vector<Words> taken_;
-  std::vector<Words> starts_;
-  IndexVector<InstructionId, uint32_t> newest_record_;
-  std::vector<Record> records_;
-  IndexVector<InstructionId, InstructionId> next_call_;
+  List<Words> taken_;
+  List<Words> starts_;
+  IndexList<InstructionId, uint32_t> newest_record_;
+  List<Record> records_;
+  IndexList<InstructionId, InstructionId> next_call_;
 };
 
 }  // namespace backstop::jit::regalloc

@@ -20,7 +20,7 @@ Region::Region(const ir::Function& graph) {
 }
 
 void Region::clear() {
-  for (std::vector<Boundary>* touched : {&tied_, &queue_}) {
+  for (List<Boundary>* touched : {&tied_, &queue_}) {
     for (const Boundary boundary : *touched) {
       states_[boundary] = {};
     }

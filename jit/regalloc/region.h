@@ -7,7 +7,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "jit/regalloc/machine_function.h"
 
@@ -52,12 +51,12 @@ class Region {
 
   void enqueue(Boundary boundary);
 
-  IndexVector<BlockId, Ends> ends_;
-  IndexVector<Boundary, State> states_;
-  std::vector<Tie> ties_;
+  IndexList<BlockId, Ends> ends_;
+  IndexList<Boundary, State> states_;
+  List<Tie> ties_;
   // These two are never shortened, so they also list what `clear` must reset.
-  std::vector<Boundary> tied_;
-  std::vector<Boundary> queue_;
+  List<Boundary> tied_;
+  List<Boundary> queue_;
 };
 
 }  // namespace backstop::jit::regalloc

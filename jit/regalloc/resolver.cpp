@@ -4,7 +4,6 @@
 #include <functional>
 #include <queue>
 #include <utility>
-#include <vector>
 
 namespace backstop::jit::regalloc {
 namespace {
@@ -40,7 +39,7 @@ class SlotPool {
 
  private:
   using Lease = std::pair<Position, uint32_t>;
-  using Queue = std::priority_queue<Lease, std::vector<Lease>, std::greater<>>;
+  using Queue = std::priority_queue<Lease, List<Lease>, std::greater<>>;
 
   Queue integers_;
   Queue floats_;
@@ -51,7 +50,7 @@ class SlotPool {
 class Resolver {
  public:
   Resolver(MachineFunction& function, const RegisterFile& registers, const Liveness& liveness,
-           const Bundles& bundles, const IndexVector<SegmentId, Segment>& segments)
+           const Bundles& bundles, const IndexList<SegmentId, Segment>& segments)
       : function_(function),
         registers_(registers),
         liveness_(liveness),
@@ -151,7 +150,7 @@ class Resolver {
       home.whole = location_of(segments_[parts.front()]);
       return;
     }
-    const auto add = [&](SegmentId id, std::vector<Piece>& pieces) {
+    const auto add = [&](SegmentId id, List<Piece>& pieces) {
       for (const Range& range : segments_[id].ranges) {
         pieces.push_back({range, location_of(segments_[id])});
       }
@@ -276,7 +275,7 @@ class Resolver {
     });
     result_.moves.reserve(moves_.size());
     result_.first_move.reserve(function_.instructions.size() + 1);
-    std::vector<Move> parallel;
+    List<Move> parallel;
     auto next = moves_.begin();
     for (const InstructionId id : function_.instructions.indices()) {
       result_.first_move.push_back(static_cast<uint32_t>(result_.moves.size()));
@@ -296,27 +295,27 @@ class Resolver {
   const RegisterFile& registers_;
   const Liveness& liveness_;
   const Bundles& bundles_;
-  const IndexVector<SegmentId, Segment>& segments_;
+  const IndexList<SegmentId, Segment>& segments_;
   Allocation result_;
   Buckets<BundleId, SegmentId> parts_;
-  std::vector<BundleId> spilled_;
-  IndexVector<BundleId, Home> homes_;
-  std::vector<Piece> sorted_;
-  std::vector<Piece> unsorted_;
-  std::vector<Piece> pieces_;
-  std::vector<Change> changes_;
+  List<BundleId> spilled_;
+  IndexList<BundleId, Home> homes_;
+  List<Piece> sorted_;
+  List<Piece> unsorted_;
+  List<Piece> pieces_;
+  List<Change> changes_;
   // Where the bundle being joined is at the end of each block in which it is live.
-  IndexVector<BlockId, Location> exits_;
-  std::vector<PlacedMove> moves_;
-  std::vector<Store> stores_;
-  IndexVector<VirtualRegister, float> store_costs_;
+  IndexList<BlockId, Location> exits_;
+  List<PlacedMove> moves_;
+  List<Store> stores_;
+  IndexList<VirtualRegister, float> store_costs_;
 };
 
 }  // namespace
 
 Allocation resolve(MachineFunction& function, const RegisterFile& registers,
                    const Liveness& liveness, const Bundles& bundles,
-                   const IndexVector<SegmentId, Segment>& segments) {
+                   const IndexList<SegmentId, Segment>& segments) {
   return Resolver{function, registers, liveness, bundles, segments}.run();
 }
 

@@ -11,6 +11,6 @@ namespace backstop::jit::regalloc {
 
 Allocation resolve(MachineFunction& function, const RegisterFile& registers,
                    const Liveness& liveness, const Bundles& bundles,
-                   const IndexVector<SegmentId, Segment>& segments);
+                   const IndexList<SegmentId, Segment>& segments);
 
 }  // namespace backstop::jit::regalloc

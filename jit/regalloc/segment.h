@@ -6,8 +6,7 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <memory_resource>
+
 #include <span>
 
 #include "jit/regalloc/machine_function.h"
@@ -92,20 +91,6 @@ void for_each_range(const Segment& segment, Visit visit) {
     }
     visit(range, std::span<const Use>{first, next});
   }
-}
-
-// Not initialised.
-template <typename Element>
-std::span<Element> allocate_in(std::pmr::memory_resource* arena, size_t count) {
-  return {std::pmr::polymorphic_allocator<Element>{arena}.allocate(count), count};
-}
-
-template <typename Element>
-std::span<const Element> copy_to_arena(std::pmr::memory_resource* arena,
-                                       std::span<const Element> elements) {
-  const std::span<Element> copy = allocate_in<Element>(arena, elements.size());
-  std::uninitialized_copy(elements.begin(), elements.end(), copy.begin());
-  return copy;
 }
 
 }  // namespace backstop::jit::regalloc

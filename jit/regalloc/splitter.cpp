@@ -1,7 +1,7 @@
 #include "jit/regalloc/splitter.h"
 
 #include <algorithm>
-#include <map>
+#include <iterator>
 #include <utility>
 
 namespace backstop::jit::regalloc {
@@ -51,32 +51,40 @@ std::span<const Part> Splitter::around_loops(const Segment& segment) {
     return {};
   }
   const ir::LoopId enclosing = enclosing_loop(segment);
+  // Most ranges are in the same loop as the one before.
+  ir::LoopId last_asked = enclosing;
+  ir::LoopId answer = enclosing;
   const auto inner_loop = [&](const Range& range) {
-    ir::LoopId loop = function_.blocks[range.block].loop;
-    while (loop != enclosing && graph.loops[loop].parent != enclosing) {
-      loop = graph.loops[loop].parent;
+    if (const ir::LoopId loop = function_.blocks[range.block].loop; loop != last_asked) {
+      last_asked = answer = loop;
+      while (answer != enclosing && graph.loops[answer].parent != enclosing) {
+        answer = graph.loops[answer].parent;
+      }
     }
-    return loop;
+    return answer;
   };
 
-  std::map<ir::LoopId, Gathered> groups;
+  // Group 0 takes the ranges outside the loops, and those in loops without a use.
+  group_of_loop_.resize(graph.loops.size(), 0);
+  grouped_loops_.assign(1, enclosing);
   for_each_range(segment, [&](const Range& range, std::span<const Use> uses) {
-    if (!uses.empty() && inner_loop(range) != enclosing) {
-      groups.try_emplace(inner_loop(range));
+    const ir::LoopId loop = uses.empty() ? enclosing : inner_loop(range);
+    if (loop != enclosing && group_of_loop_[loop] == 0) {
+      group_of_loop_[loop] = static_cast<uint32_t>(grouped_loops_.size());
+      grouped_loops_.push_back(loop);
     }
   });
-  if (groups.empty()) {
+  if (grouped_loops_.size() == 1) {
     return {};
   }
-  Gathered& rest = groups[enclosing];
+  groups_.resize(std::max(groups_.size(), grouped_loops_.size()));
   for_each_range(segment, [&](const Range& range, std::span<const Use> uses) {
-    const auto found = groups.find(inner_loop(range));
-    Gathered& group = found != groups.end() ? found->second : rest;
+    Gathered& group = groups_[group_of_loop_[inner_loop(range)]];
     group.ranges.push_back(range);
-    group.uses.insert(group.uses.end(), uses.begin(), uses.end());
+    std::ranges::copy(uses, std::back_inserter(group.uses));
   });
-  for (const auto& [loop, group] : groups) {
-    add_part(Part::Kind::open, group.ranges, group.uses);
+  for (const ir::LoopId loop : grouped_loops_) {
+    take_part(Part::Kind::open, groups_[std::exchange(group_of_loop_[loop], 0)]);
   }
   return parts_;
 }
@@ -126,10 +134,6 @@ std::span<const Part> Splitter::locally(const Segment& segment) {
 
 std::span<const Part> Splitter::carve(const Segment& segment, bool has_region) {
   parts_.clear();
-  for (Gathered* gathered : {&in_region_, &spilled_}) {
-    gathered->ranges.clear();
-    gathered->uses.clear();
-  }
   for_each_range(segment, [&](const Range& range, std::span<const Use> uses) {
     const MachineBlock& block = function_.blocks[range.block];
     carve_range(range, uses,
@@ -138,8 +142,8 @@ std::span<const Part> Splitter::carve(const Segment& segment, bool has_region) {
                 has_region && range.to == end_of(block) &&
                     region_->is_in_register(region_->exit(range.block)));
   });
-  add_part(Part::Kind::region, in_region_.ranges, in_region_.uses);
-  add_part(Part::Kind::spilled, spilled_.ranges, spilled_.uses);
+  take_part(Part::Kind::region, in_region_);
+  take_part(Part::Kind::spilled, spilled_);
   return parts_;
 }
 
@@ -189,10 +193,15 @@ void Splitter::carve_range(const Range& range, std::span<const Use> uses, bool e
   spill_until(range.to);
 }
 
+void Splitter::take_part(Part::Kind kind, Gathered& gathered) {
+  add_part(kind, gathered.ranges, gathered.uses);
+  gathered.ranges.clear();
+  gathered.uses.clear();
+}
+
 void Splitter::add_part(Part::Kind kind, std::span<const Range> ranges, std::span<const Use> uses) {
   if (!ranges.empty()) {
-    std::pmr::memory_resource* arena = function_.graph.arena();
-    parts_.push_back({kind, copy_to_arena(arena, ranges), copy_to_arena(arena, uses)});
+    parts_.push_back({kind, Arena::copy(ranges), Arena::copy(uses)});
   }
 }
 

@@ -5,7 +5,6 @@
 
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "jit/regalloc/occupancy.h"
 #include "jit/regalloc/region.h"
@@ -51,14 +50,16 @@ class Splitter {
 
  private:
   struct Gathered {
-    std::vector<Range> ranges;
-    std::vector<Use> uses;
+    List<Range> ranges;
+    List<Use> uses;
   };
 
   bool is_blocked(Position from, Position to) const;
   void weigh(const Range& range, std::span<const Use> uses);
   std::span<const Part> carve(const Segment& segment, bool has_region);
   void carve_range(const Range& range, std::span<const Use> uses, bool enters, bool leaves);
+  // Leaves `gathered` empty.
+  void take_part(Part::Kind kind, Gathered& gathered);
   void add_part(Part::Kind kind, std::span<const Range> ranges, std::span<const Use> uses);
   ir::LoopId enclosing_loop(const Segment& segment) const;
 
@@ -66,9 +67,12 @@ class Splitter {
   const Occupancy& occupancy_;
   std::optional<Region> region_;
   Obstacles obstacles_;
-  std::vector<Part> parts_;
+  List<Part> parts_;
   Gathered in_region_;
   Gathered spilled_;
+  List<Gathered> groups_;
+  List<ir::LoopId> grouped_loops_;
+  IndexList<ir::LoopId, uint32_t> group_of_loop_;  // All 0 between calls.
 };
 
 }  // namespace backstop::jit::regalloc

@@ -97,12 +97,14 @@ asmjit::Operand Emitter::operand_at(Location location, uint8_t size) {
   return sized(location.reg(), size);
 }
 
-Emitter::Placed Emitter::place(regalloc::InstructionId id) const {
+Emitter::Placed& Emitter::place(regalloc::InstructionId id) {
   const Instruction& instruction = selection_.instructions[id];
-  Placed placed{instruction,
-                std::span{selection_.arguments}.subspan(instruction.first_argument,
-                                                        instruction.argument_count),
-                machine_.operands_of(id)};
+  Placed& placed = placed_;
+  placed.instruction = &instruction;
+  placed.arguments = std::span{selection_.arguments}.subspan(instruction.first_argument,
+                                                             instruction.argument_count);
+  placed.allocated = machine_.operands_of(id);
+  placed.result.reset();
   auto next = placed.allocated.begin();
   const auto locate = [&](VirtualRegister value) -> Location {
     if (is_allocated(value)) {
@@ -155,8 +157,8 @@ void Emitter::emit_instruction(regalloc::InstructionId id) {
   for (const regalloc::Move& move : allocation_.moves_before(id)) {
     emit_move(move);
   }
-  const Placed placed = place(id);
-  const Instruction& instruction = placed.instruction;
+  Placed& placed = place(id);
+  const Instruction& instruction = *placed.instruction;
   switch (instruction.form) {
     case Form::plain:
       emit_plain(placed);
@@ -236,13 +238,13 @@ void Emitter::emit(Mnemonic mnemonic, std::span<const Operand> operands, ir::Sit
 }
 
 void Emitter::emit_plain(const Placed& placed) {
-  const Mnemonic mnemonic = placed.instruction.mnemonic;
+  const Mnemonic mnemonic = placed.instruction->mnemonic;
   if (mnemonic == Inst::kIdCmp && placed.operands[0].isReg() &&
       placed.operands[1] == asmjit::Imm{0}) {
     a_.emit(Inst::kIdTest, placed.operands[0], placed.operands[0]);
     return;
   }
-  std::array<Operand, most_arguments> operands{placed.result};
+  std::array<Operand, asmjit::Globals::kMaxOpCount> operands{placed.result};
   size_t count = placed.result.isNone() ? 0 : 1;
   ir::SiteId site = ir::no_site;
   for (size_t position = 0; position < placed.arguments.size(); ++position) {
@@ -252,12 +254,12 @@ void Emitter::emit_plain(const Placed& placed) {
   emit(mnemonic, {operands.data(), count}, site);
 }
 
-void Emitter::emit_destructive(Placed placed) {
-  const Mnemonic mnemonic = placed.instruction.mnemonic;
+void Emitter::emit_destructive(Placed& placed) {
+  const Mnemonic mnemonic = placed.instruction->mnemonic;
   std::array<Operand, most_arguments>& operands = placed.operands;
   ir::SiteId first_site = ir::no_site;
   ir::SiteId last_site = placed.arguments.back().site;
-  if (placed.instruction.form == Form::commutative && !mentions(operands[0], placed.result) &&
+  if (placed.instruction->form == Form::commutative && !mentions(operands[0], placed.result) &&
       mentions(operands[1], placed.result)) {
     std::swap(operands[0], operands[1]);
     std::swap(first_site, last_site);
@@ -280,8 +282,8 @@ void Emitter::emit_destructive(Placed placed) {
   emit(mnemonic, {operands.data(), placed.arguments.size()}, last_site);
 }
 
-void Emitter::emit_select(Placed placed) {
-  Condition condition = placed.instruction.condition;
+void Emitter::emit_select(Placed& placed) {
+  Condition condition = placed.instruction->condition;
   if (placed.locations[1] == placed.result_location) {
     std::swap(placed.locations[0], placed.locations[1]);
     std::swap(placed.operands[0], placed.operands[1]);
@@ -300,7 +302,7 @@ void Emitter::emit_select(Placed placed) {
 }
 
 void Emitter::emit_widening(const Placed& placed) {
-  const Instruction& instruction = placed.instruction;
+  const Instruction& instruction = *placed.instruction;
   const x86::Gp low = sized(reg::rax, instruction.result_size);
   const x86::Gp high = sized(reg::rdx, instruction.result_size);
   emit_move({placed.locations[0], reg::rax, ir::Type::i64});

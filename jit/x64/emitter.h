@@ -7,7 +7,6 @@
 
 #include <map>
 #include <span>
-#include <vector>
 
 #include "jit/code/block_layout.h"
 #include "jit/code/machine_code.h"
@@ -33,7 +32,7 @@ class Emitter {
 
   // An instruction with its operands in their places.
   struct Placed {
-    const Instruction& instruction;
+    const Instruction* instruction = nullptr;
     std::span<const Argument> arguments;
     std::span<const regalloc::Operand> allocated;
     Location result_location{};
@@ -56,12 +55,12 @@ class Emitter {
   void emit_block(ir::BlockId id);
   void emit_instructions(ir::BlockId id);
   void emit_instruction(regalloc::InstructionId id);
-  Placed place(regalloc::InstructionId id) const;
+  Placed& place(regalloc::InstructionId id);
   static Operand operand_at(Location location, uint8_t size);
   void emit(Mnemonic mnemonic, std::span<const Operand> operands, ir::SiteId site);
   void emit_plain(const Placed& placed);
-  void emit_destructive(Placed placed);
-  void emit_select(Placed placed);
+  void emit_destructive(Placed& placed);
+  void emit_select(Placed& placed);
   void emit_widening(const Placed& placed);
   void emit_saturation(const Detour& detour);
   void emit_constant(Location to, uint64_t bits);
@@ -99,7 +98,8 @@ class Emitter {
   x86::Assembler& a_;
   MachineCode code_;
 
-  IndexVector<ir::BlockId, Label> labels_;
+  IndexList<ir::BlockId, Label> labels_;
+  Placed placed_;  // Reused, since clearing it costs more than filling it.
   ir::BlockId block_{};
   ir::BlockId next_block_ = ir::no_block;
   bool may_copy_ = false;  // Whether a jump may be replaced by a copy of its target.
@@ -108,10 +108,10 @@ class Emitter {
   // Return with an exception; the second first adds the offset in r11d to its trail.
   Label unwind_;
   Label leave_and_unwind_;
-  std::vector<Detour> detours_;
+  List<Detour> detours_;
   std::map<ir::BlockId, Label> jump_tables_;
-  std::vector<regalloc::Move> parallel_;
-  std::vector<regalloc::Move> sequence_;
+  List<regalloc::Move> parallel_;
+  List<regalloc::Move> sequence_;
 };
 
 }  // namespace backstop::jit::x64

@@ -131,7 +131,7 @@ void Emitter::call_stub(Stub stub, ir::SiteId site) {
 }
 
 void Emitter::emit_call(const Placed& placed) {
-  const Instruction& call = placed.instruction;
+  const Instruction& call = *placed.instruction;
   pass_arguments(placed);
   if (call.op == ir::Op::call_operation) {
     call_stub(operation_stub(static_cast<ir::Operation>(call.immediate)));
@@ -151,7 +151,7 @@ void Emitter::emit_call(const Placed& placed) {
 }
 
 void Emitter::emit_exit(const Placed& placed) {
-  const Instruction& exit = placed.instruction;
+  const Instruction& exit = *placed.instruction;
   switch (exit.op) {
     case ir::Op::jump:
       emit_jump(graph_.blocks[block_].successors.front());

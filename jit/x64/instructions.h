@@ -8,7 +8,6 @@
 #include <asmjit/x86/x86globals.h>
 
 #include <cstdint>
-#include <vector>
 
 #include "jit/x64/registers.h"
 
@@ -83,9 +82,9 @@ struct Selection {
   explicit Selection(const ir::Function& function) : machine(function) {}
 
   regalloc::MachineFunction machine;
-  IndexVector<regalloc::InstructionId, Instruction> instructions;
-  std::vector<Argument> arguments;
-  std::vector<ir::VectorBits> constants;
+  IndexList<regalloc::InstructionId, Instruction> instructions;
+  List<Argument> arguments;
+  List<ir::VectorBits> constants;
 };
 
 // The function must have no critical edges.

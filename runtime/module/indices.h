@@ -50,7 +50,7 @@ class IndexRange {
   uint32_t count_;
 };
 
-template <typename Index, typename Element>
+template <typename Index, typename Element, typename Allocator = std::allocator<Element>>
 class IndexVector {
  public:
   IndexVector() = default;
@@ -61,7 +61,12 @@ class IndexVector {
   decltype(auto) operator[](Index index) const { return elements_[raw(index)]; }
 
   Index append(Element element) {
-    elements_.push_back(std::move(element));
+    if constexpr (std::is_trivially_copyable_v<Element> && std::is_default_constructible_v<Element>) {
+      // push_back would build it on the stack and read it back in wider words, which stalls.
+      elements_.emplace_back() = element;
+    } else {
+      elements_.push_back(std::move(element));
+    }
     return Index{size() - 1};
   }
   void reserve(uint32_t count) { elements_.reserve(count); }
@@ -78,7 +83,7 @@ class IndexVector {
   auto end() const { return elements_.end(); }
 
  private:
-  std::vector<Element> elements_;
+  std::vector<Element, Allocator> elements_;
 };
 
 }  // namespace backstop::rt

@@ -1,7 +1,6 @@
 // The optimised IR of a text module's last function.
 #pragma once
 
-#include <memory_resource>
 #include <string_view>
 
 #include "jit/ir/translate/translate.h"
@@ -18,8 +17,8 @@ struct Graph {
   }
 
   rt::Module module;
-  std::pmr::monotonic_buffer_resource arena;
-  jit::ir::Function function{&arena};
+  jit::Arena arena;
+  jit::ir::Function function;
 };
 
 }  // namespace backstop::test

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <array>
-#include <memory_resource>
 #include <regex>
 #include <stdexcept>
 
@@ -117,8 +116,8 @@ class Verifier : public testing::Test {
     verify(function);
   }
 
-  std::pmr::monotonic_buffer_resource arena;
-  Function function{&arena};
+  jit::Arena arena;
+  Function function;
   Builder builder{function};
   Value in_last_arm{};
 };

@@ -29,7 +29,7 @@ void Translator::store_slot(const Address& address, Value value) {
 
 // Stores the slots that travel in memory, and returns the others.
 Translator::Values Translator::send(std::span<const Value> values, uint32_t in_registers) {
-  Values slots{builder_.function().arena()};
+  Values slots;
   slots.reserve(values.size() + 1);
   for (const Value value : values) {
     if (builder_.type(value) == Type::v128) {
@@ -62,7 +62,7 @@ Translator::Values Translator::receive(Types types, std::span<const Value> regis
     return builder_.load(type, {context, transfer_offset(slot++)});
   };
 
-  Values values{builder_.function().arena()};
+  Values values;
   for (const rt::ValueType type : types) {
     if (type == rt::v128_type) {
       const Value low = builder_.numeric(rt::Opcode::f64x2_splat, {next(Type::f64)});
@@ -75,7 +75,7 @@ Translator::Values Translator::receive(Types types, std::span<const Value> regis
 }
 
 void Translator::receive_parameters() {
-  Values registers{builder_.function().arena()};
+  Values registers;
   for (const rt::ValueType param : function_.type->params) {
     const Type type = slot_type(param);
     const size_t end = registers.size() + rt::slot_count(param.representation());

@@ -123,8 +123,8 @@ void Translator::branch_table(const Instruction& instruction) {
   };
 
   const BlockId otherwise = target(instruction.first<rt::LabelDepth>());
-  std::vector<BlockId> targets;
-  std::vector<uint32_t> cases;
+  List<BlockId> targets;
+  List<uint32_t> cases;
   for (const rt::LabelDepth depth : instruction.labels) {
     if (target(depth) != otherwise) {
       cases.push_back(static_cast<uint32_t>(targets.size()));

@@ -40,8 +40,8 @@ bool InliningPolicy::admit(rt::FunctionIndex callee, CallSite site) {
     return false;
   }
   const Body body = classify(callee);
-  if (body == Body::many_locals ||
-      (body == Body::calls_or_loops && !function.is_substitute && size > largest_other[raw(site)])) {
+  if (body == Body::many_locals || (body == Body::calls_or_loops && !function.is_substitute &&
+                                    size > largest_other[raw(site)])) {
     return false;
   }
   budget_ -= size;

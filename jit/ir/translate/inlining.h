@@ -1,8 +1,8 @@
 // Which calls are replaced by the callee's body.
 //
 // LLVM has already inlined what it could see. What is left are small functions from other
-// translation units, and the substitute bodies of imports such as invoke_*. The growth of a function
-// is linear in its size, and the choice depends on nothing but the module.
+// translation units, and the substitute bodies of imports such as invoke_*. The growth of a
+// function is linear in its size, and the choice depends on nothing but the module.
 #pragma once
 
 #include <cstddef>

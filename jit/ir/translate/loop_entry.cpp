@@ -12,10 +12,10 @@
 namespace backstop::jit::ir {
 namespace {
 
-std::vector<rt::CodeOffset> open_blocks_at(const rt::Module& module, rt::FunctionIndex function,
-                                           rt::CodeOffset target) {
+List<rt::CodeOffset> open_blocks_at(const rt::Module& module, rt::FunctionIndex function,
+                                    rt::CodeOffset target) {
   using enum rt::Opcode;
-  std::vector<rt::CodeOffset> open;
+  List<rt::CodeOffset> open;
   rt::FunctionDecoder decoder{module, function};
   while (open.empty() || open.back() != target) {
     const rt::Instruction& instruction = *decoder.next();

@@ -4,7 +4,6 @@
 // others, so a range that ends out of bounds traps with nothing written.
 
 #include <algorithm>
-#include <vector>
 
 #include "jit/ir/translate/translator.h"
 
@@ -15,8 +14,8 @@ constexpr uint32_t chunk_size = sizeof(VectorBits);
 constexpr uint32_t largest_block = 8 * chunk_size;
 
 // From the top down. The highest overlaps its neighbour if the size is no multiple of a chunk.
-std::vector<Address> chunks(Value base, Value index, uint32_t size) {
-  std::vector<Address> addresses;
+List<Address> chunks(Value base, Value index, uint32_t size) {
+  List<Address> addresses;
   for (uint32_t chunk = (size + chunk_size - 1) / chunk_size; chunk-- > 0;) {
     addresses.push_back({.base = base,
                          .displacement = std::min(chunk * chunk_size, size - chunk_size),
@@ -43,7 +42,7 @@ bool Translator::copy_in_line(const Instruction& instruction) {
     return false;
   }
   const Values operands = pop(3);
-  std::vector<Value> loaded;
+  List<Value> loaded;
   for (const Address& source : chunks(builder_.memory_base(), operands[1], size)) {
     loaded.push_back(builder_.load(Type::v128, source));
   }

@@ -7,8 +7,8 @@ namespace backstop::jit::ir {
 void translate(const Source& source, Function& function) {
   const size_t body_size = source.module.functions[source.function].body.size();
   function.budget.allow_for(body_size);
-  constexpr size_t usual_bytes_per_block = 16;
-  function.nodes.reserve(static_cast<uint32_t>(body_size));
+  constexpr size_t usual_bytes_per_block = 8;
+  function.nodes.reserve(static_cast<uint32_t>(body_size / 2));
   function.blocks.reserve(static_cast<uint32_t>(body_size / usual_bytes_per_block));
   Unit unit{source, rt::InstanceLayout{source.module}, Builder{function},
             InliningPolicy{source.module, source.function}};
@@ -168,16 +168,16 @@ void Translator::visit_other(const Instruction& instruction) {
 
 void Translator::push(Value value) {
   constexpr size_t deepest_unparked = 64;
-  std::optional<Variable> parked;
-  if (stack_.size() >= deepest_unparked) {
+  Operand& operand = stack_.emplace_back();
+  operand.value = value;
+  if (stack_.size() > deepest_unparked) {
     const auto [entry, is_new] = deep_operands_.try_emplace({stack_.size(), builder_.type(value)});
     if (is_new) {
       entry->second = builder_.add_variable(builder_.type(value));
     }
-    parked = entry->second;
+    operand.parked = entry->second;
     builder_.set(entry->second, value);
   }
-  stack_.push_back({value, parked});
 }
 
 Value Translator::peek(size_t depth) {
@@ -192,7 +192,7 @@ Value Translator::pop() {
 }
 
 Translator::Values Translator::pop(size_t count) {
-  Values values(count, builder_.function().arena());
+  Values values(count);
   for (size_t position = count; position-- > 0;) {
     values[position] = pop();
   }

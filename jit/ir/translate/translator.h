@@ -9,7 +9,6 @@
 #include <optional>
 #include <span>
 #include <utility>
-#include <vector>
 
 #include "jit/ir/builder.h"
 #include "jit/ir/translate/inlining.h"
@@ -66,15 +65,15 @@ class Translator {
     rt::CodeOffset last_table{};  // The last br_table that set them.
                                   // The else arm of an `if`, or the test of a `try`'s next clause.
     BlockId alternative = no_block;
-    std::vector<Value> else_params{};
+    List<Value> else_params{};
     rt::RegionIndex region = rt::no_region;
-    std::vector<rt::LabelDepth> clause_labels{};
+    List<rt::LabelDepth> clause_labels{};
   };
 
   // The way from the function's entry to the loop at which it is entered.
   struct LoopEntry {
     // The blocks around that loop, outermost first, and then the loop.
-    std::vector<rt::CodeOffset> path;
+    List<rt::CodeOffset> path;
     Variable is_entering{};
     BlockId next_hop = no_block;
   };
@@ -187,14 +186,14 @@ class Translator {
   rt::CodeOffset offset_{};
   rt::RegionIndex region_ = rt::no_region;
   uint32_t loop_depth_ = 0;
-  std::vector<Operand> stack_;
+  List<Operand> stack_;
   std::map<std::pair<size_t, Type>, Variable> deep_operands_;
-  std::vector<Label> labels_;
+  List<Label> labels_;
   Variable first_local_{};
   Variable first_exception_slot_{};
   // The offset of the instruction that raised the exception being dispatched.
   Variable raised_at_{};
-  IndexVector<rt::RegionIndex, BlockId> dispatch_blocks_;
+  IndexList<rt::RegionIndex, BlockId> dispatch_blocks_;
   std::optional<LoopEntry> loop_entry_;
 };
 

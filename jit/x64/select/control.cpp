@@ -1,7 +1,5 @@
 // Parameters, phis, calls and terminators.
 
-#include <vector>
-
 #include "jit/x64/select/selector.h"
 
 namespace backstop::jit::x64 {
@@ -52,7 +50,7 @@ void Selector::select_phi_inputs(BlockId id) {
 Argument Selector::select_call(Value value) {
   const Node& call = node(value);
   const bool has_callee = call.op == Op::call_reference || call.op == Op::tail_call_reference;
-  List<Argument> arguments{function_.arena()};
+  List<Argument> arguments;
   arguments.reserve(call.operand_count);
   uint32_t slot = 0;
   for (const Value operand : function_.operands(value)) {

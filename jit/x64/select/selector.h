@@ -186,9 +186,9 @@ class Selector {
   const ir::Function& function_;
   Selection selection_;
   regalloc::MachineFunction& machine_;
-  IndexVector<Value, Facts> facts_;
+  IndexList<Value, Facts> facts_;
   // For a block that jumps to a merge: its position among the predecessors.
-  IndexVector<ir::BlockId, uint32_t> edge_positions_;
+  IndexList<ir::BlockId, uint32_t> edge_positions_;
   std::map<ir::VectorBits, uint32_t> pool_;
   ir::BlockId block_{};
   uint32_t epoch_ = 0;  // Of the node being selected.
