@@ -14,6 +14,35 @@
 namespace backstop::rt::operations {
 namespace {
 
+// Moves between one and two Chunks' worth of bytes, as a first and a last chunk that may overlap.
+template <typename Chunk>
+void move_ends(uint8_t* to, const uint8_t* from, uint64_t count) {
+  Chunk first;
+  Chunk last;
+  std::memcpy(&first, from, sizeof(Chunk));
+  std::memcpy(&last, from + count - sizeof(Chunk), sizeof(Chunk));
+  std::memcpy(to, &first, sizeof(Chunk));
+  std::memcpy(to + count - sizeof(Chunk), &last, sizeof(Chunk));
+}
+
+// Most copies are of short strings, for which the call of memmove costs more than the copy.
+void move_bytes(uint8_t* to, const uint8_t* from, uint64_t count) {
+  using Wide = std::array<uint64_t, 2>;
+  if (count > 2 * sizeof(Wide)) {
+    std::memmove(to, from, count);
+  } else if (count >= sizeof(Wide)) {
+    move_ends<Wide>(to, from, count);
+  } else if (count >= sizeof(uint64_t)) {
+    move_ends<uint64_t>(to, from, count);
+  } else if (count >= sizeof(uint32_t)) {
+    move_ends<uint32_t>(to, from, count);
+  } else if (count >= sizeof(uint16_t)) {
+    move_ends<uint16_t>(to, from, count);
+  } else if (count == 1) {
+    *to = *from;
+  }
+}
+
 constexpr OperationResult trap(TrapKind kind) {
   return {.trap = kind};
 }
@@ -128,7 +157,7 @@ OperationResult memory_copy(Instance& instance, MemoryIndex to, MemoryIndex from
   if (!fits(destination, count, target.size) || !fits(source, count, origin.size)) [[unlikely]] {
     return trap(TrapKind::memory_out_of_bounds);
   }
-  std::memmove(target.base + destination, origin.base + source, count);
+  move_bytes(target.base + destination, origin.base + source, count);
   return {};
 }
 
