@@ -33,6 +33,7 @@ struct Options {
   std::string folder = "differential-failures";
   std::string node;
   std::string wasm_opt;
+  bool is_small = false;
   bool writes_all = false;
   std::string replayed;
   std::optional<Tier> tier;
@@ -56,7 +57,7 @@ class Campaign {
   uint64_t run();
 
  private:
-  Recipe recipe(uint64_t seed) const { return {seed, !options_.node.empty()}; }
+  Recipe recipe(uint64_t seed) const { return {seed, !options_.node.empty(), options_.is_small}; }
   Binary make(uint64_t seed) const;
   Finding check(std::span<const Binary> binaries, uint64_t first_seed) const;
   Finding check_alone(const Binary& binary, uint64_t seed) const;
@@ -176,6 +177,7 @@ void describe_options(CLI::App& app, Options& options) {
       {"interp", Tier::interp}, {"jit", Tier::jit}, {"stress", Tier::stress}};
   app.add_option("--seed", options.first, "The first seed, which also picks engine options");
   app.add_option("--count", options.count, "How many programs to run");
+  app.add_flag("--small", options.is_small, "Generate smaller programs, which run sooner");
   app.add_option("--max-failures", options.most_failures, "Stop after so many");
   app.add_option("--output", options.folder, "The folder for failing modules");
   app.add_flag("--write-all", options.writes_all, "Write every module there");

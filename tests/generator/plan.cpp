@@ -85,7 +85,7 @@ Plan::Plan(const Recipe& recipe) {
   fields.front() = {Type::i32};
   element = random_field(random);
   data_seed = random.next();
-  choose_functions(random);
+  choose_functions(random, recipe.is_small);
 }
 
 void Plan::choose_features(Random& random, bool is_portable) {
@@ -116,7 +116,7 @@ void Plan::choose_features(Random& random, bool is_portable) {
   offer(features.gc, Type::array, 2);
 }
 
-void Plan::choose_functions(Random& random) {
+void Plan::choose_functions(Random& random, bool is_small) {
   const Signature unary{{Type::i32}, {Type::i32}};
   if (features.host) {
     Types echoed = random_types(random, many_values);
@@ -129,11 +129,12 @@ void Plan::choose_functions(Random& random) {
                            random_types(random, random.pick({3, many_values})), unary.results};
   const auto add = [&](Role role, const Signature& signature) {
     const uint32_t size = random.pick({4, 12, 30, 80, 160, 400}) * (random.percent(2) ? 8 : 1);
-    functions.push_back({role, signature, size, random.next()});
+    functions.push_back(
+        {role, signature, is_small ? random.pick({4U, 12U, 24U, 48U}) : size, random.next()});
   };
   callback = functions.size();
   add(Role::inner, unary);
-  for (uint32_t left = random.between(1, 6); left > 0; --left) {
+  for (uint32_t left = is_small ? 1 : random.between(1, 6); left > 0; --left) {
     const Signature fresh{random_types(random, random.pick({2, 4, many_values})),
                           random.pick(results)};
     const Role role = random.percent(35) ? Role::leaf : Role::inner;
@@ -141,9 +142,9 @@ void Plan::choose_functions(Random& random) {
   }
   callable_count = functions.size();
 
-  for (uint32_t left = random.between(1, 2); left > 0; --left) {
+  for (uint32_t left = is_small ? 1 : random.between(1, 2); left > 0; --left) {
     add(Role::entry, {{Type::i32}, {Type::i64}});
-    functions.back().size += 60;
+    functions.back().size += is_small ? 0 : 60;
   }
   add(Role::digest, {{}, {Type::i64}});
 }

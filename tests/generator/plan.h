@@ -107,7 +107,7 @@ class Plan {
 
  private:
   void choose_features(Random& random, bool is_portable);
-  void choose_functions(Random& random);
+  void choose_functions(Random& random, bool is_small);
   Field random_field(Random& random) const;
 
   Types type_pool_;

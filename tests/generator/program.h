@@ -23,6 +23,8 @@ struct Recipe {
   // Leaves out what engines disagree on: relaxed SIMD, and `delegate` where there is try_table.
   // No standard covers that mixture, and V8 passes over a try_table that Backstop tries.
   bool is_portable = false;
+  // A few short functions in place of several long ones, for many more programs in a run.
+  bool is_small = false;
   std::set<PartId> omitted{};
 };
 
