@@ -1,7 +1,8 @@
 // The background thread that compiles hot functions. Thread-safe.
 //
 // The thread starts with the first job, and always takes the job whose function is being
-// interpreted the most for its size.
+// interpreted the most for its size. `fork` waits until no job is running, so the child inherits
+// none of the compiler's locks; the child's own thread starts when it is asked to `resume`.
 #pragma once
 
 #include <atomic>
@@ -9,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -24,25 +26,38 @@ class CompileQueue {
     std::function<void()> run;  // Does not throw.
   };
 
-  CompileQueue() = default;
+  CompileQueue();
   ~CompileQueue();
   CompileQueue(const CompileQueue&) = delete;
   CompileQueue& operator=(const CompileQueue&) = delete;
 
   // Throws std::system_error if the thread cannot start.
   void add(Job job);
+  // Goes on with the jobs that a forked process inherited. Otherwise it costs one load.
+  void resume() noexcept;
   // Drops the owner's jobs, and waits for the one that is running.
   void cancel(const void* owner);
 
  private:
-  void work();
+  struct Worker {
+    std::condition_variable changed;
+    std::thread thread;
+  };
+
+  static void before_fork();
+  static void after_fork_in_parent();
+  static void after_fork_in_child();
+
+  void start();
+  void work(Worker& worker);
 
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::unique_ptr<Worker> worker_;  // Null until there is a thread.
   std::vector<Job> jobs_;
   const void* running_owner_ = nullptr;
+  bool is_paused_ = false;
   bool is_stopping_ = false;
-  std::thread thread_;
+  std::atomic<bool> has_inherited_jobs_ = false;
 };
 
 }  // namespace backstop::tiering

@@ -49,10 +49,12 @@ ModuleCode::ModuleCode(const rt::Module& module, Options options)
     : module_(module), options_(std::move(options)), linker_(module) {}
 
 std::span<const uint8_t> ModuleCode::compile(rt::FunctionIndex function,
-                                             std::optional<rt::CodeOffset> loop) {
+                                             std::optional<rt::CodeOffset> loop,
+                                             ShouldCancel should_cancel) {
   const ir::Source source{module_, function, loop, options_.code, options_.binds_calls};
   const Arena arena;
   ir::Function graph;
+  graph.budget.cancel_when(std::move(should_cancel));
   ir::translate(source, graph);
   opt::run_passes(graph, options_.check);
   if (options_.dump_ir) {

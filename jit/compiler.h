@@ -33,9 +33,10 @@ class ModuleCode {
   ModuleCode(const rt::Module& module, Options options);
 
   // Returns the code, which begins with the native entry; with `loop`, an entry at that loop
-  // (runtime/exec/tier.h). Throws std::bad_alloc or TooComplex, or std::logic_error if a check
-  // fails.
-  std::span<const uint8_t> compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop);
+  // (runtime/exec/tier.h). Throws std::bad_alloc, TooComplex or Cancelled, or std::logic_error if a
+  // check fails.
+  std::span<const uint8_t> compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
+                                   ShouldCancel should_cancel = {});
 
  private:
   const rt::Module& module_;

@@ -34,7 +34,10 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
       : CompiledModule(std::move(tiers), std::move(module)),
         progress_(this->module().functions.size()),
         interpreted_(this->module(), this->tiers().options().code, this) {}
-  ~AdaptiveModule() override { tiers().queue().cancel(this); }
+  ~AdaptiveModule() override {
+    is_closing_ = true;
+    tiers().queue().cancel(this);
+  }
   AdaptiveModule(const AdaptiveModule&) = delete;
   AdaptiveModule& operator=(const AdaptiveModule&) = delete;
 
@@ -51,6 +54,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
   int32_t next_budget() const override { return budget_between_questions; }
 
   bool on_hot_call(rt::FunctionInstance& function) noexcept override {
+    tiers().queue().resume();
     if (adopt_entry(function)) {
       return true;
     }
@@ -102,12 +106,13 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
   // Without the memory, the thread or the budget to compile it, the function stays interpreted.
   void request(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop) noexcept {
     const auto run = [this, function, loop] {
+      const Request in_background{true, [this] { return is_closing_.load(); }};
       try {
         if (loop) {
-          require_loop_entry(function, *loop, Thread::background);
+          require_loop_entry(function, *loop, in_background);
           progress_[raw(function)].is_compiling_loop = false;
         } else {
-          require_entry(function, Thread::background);
+          require_entry(function, in_background);
         }
       } catch (const std::exception&) {
         return;
@@ -120,6 +125,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
     }
   }
 
+  std::atomic<bool> is_closing_ = false;
   std::vector<Progress> progress_;
   interp::ModuleCode interpreted_;
 };

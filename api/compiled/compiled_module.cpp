@@ -35,17 +35,17 @@ CompiledModule::CompiledModule(std::shared_ptr<Tiers> tiers,
       entries_(module_->functions.size()) {}
 
 const void* CompiledModule::compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
-                                    Thread thread) {
+                                    const Request& request) {
   const auto start = std::chrono::steady_clock::now();
-  const std::span<const uint8_t> code = code_.compile(function, loop);
+  const std::span<const uint8_t> code = code_.compile(function, loop, request.should_cancel);
   const std::chrono::nanoseconds time = std::chrono::steady_clock::now() - start;
 
   Statistics& statistics = tiers_->statistics();
   ++(loop ? statistics.compiled_loop_entries : statistics.compiled_functions);
   statistics.compiled_wasm_bytes += module_->functions[function].body.size();
   statistics.machine_code_bytes += code.size();
-  (thread == Thread::background ? statistics.background_nanoseconds
-                                : statistics.foreground_nanoseconds) += time.count();
+  (request.is_in_background ? statistics.background_nanoseconds
+                            : statistics.foreground_nanoseconds) += time.count();
   if (tiers_->options().perf_map) {
     add_to_perf_map(code, *module_, function);
   }
@@ -53,10 +53,10 @@ const void* CompiledModule::compile(rt::FunctionIndex function, std::optional<rt
 }
 
 // Two threads may compile one function at once. Both results are right, and both stay.
-const void* CompiledModule::require_entry(rt::FunctionIndex function, Thread thread) {
+const void* CompiledModule::require_entry(rt::FunctionIndex function, const Request& request) {
   const void* code = entry(function);
   if (code == nullptr) {
-    code = compile(function, std::nullopt, thread);
+    code = compile(function, std::nullopt, request);
     entries_[raw(function)].store(code, std::memory_order_release);
   }
   return code;
@@ -69,10 +69,10 @@ const void* CompiledModule::loop_entry(rt::CodeOffset loop) const {
 }
 
 const void* CompiledModule::require_loop_entry(rt::FunctionIndex function, rt::CodeOffset loop,
-                                               Thread thread) {
+                                               const Request& request) {
   const void* code = loop_entry(loop);
   if (code == nullptr) {
-    code = compile(function, loop, thread);
+    code = compile(function, loop, request);
     const std::scoped_lock lock{loop_mutex_};
     loop_entries_.emplace(loop, code);
   }
@@ -87,7 +87,7 @@ void CompiledModule::compile_all() {
         continue;
       }
       try {
-        require_entry(rt::FunctionIndex{number}, Thread::foreground);
+        require_entry(rt::FunctionIndex{number}, {});
       } catch (const jit::TooComplex&) {
         // What becomes of it is decided when it is called, as without this option.
         continue;
@@ -119,6 +119,8 @@ void CompiledModule::prepare_entry(rt::Context& context, const rt::FunctionInsta
 rt::Outcome CompiledModule::refuse(rt::Context& context) noexcept {
   try {
     throw;
+  } catch (const jit::Cancelled&) {
+    return rt::raise_stack_limit(context);
   } catch (const std::bad_alloc&) {
     return rt::raise_trap(context, rt::TrapKind::out_of_memory);
   } catch (const std::exception& error) {

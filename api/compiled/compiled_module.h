@@ -26,7 +26,16 @@ class CompiledModule : public rt::Executable {
   void compile_all();
 
  protected:
-  enum class Thread : uint8_t { foreground, background };
+  // Who wants the code, and whether they still do.
+  struct Request {
+    bool is_in_background = false;
+    jit::ShouldCancel should_cancel{};
+  };
+
+  // For a guest that waits, until it is interrupted.
+  static Request request_of(const rt::Context& context) {
+    return {.should_cancel = [&context] { return context.is_interrupted(); }};
+  }
 
   Tiers& tiers() const { return *tiers_; }
 
@@ -37,8 +46,9 @@ class CompiledModule : public rt::Executable {
   const void* loop_entry(rt::CodeOffset loop) const;
 
   // These compile unless that is done, and throw as jit::ModuleCode::compile does.
-  const void* require_entry(rt::FunctionIndex function, Thread thread);
-  const void* require_loop_entry(rt::FunctionIndex function, rt::CodeOffset loop, Thread thread);
+  const void* require_entry(rt::FunctionIndex function, const Request& request);
+  const void* require_loop_entry(rt::FunctionIndex function, rt::CodeOffset loop,
+                                 const Request& request);
 
   // Makes `function` run compiled code from now on.
   static void use_entry(rt::FunctionInstance& function, const void* entry);
@@ -50,7 +60,7 @@ class CompiledModule : public rt::Executable {
 
  private:
   const void* compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
-                      Thread thread);
+                      const Request& request);
 
   std::shared_ptr<Tiers> tiers_;
   std::shared_ptr<const rt::Module> module_;

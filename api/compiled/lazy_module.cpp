@@ -27,7 +27,7 @@ class LazyModule final : public CompiledModule {
                                       rt::Instance* /*caller*/) noexcept {
     auto& self = static_cast<LazyModule&>(*callee.instance->executable);
     try {
-      use_entry(callee, self.require_entry(callee.index, Thread::foreground));
+      use_entry(callee, self.require_entry(callee.index, request_of(context)));
     } catch (...) {
       return refuse(context);
     }

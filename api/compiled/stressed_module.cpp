@@ -34,7 +34,7 @@ class StressedModule final : public CompiledModule, public rt::TierUpPolicy {
       return false;
     }
     // A compiler that fails here has a bug, and this mode exists to show it: the process ends.
-    prepare_entry(context, function, require_loop_entry(function.index, loop, Thread::foreground));
+    prepare_entry(context, function, require_loop_entry(function.index, loop, {}));
     return true;
   }
 
@@ -48,7 +48,7 @@ class StressedModule final : public CompiledModule, public rt::TierUpPolicy {
     }
     auto& self = static_cast<StressedModule&>(*callee.instance->executable);
     try {
-      prepare_entry(context, callee, self.require_entry(callee.index, Thread::foreground));
+      prepare_entry(context, callee, self.require_entry(callee.index, request_of(context)));
     } catch (...) {
       return refuse(context);
     }

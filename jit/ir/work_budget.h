@@ -1,4 +1,4 @@
-// Bounds the time and memory of one compilation.
+// Bounds the time and memory of one compilation, and lets its caller give up on it.
 //
 // Some steps cost the product of two sizes, such as the values that are live and the blocks that
 // they are live in. Real code keeps one of the two small, but a module is untrusted, so those steps
@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <stdexcept>
+#include <utility>
 
 namespace backstop::jit {
 
@@ -18,6 +20,14 @@ class TooComplex : public std::runtime_error {
   }
 };
 
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("the compilation was cancelled") {}
+};
+
+// Asked now and then, on the thread that compiles. Empty for "never".
+using ShouldCancel = std::function<bool()>;
+
 class WorkBudget {
  public:
   // Of a node, and of each of its operands.
@@ -26,21 +36,37 @@ class WorkBudget {
   void allow_for(uint64_t wasm_bytes) {
     left_ = std::min(for_any_function + per_byte * wasm_bytes, most);
   }
+  void cancel_when(ShouldCancel should_cancel) { should_cancel_ = std::move(should_cancel); }
 
+  // Throws TooComplex or Cancelled.
   void spend(uint64_t work) {
     if (work > left_) [[unlikely]] {
       throw TooComplex{};
     }
     left_ -= work;
+    note_progress(work);
+  }
+
+  // For work that is bounded in another way. Throws Cancelled.
+  void note_progress(uint64_t work) {
+    since_question_ += work;
+    if (since_question_ > between_questions) [[unlikely]] {
+      since_question_ = 0;
+      if (should_cancel_ && should_cancel_()) {
+        throw Cancelled{};
+      }
+    }
   }
 
  private:
-  // The most demanding function of Yosys uses under a third of its budget.
   static constexpr uint64_t for_any_function = 8'000'000;
   static constexpr uint64_t per_byte = 64;
   static constexpr uint64_t most = 64'000'000;
+  static constexpr uint64_t between_questions = 10'000;
 
   uint64_t left_ = for_any_function;
+  uint64_t since_question_ = 0;
+  ShouldCancel should_cancel_;
 };
 
 }  // namespace backstop::jit

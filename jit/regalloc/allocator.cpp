@@ -153,6 +153,7 @@ class Allocator {
 
   void place(SegmentId id) {
     const Segment& segment = segments_[id];
+    function_.graph.budget.note_progress(segment.ranges.size());
     RegisterSet candidates = registers_for(segment);
     if (segment.crosses_call) {
       candidates &= segment.benefit > new_callee_saved_cost ? registers_.callee_saved

@@ -61,7 +61,8 @@ class IndexVector {
   decltype(auto) operator[](Index index) const { return elements_[raw(index)]; }
 
   Index append(Element element) {
-    if constexpr (std::is_trivially_copyable_v<Element> && std::is_default_constructible_v<Element>) {
+    if constexpr (std::is_trivially_copyable_v<Element> &&
+                  std::is_default_constructible_v<Element>) {
       // push_back would build it on the stack and read it back in wider words, which stalls.
       elements_.emplace_back() = element;
     } else {
