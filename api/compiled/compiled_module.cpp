@@ -120,7 +120,7 @@ rt::Outcome CompiledModule::refuse(rt::Context& context) noexcept {
   try {
     throw;
   } catch (const jit::Cancelled&) {
-    return rt::raise_stack_limit(context);
+    return rt::raise_trap(context, rt::TrapKind::interrupted);
   } catch (const std::bad_alloc&) {
     return rt::raise_trap(context, rt::TrapKind::out_of_memory);
   } catch (const std::exception& error) {

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "tests/api/fixture.h"
+#include "tests/generator/isolation.h"
 
 namespace backstop::test {
 namespace {
@@ -130,6 +131,57 @@ TEST(Tiering, ALoopInACatchArmIsReplacedAndStillRethrows) {
   )"));
   EXPECT_EQ(instance.func<int64_t()>("run")(), 42);
   EXPECT_EQ(engine.statistics().loops_compiled, 1U);
+}
+
+// All functions become hot together, so the fork comes while most of them wait in the queue.
+TEST(Tiering, BothSidesOfAForkFinishTheQueueAndEndTheirEngines) {
+  constexpr uint64_t chain_length = 300;
+  std::string text = "(module (func $f0 (result i32) (i32.const 0))";
+  for (uint64_t number = 1; number < chain_length; ++number) {
+    text += fmt::format("(func $f{} (result i32) (return_call $f{}))", number, number - 1);
+  }
+  text += fmt::format("(export \"run\" (func $f{})))", chain_length - 1);
+
+  std::optional<Engine> engine{std::in_place};
+  auto store = std::make_unique<Store>(*engine);
+  const auto run =
+      Linker{*store}.instantiate(Module::from_text(*engine, text)).func<int32_t()>("run");
+  const auto run_until_compiled = [&](uint64_t count) {
+    while (engine->statistics().functions_compiled < count) {
+      run();
+    }
+  };
+  const auto finish = [&] {
+    run_until_compiled(chain_length);
+    store.reset();
+    engine.reset();
+    return std::string{"finished"};
+  };
+  run_until_compiled(1);
+  EXPECT_EQ(generator::run_isolated(finish, std::chrono::seconds{60}), "finished");
+  EXPECT_EQ(finish(), "finished");
+}
+
+TEST(Tiering, AnInterruptionEndsTheCompilationThatAGuestWaitsFor) {
+  constexpr int additions = 20'000;
+  std::string sum = "(local.get 0)";
+  for (int count = 0; count < additions; ++count) {
+    sum += "(i32.add (local.get 0))";
+  }
+  const Engine engine{{.tier = Tier::jit}};
+  Store store{engine};
+  Linker linker{store};
+  linker.define("host", "interrupt", [&] { store.interrupter().interrupt(); });
+  const Instance instance = linker.instantiate(Module::from_text(engine, fmt::format(R"(
+    (module
+      (import "host" "interrupt" (func $interrupt))
+      (func $large (export "large") (param i32) (result i32) {})
+      (func (export "run") (result i32) (call $interrupt) (call $large (i32.const 1)))))",
+                                                                                     sum)));
+
+  EXPECT_EQ(trap_of(instance.func<int32_t()>("run").try_call()).kind(), TrapKind::interrupted);
+  EXPECT_EQ(engine.statistics().functions_compiled, 1U);
+  EXPECT_EQ(instance.func<int32_t(int32_t)>("large")(1), additions + 1);
 }
 
 TEST(Tiering, ThreadsShareCodeWhileItIsCompiledAndLinked) {

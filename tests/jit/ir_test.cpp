@@ -1,4 +1,5 @@
 // The IR: what translation and the passes make of small functions, and what the verifier refuses.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -76,6 +77,25 @@ TEST(Ir, InliningFoldsBranchesAndChecksOnConstants) {
             "b1 <- b0: frequency 1\n"
             "  v: i32 = i32.shr_u v, 3\n"
             "  ret v\n");
+}
+
+TEST(Ir, InlinesMoreWhereACallRunsMoreOften) {
+  const auto is_inlined = [](std::string_view callee, std::string_view caller) {
+    const std::string text = text_of(fmt::format(
+        R"(
+      (module
+        (import "host" "f" (func $f))
+        (global $count (mut i32) (i32.const 0))
+        (func $callee {0} {0} {0} {0} {1})
+        (func {2})))",
+        "(global.set $count (i32.add (global.get $count) (i32.const 1)))", callee, caller));
+    return text.find("call #1") == std::string::npos;
+  };
+  const std::string_view in_a_loop = "(loop (call $callee) (br 0))";
+  EXPECT_TRUE(is_inlined("", "(call $callee)"));
+  EXPECT_FALSE(is_inlined("", "(try (do (call $f)) (catch_all (call $callee)))"));
+  EXPECT_FALSE(is_inlined("(call $f)", "(call $callee)"));
+  EXPECT_TRUE(is_inlined("(call $f)", in_a_loop));
 }
 
 TEST(Ir, CodeAfterNestedLoopsIsAsFrequentAsCodeBefore) {

@@ -1,0 +1,1 @@
+target_link_libraries(jit_tests PRIVATE backstop_generator)
