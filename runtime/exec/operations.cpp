@@ -25,12 +25,12 @@ void move_ends(uint8_t* to, const uint8_t* from, uint64_t count) {
   std::memcpy(to + count - sizeof(Chunk), &last, sizeof(Chunk));
 }
 
+using Wide = std::array<uint64_t, 2>;
+constexpr uint64_t longest_short_copy = 2 * sizeof(Wide);
+
 // Most copies are of short strings, for which the call of memmove costs more than the copy.
-void move_bytes(uint8_t* to, const uint8_t* from, uint64_t count) {
-  using Wide = std::array<uint64_t, 2>;
-  if (count > 2 * sizeof(Wide)) {
-    std::memmove(to, from, count);
-  } else if (count >= sizeof(Wide)) {
+void move_short(uint8_t* to, const uint8_t* from, uint64_t count) {
+  if (count >= sizeof(Wide)) {
     move_ends<Wide>(to, from, count);
   } else if (count >= sizeof(uint64_t)) {
     move_ends<uint64_t>(to, from, count);
@@ -60,6 +60,28 @@ void move_bytes(void* to, const void* from, uint64_t count) {
 
 Store& store_of(const Instance& instance) {
   return *instance.context->store;
+}
+
+// Code without loops or calls polls nowhere else, and may hold a million fills and copies. This
+// comes after the work, so a caller that fills a new array may ignore it.
+OperationResult poll(const Instance& instance) {
+  return trap(instance.context->is_interrupted() ? TrapKind::interrupted : TrapKind::none);
+}
+
+// Calls `work(offset, size)` for each piece of `count` bytes, since gigabytes take seconds.
+template <typename Work>
+OperationResult in_pieces(const Instance& instance, uint64_t count, bool backwards, Work work) {
+  constexpr uint64_t piece = uint64_t{64} << 20U;
+  uint64_t done = 0;
+  for (; count - done > piece; done += piece)
+    [[unlikely]] {
+      work(backwards ? count - done - piece : done, piece);
+      if (instance.context->is_interrupted()) {
+        return trap(TrapKind::interrupted);
+      }
+    }
+  work(backwards ? 0 : done, count - done);
+  return poll(instance);
 }
 
 OperationResult growth_result(std::optional<uint64_t> old_size, ValueType address_type) {
@@ -146,8 +168,10 @@ OperationResult memory_fill(Instance& instance, MemoryIndex memory, uint64_t des
   if (!fits(destination, count, target.size)) [[unlikely]] {
     return trap(TrapKind::memory_out_of_bounds);
   }
-  std::memset(target.base + destination, static_cast<uint8_t>(byte), count);
-  return {};
+  uint8_t* const start = target.base + destination;
+  return in_pieces(instance, count, /*backwards=*/false, [=](uint64_t offset, uint64_t size) {
+    std::memset(start + offset, static_cast<uint8_t>(byte), size);
+  });
 }
 
 OperationResult memory_copy(Instance& instance, MemoryIndex to, MemoryIndex from,
@@ -157,8 +181,13 @@ OperationResult memory_copy(Instance& instance, MemoryIndex to, MemoryIndex from
   if (!fits(destination, count, target.size) || !fits(source, count, origin.size)) [[unlikely]] {
     return trap(TrapKind::memory_out_of_bounds);
   }
-  move_bytes(target.base + destination, origin.base + source, count);
-  return {};
+  if (count <= longest_short_copy) {
+    move_short(target.base + destination, origin.base + source, count);
+    return {};
+  }
+  return in_pieces(instance, count, destination > source, [&](uint64_t offset, uint64_t size) {
+    std::memmove(target.base + destination + offset, origin.base + source + offset, size);
+  });
 }
 
 OperationResult memory_init(Instance& instance, DataIndex data, MemoryIndex memory,
@@ -190,14 +219,15 @@ OperationResult table_fill(Instance& instance, TableIndex table, uint64_t destin
     return trap(TrapKind::table_out_of_bounds);
   }
   std::fill_n(target.elements + destination, count, value);
-  return {};
+  return poll(instance);
 }
 
 OperationResult table_copy(Instance& instance, TableIndex to, TableIndex from, uint64_t destination,
                            uint64_t source, uint64_t count) noexcept {
   const TableInstance& origin = instance.table(from);
-  return copy_to_table(instance.table(to), {origin.elements, origin.size}, destination, source,
-                       count);
+  const OperationResult result =
+      copy_to_table(instance.table(to), {origin.elements, origin.size}, destination, source, count);
+  return result.trap == TrapKind::none ? poll(instance) : result;
 }
 
 OperationResult table_init(Instance& instance, ElementIndex element, TableIndex table,
@@ -216,6 +246,9 @@ OperationResult struct_new_default(Instance& instance, TypeIndex type) noexcept 
 }
 
 OperationResult array_new_default(Instance& instance, TypeIndex type, uint32_t length) noexcept {
+  if (instance.context->is_interrupted()) {
+    return trap(TrapKind::interrupted);
+  }
   return allocation_result(
       store_of(instance).heap().new_array(*instance.module->types[type], length));
 }
@@ -231,7 +264,7 @@ OperationResult array_new_elem(Instance& instance, TypeIndex type, ElementIndex 
   return new_array_from(instance, type, length, element_part(instance, element, source, length));
 }
 
-OperationResult array_fill(Instance& /*instance*/, Reference array, uint32_t destination,
+OperationResult array_fill(Instance& instance, Reference array, uint32_t destination,
                            uint32_t count, Slot low, Slot high) noexcept {
   const auto* const target = pointer_from<Array>(array);
   if (const TrapKind kind = check_range(target, destination, count); kind != TrapKind::none) {
@@ -255,11 +288,11 @@ OperationResult array_fill(Instance& /*instance*/, Reference array, uint32_t des
       fill(elements, count, std::array{low, high});
       break;
   }
-  return {};
+  return poll(instance);
 }
 
-OperationResult array_copy(Instance& /*instance*/, Reference to, uint32_t destination,
-                           Reference from, uint32_t source, uint32_t count) noexcept {
+OperationResult array_copy(Instance& instance, Reference to, uint32_t destination, Reference from,
+                           uint32_t source, uint32_t count) noexcept {
   const auto* const target = pointer_from<Array>(to);
   const auto* const origin = pointer_from<Array>(from);
   if (target == nullptr || origin == nullptr) {
@@ -270,7 +303,7 @@ OperationResult array_copy(Instance& /*instance*/, Reference to, uint32_t destin
   }
   std::memmove(element_address(*target, destination), element_address(*origin, source),
                uint64_t{count} * element_type(*target).size);
-  return {};
+  return poll(instance);
 }
 
 OperationResult array_init_data(Instance& instance, DataIndex data, Reference array,
