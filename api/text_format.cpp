@@ -2,8 +2,8 @@
 
 #include <backstop/backtrace.h>
 #include <backstop/error.h>
+#include <backstop/thread.h>
 #include <fmt/format.h>
-#include <pthread.h>
 #include <wabt/binary-writer.h>
 #include <wabt/expr-visitor.h>
 #include <wabt/ir.h>
@@ -14,7 +14,6 @@
 
 #include <algorithm>
 #include <array>
-#include <future>
 #include <memory>
 #include <utility>
 
@@ -96,25 +95,9 @@ template <typename Value, typename Work>
 Value with_stack_for(std::string_view text, Work work) {
   constexpr size_t base_stack = size_t{1} << 20;
   constexpr size_t stack_per_level = 4096;
-  using Task = std::packaged_task<Value()>;
-
-  const size_t stack_size = base_stack + stack_per_level * nesting_depth(text);
-  Task task{std::move(work)};
-  const auto run = [](void* argument) -> void* {
-    (*static_cast<Task*>(argument))();
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stack_size);
-  pthread_t thread{};
-  const int error = pthread_create(&thread, &attributes, run, &task);
-  pthread_attr_destroy(&attributes);
-  if (error != 0) {
-    throw ResourceError{"cannot start a thread to parse the text format"};
-  }
-  pthread_join(thread, nullptr);
-  return task.get_future().get();
+  Value result;
+  run_with_stack(base_stack + stack_per_level * nesting_depth(text), [&] { result = work(); });
+  return result;
 }
 
 std::string describe(const wabt::Error& error) {

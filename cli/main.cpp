@@ -1,12 +1,13 @@
+#include <backstop/error.h>
+#include <backstop/thread.h>
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <exception>
-#include <future>
 #include <new>
 #include <system_error>
 
@@ -25,23 +26,20 @@ int run_with_enough_stack(const Options& options) {
   if (max_stack <= StoreLimits::default_max_stack) {
     return run(options);
   }
-  std::packaged_task<int()> task{[&] { return run(options); }};
-  const auto start = [](void* argument) -> void* {
-    (*static_cast<decltype(task)*>(argument))();
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, std::max(max_stack, max_stack + room_for_the_host));
-  pthread_t thread{};
-  const int error = pthread_create(&thread, &attributes, start, &task);
-  pthread_attr_destroy(&attributes);
-  if (error != 0) {
-    throw CommandLineError{
-        fmt::format("--max-stack: the system refuses a stack of {} bytes", max_stack)};
+  int status = status::success;
+  bool has_started = false;
+  try {
+    run_with_stack(std::max(max_stack, max_stack + room_for_the_host), [&] {
+      has_started = true;
+      status = run(options);
+    });
+  } catch (const ResourceError& error) {
+    if (has_started) {
+      throw;
+    }
+    throw CommandLineError{fmt::format("--max-stack: {}", error.what())};
   }
-  pthread_join(thread, nullptr);
-  return task.get_future().get();
+  return status;
 }
 
 // Otherwise the next file to be opened would take the number, and the guest's stream with it. Each

@@ -18,6 +18,7 @@
 #include <backstop/store.h>
 #include <backstop/table.h>
 #include <backstop/tag.h>
+#include <backstop/thread.h>
 #include <backstop/types.h>
 #include <backstop/value.h>
 // IWYU pragma: end_exports
