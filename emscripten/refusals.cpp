@@ -98,6 +98,10 @@ bool has_split_i64(const rt::Module& module, const rt::Import& import) {
   if (import.module == env_module && import.name.starts_with("invoke_")) {
     return import.name.find('j') != std::string_view::npos;
   }
+  // Early 3.1 releases pass these a pointer to the time instead.
+  if (signature == "vii" && matches("_gmtime_js _localtime_js", import.name)) {
+    return false;
+  }
   return (import.module == env_module || import.module == wasi_module) &&
          matches(imports_with_i64, import.name);
 }

@@ -104,6 +104,14 @@ TEST_P(Conventions, ProgramWithTheHelpersOfOlderReleases) {
   EXPECT_EQ(emscripten->run(instance), 'x' + 1000 + 2);
 }
 
+TEST_P(Conventions, TimeByPointerIsNotTakenForTwoHalves) {
+  EXPECT_NO_THROW(host(R"((import "env" "_gmtime_js" (func (param i32 i32)))
+                          (memory 1) (func (export "__wasm_call_ctors")))"));
+  EXPECT_ERROR(LinkError, host(R"((import "env" "_gmtime_js" (func (param i32 i32 i32)))
+                                  (memory 1) (func (export "__wasm_call_ctors")))"),
+               "-sWASM_BIGINT");
+}
+
 TEST_P(Conventions, SetjmpOfClangBeforeVersion19) {
   const Instance instance = host(R"(
     (import "env" "saveSetjmp" (func $save (param i32 i32 i32 i32) (result i32)))
