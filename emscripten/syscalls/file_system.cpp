@@ -101,10 +101,14 @@ FileSystem::FileSystem(const std::vector<wasi::OpenGrant>& grants) {
   }
 }
 
-// A grant that has something at that path keeps it.
-void FileSystem::mount_private(std::string_view guest_path, Access access) {
+// Whether a grant has something at that path, which no private mount may then hide.
+bool FileSystem::is_granted(std::string_view guest_path) const {
   const Mount& mount = mount_of(guest_path);
-  if (!mount.grant || !exists(*mount.grant, relative_path(guest_path, mount.guest_path))) {
+  return mount.grant && exists(*mount.grant, relative_path(guest_path, mount.guest_path));
+}
+
+void FileSystem::mount_private(std::string_view guest_path, Access access) {
+  if (!is_granted(guest_path)) {
     mounts_.push_back({.guest_path = std::string(guest_path), .grant = nullptr, .access = access});
   }
 }
@@ -117,7 +121,11 @@ const FileSystem::Mount& FileSystem::mount_of(std::string_view guest_path) const
       innermost = &mount;
     }
   }
-  return *innermost;
+  const std::string_view top = guest_path.substr(0, guest_path.find('/', 1));
+  const auto packaged = packaged_mounts_.find(top);
+  const bool is_packaged =
+      packaged != packaged_mounts_.end() && top.size() >= innermost->guest_path.size();
+  return is_packaged ? packaged->second : *innermost;
 }
 
 // A program is built to find its packaged files from /, wherever a grant has made it start.
@@ -244,8 +252,9 @@ std::shared_ptr<wasi::File> FileSystem::create_packaged_file(std::string_view pa
   create_private_directories(guest_path.substr(0, guest_path.rfind('/')));
 
   const std::string first(components(guest_path).front());
-  if (packaged_names_.insert(first).second) {
-    mount_private('/' + first, Access::read_write);
+  if (const std::string top = '/' + first;
+      packaged_names_.insert(first).second && !is_granted(top)) {
+    packaged_mounts_.emplace(top, Mount{top, nullptr, Access::read_write});
   }
   return root.open(relative_path(guest_path, "/"), O_WRONLY | O_CREAT | O_TRUNC, DEFFILEMODE);
 }

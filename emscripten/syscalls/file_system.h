@@ -7,6 +7,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -70,6 +71,7 @@ class FileSystem {
   [[nodiscard]] const Mount& mount_of(std::string_view guest_path) const;
   [[nodiscard]] std::string_view base_of(std::string_view path) const;
   std::optional<std::string> link_target(std::string_view guest_path);
+  [[nodiscard]] bool is_granted(std::string_view guest_path) const;
   void mount_private(std::string_view guest_path, wasi::Access access);
   const ScratchTree& scratch();
   void create_private_directories(std::string_view guest_path);
@@ -81,6 +83,8 @@ class FileSystem {
   std::string working_directory_;
   /// The entries of / that hold packaged files.
   std::set<std::string, std::less<>> packaged_names_;
+  /// The mounts of those that no grant has, by path. A program may have very many.
+  std::map<std::string, Mount, std::less<>> packaged_mounts_;
 };
 
 }  // namespace backstop::emscripten
