@@ -120,6 +120,10 @@ void Directory::check_access(const std::string& path, int mode) const {
   }
 }
 
+void Directory::check_changeable(const std::string& path) const {
+  static_cast<void>(entry_to_change(path));
+}
+
 void Directory::create_directory(const std::string& path, mode_t mode) const {
   // Programs create each parent of a path and go on after EEXIST, also through read-only ones.
   if (access() == Access::read_only) {

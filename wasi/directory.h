@@ -47,6 +47,8 @@ class Directory final : public HostFile {
   [[nodiscard]] std::string read_link(const std::string& path) const;
   /// Takes the mode of access(2).
   void check_access(const std::string& path, int mode) const;
+  /// Fails as a change to the entry `path` would for want of a grant or of its parent.
+  void check_changeable(const std::string& path) const;
 
   void create_directory(const std::string& path, mode_t mode) const;
   void create_symbolic_link(const std::string& path, const std::string& target) const;

@@ -190,11 +190,12 @@ void remove_directory(SystemCall& call, Pointer path) {
 }
 
 void rename_at(SystemCall& call, Fd base, Pointer path, Fd new_base, Pointer new_path) {
-  at_path(call, new_base, new_path, [&](const Location& to) {
-    to.root.require_writable();
-    at_path(call, base, path,
-            [&](const Location& from) { from.root.rename(from.path, to.root, to.path); });
-  });
+  // Each path is tried on its own, so that a denial names the right one.
+  const std::string target = read_path(call, new_base, new_path);
+  at_path(call, target, [](const Location& to) { to.root.check_changeable(to.path); });
+  const Location to = call.files().locate(target);
+  at_path(call, base, path,
+          [&](const Location& from) { from.root.rename(from.path, to.root, to.path); });
 }
 
 void chmod_at(SystemCall& call, Fd base, Pointer path, uint32_t mode, int32_t flags) {

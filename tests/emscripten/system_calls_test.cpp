@@ -9,6 +9,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <thread>
@@ -62,10 +63,15 @@ class RawSystemCalls : public testing::TestWithParam<Tier> {
     const std::array<timespec, 2> times = {{{1000, 0}, {2000, 0}}};
     ::utimensat(AT_FDCWD, folder.write("file", "12345").c_str(), times.data(), 0);
     linker.define("test", "memory", memory);
-    SystemCalls(Wasi({.directories = {{folder.path()}}})).add_to(linker);
+    SystemCalls(wasi).add_to(linker);
+  }
+
+  void put(int32_t address, const std::string& text) const {
+    std::ranges::copy(text + '\0', memory.bytes(address, text.size() + 1).begin());
   }
 
   test::TempDir folder;
+  Wasi wasi{{.directories = {{folder.path()}}}};
   Engine engine{{.tier = GetParam()}};
   Store store{engine};
   Linker linker{store};
@@ -101,6 +107,21 @@ TEST_P(RawSystemCalls, EarlyNamesOfPathCallsWork) {
   EXPECT_EQ(call("__syscall_mkdir", {file_name, S_IRWXU}), 0);
   EXPECT_EQ(test::read_file(folder.path("new")), "12345");
   EXPECT_TRUE(std::filesystem::is_directory(folder.path("file")));
+}
+
+TEST_P(RawSystemCalls, OfTwoPathsTheDeniedOneIsRecorded) {
+  constexpr int32_t from = 512;
+  constexpr int32_t to = 640;
+  const auto denied_by_rename = [&](const std::string& old_path, const std::string& new_path) {
+    put(from, old_path);
+    put(to, new_path);
+    EXPECT_LT(call("__syscall_rename", {from, to}), 0);
+    return wasi.denied_path();
+  };
+  std::filesystem::create_symlink("..", folder.path("up"));
+  EXPECT_EQ(denied_by_rename("absent", "/tmp/new"), std::nullopt);
+  EXPECT_EQ(denied_by_rename("file", "up/new"), "up/new");
+  EXPECT_EQ(denied_by_rename("/dev", "new"), "/dev");
 }
 
 TEST_P(RawSystemCalls, EarlyTimeImportsWork) {

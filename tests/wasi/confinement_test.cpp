@@ -196,6 +196,17 @@ TEST_P(Confinement, TheLastDeniedPathIsRecorded) {
   EXPECT_EQ(wasi->denied_path(), "/box/new");
 }
 
+TEST_P(Confinement, OfTwoPathsTheDeniedOneIsRecorded) {
+  start_in_box();
+  open("mine", create);
+  call("path_rename", {first_grant, "mine", first_grant, "../renamed"});
+  EXPECT_EQ(wasi->denied_path(), "/box/../renamed");
+  call("path_link", {first_grant, 0, "mine", first_grant, "../linked"});
+  EXPECT_EQ(wasi->denied_path(), "/box/../linked");
+  call("path_rename", {first_grant, "../outside/secret", first_grant, "mine"});
+  EXPECT_EQ(wasi->denied_path(), "/box/../outside/secret");
+}
+
 TEST_P(Confinement, EveryPointerIsChecked) {
   start({.arguments = {"name"},
          .environment = {"A=b"},

@@ -114,9 +114,15 @@ void path_symlink(Call& call, Pointer target, Size target_size, Fd fd, Pointer a
           });
 }
 
+// The directory of a new name. A denial of that name is noted here, and so not blamed on the old.
+const Directory& destination(Call& call, Fd fd, Rights needed, Pointer address, Size size) {
+  at_path(call, fd, needed, address, size, std::mem_fn(&Directory::check_changeable));
+  return call.descriptors().directory(fd, needed);
+}
+
 void path_link(Call& call, Fd fd, uint32_t lookupflags, Pointer address, Size size, Fd new_fd,
                Pointer new_address, Size new_size) {
-  const Directory& to = call.descriptors().directory(new_fd, right::path_link_target);
+  const Directory& to = destination(call, new_fd, right::path_link_target, new_address, new_size);
   at_path(call, fd, right::path_link_source, address, size,
           [&](const Directory& from, const auto& path) {
             from.link(path, follow_of(lookupflags), to, call.path(new_address, new_size));
@@ -125,7 +131,7 @@ void path_link(Call& call, Fd fd, uint32_t lookupflags, Pointer address, Size si
 
 void path_rename(Call& call, Fd fd, Pointer address, Size size, Fd new_fd, Pointer new_address,
                  Size new_size) {
-  const Directory& to = call.descriptors().directory(new_fd, right::path_rename_target);
+  const Directory& to = destination(call, new_fd, right::path_rename_target, new_address, new_size);
   at_path(call, fd, right::path_rename_source, address, size,
           [&](const Directory& from, const auto& path) {
             from.rename(path, to, call.path(new_address, new_size));
