@@ -6,6 +6,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <csignal>
 #include <cstdlib>
 #include <map>
 
@@ -23,7 +24,8 @@ The exit status is the guest's own, or else:
     1  the module cannot be read, validated or linked
     2  the command line is wrong
   124  the timeout passed
-  134  the guest trapped, aborted, or did not catch an exception)";
+  134  the guest trapped, aborted, or did not catch an exception
+  141  the guest wrote to a pipe that nothing reads any more)";
 
 class HelpFormatter final : public CLI::Formatter {
  public:
@@ -158,6 +160,13 @@ void add_diagnostic_options(CLI::App& app, Options& options) {
   app.add_flag("--perf-map", engine.perf_map, "Name compiled functions in /tmp/perf-PID.map");
 }
 
+// As under `trap '' PIPE`, where a native program gets EPIPE too.
+bool ignores_sigpipe() {
+  struct sigaction action {};
+  sigaction(SIGPIPE, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
+}
+
 // `rest` is what the parser did not take: MODULE and all after it, behind any unknown options.
 void take_operands(Options& options, std::span<const std::string> rest) {
   if (!rest.empty() && rest.front() == "--") {
@@ -178,6 +187,7 @@ void take_operands(Options& options, std::span<const std::string> rest) {
 std::optional<Options> parse_command_line(std::span<const char* const> arguments) {
   Options options;
   options.wasi.inherit_streams();
+  options.wasi.exit_on_broken_pipe = !ignores_sigpipe();
 
   CLI::App app{"Runs a WebAssembly module built for WASI or by Emscripten.", "wasm-run"};
   app.formatter(std::make_shared<HelpFormatter>());

@@ -81,7 +81,8 @@ class Session {
       return timed(timings.run, [&] { return enter(*instance_, arguments); });
     });
     const int status = result ? result.value() : conclude(result.failure());
-    if (const auto path = host_.wasi().denied_path(); path && status != status::success) {
+    const bool has_failed = status != status::success && status != WasiOptions::broken_pipe_status;
+    if (const auto path = host_.wasi().denied_path(); path && has_failed) {
       report(fmt::format("the guest was denied \"{}\"; --dir grants access to a directory",
                          printable(*path)));
     }
@@ -120,7 +121,7 @@ class Session {
       return exit->status();
     }
     if (const Trap* trap = failure.trap(); trap && trap->kind() == TrapKind::interrupted) {
-      report(fmt::format("timed out after {} s\n{}", options_.timeout.value_or(Seconds{}).count(),
+      report(fmt::format("{}\n{}", describe_timeout(options_.timeout.value_or(Seconds{})),
                          to_string(trap->backtrace())));
       return status::timed_out;
     }

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <system_error>
 
 namespace backstop::cli {
 namespace {
@@ -54,7 +55,11 @@ void end_after_signal() {
 
 TerminationGuard::TerminationGuard() {
   sem_init(&wake_up, 0, 0);
-  remover_ = std::jthread{end_after_signal};
+  try {
+    remover_ = std::jthread{end_after_signal};
+  } catch (const std::system_error& error) {
+    throw std::system_error{error.code(), "the system refused a thread to wait for signals"};
+  }
   replace_handlers(SIG_DFL, note_signal);
 }
 

@@ -1,24 +1,64 @@
 #include "cli/watchdog.h"
 
+#include <backstop/private_files.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <string>
+#include <system_error>
+
+#include "cli/status.h"
 
 namespace backstop::cli {
+namespace {
 
-std::jthread start_watchdog(const Interrupter& interrupter, Seconds timeout) {
+constexpr Seconds grace_period{2};
+
+// Returns false if it was stopped first.
+bool sleep_for(Seconds time, const std::stop_token& stop) {
   // A longer wait would overflow the clock.
   constexpr Seconds longest = std::chrono::years{100};
-  const auto wait = std::chrono::ceil<std::chrono::nanoseconds>(std::min(timeout, longest));
-  return std::jthread{[interrupter, wait](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock{mutex};
-    std::condition_variable_any{}.wait_for(lock, stop, wait, [] { return false; });
-    if (!stop.stop_requested()) {
-      interrupter.interrupt();
+  const auto wait = std::chrono::ceil<std::chrono::nanoseconds>(std::min(time, longest));
+  std::mutex mutex;
+  std::unique_lock lock{mutex};
+  std::condition_variable_any{}.wait_for(lock, stop, wait, [] { return false; });
+  return !stop.stop_requested();
+}
+
+// The other thread may be stuck in a write to stderr, and hold the lock of stdio.
+[[noreturn]] void end_process(Seconds timeout) {
+  abandon_private_files();
+  const std::string message = fmt::format("wasm-run: {}\n", describe_timeout(timeout));
+  if (pollfd stream{STDERR_FILENO, POLLOUT, 0};
+      poll(&stream, 1, 0) == 1 && stream.revents == POLLOUT) {
+    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
+  }
+  _exit(status::timed_out);
+}
+
+}  // namespace
+
+std::string describe_timeout(Seconds timeout) {
+  return fmt::format("timed out after {} s", timeout.count());
+}
+
+std::jthread start_watchdog(const Interrupter& interrupter, Seconds timeout) try {
+  return std::jthread{[interrupter, timeout](const std::stop_token& stop) {
+    if (!sleep_for(timeout, stop)) {
+      return;
+    }
+    interrupter.interrupt();
+    if (sleep_for(grace_period, stop)) {
+      end_process(timeout);
     }
   }};
+} catch (const std::system_error& error) {
+  throw std::system_error{error.code(), "the system refused a thread for --timeout"};
 }
 
 }  // namespace backstop::cli

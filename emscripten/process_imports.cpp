@@ -14,6 +14,7 @@
 #include "api/internal.h"
 #include "emscripten/abi.h"
 #include "emscripten/lifecycle.h"
+#include "wasi/call.h"
 #include "wasi/process.h"
 
 namespace backstop::emscripten {
@@ -115,20 +116,24 @@ Func make_random(const Host& host) {
           }};
 }
 
+void print_line(wasi::Process& process, Caller& caller, uint32_t fd, std::string_view text) {
+  wasi::Call call{process, caller, wasi::Width::bits32};
+  process.write_text(fd, fmt::format("{}\n", text), call);
+}
+
 template <uint32_t Descriptor>
 Func make_print_line(const Host& host) {
   return {host.store, [process = detail::Access::state(host.wasi)](Caller& caller, Address text) {
-            process->write_text(Descriptor, fmt::format("{}\n", caller.memory().c_string(text)));
+            print_line(*process, caller, Descriptor, caller.memory().c_string(text));
           }};
 }
 
 template <uint32_t Descriptor>
 Func make_print_sized_line(const Host& host) {
-  return {
-      host.store,
-      [process = detail::Access::state(host.wasi)](Caller& caller, Address text, uint32_t size) {
-        process->write_text(Descriptor, fmt::format("{}\n", caller.memory().string(text, size)));
-      }};
+  return {host.store, [process = detail::Access::state(host.wasi)](Caller& caller, Address text,
+                                                                   uint32_t size) {
+            print_line(*process, caller, Descriptor, caller.memory().string(text, size));
+          }};
 }
 
 Func make_get_program_name(const Host& host) {

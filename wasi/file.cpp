@@ -99,8 +99,12 @@ size_t File::read_all(std::span<char> target, int64_t offset) {
   return filled;
 }
 
-void File::write_all(std::string_view data, std::optional<int64_t> offset) {
+void File::write_all(std::string_view data, int64_t offset) {
   Waiter waiter;
+  write_all(data, offset, waiter);
+}
+
+void File::write_all(std::string_view data, std::optional<int64_t> offset, Waiter& waiter) {
   while (!data.empty()) {
     const iovec buffer{const_cast<char*>(data.data()), data.size()};
     const size_t size = write({&buffer, 1}, offset, waiter);
@@ -160,9 +164,9 @@ std::shared_ptr<File> open_input(InputStream stream) {
   return std::make_shared<TextInput>(std::get<std::string>(std::move(stream)));
 }
 
-std::shared_ptr<File> open_output(OutputStream stream) {
+std::shared_ptr<File> open_output(OutputStream stream, BrokenPipe broken_pipe) {
   if (const auto* descriptor = std::get_if<HostDescriptor>(&stream)) {
-    return std::make_shared<HostFile>(*descriptor);
+    return std::make_shared<HostFile>(*descriptor, broken_pipe);
   }
   return std::make_shared<CallbackOutput>(std::get<OutputCallback>(std::move(stream)));
 }

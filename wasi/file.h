@@ -43,7 +43,8 @@ class File {
 
   /// For the host's own transfers, which are short only at the end of the file.
   size_t read_all(std::span<char> target, int64_t offset);
-  void write_all(std::string_view data, std::optional<int64_t> offset);
+  void write_all(std::string_view data, std::optional<int64_t> offset, Waiter& waiter);
+  void write_all(std::string_view data, int64_t offset);
 
   void resize(int64_t size) const;
   void allocate(int64_t offset, int64_t size) const;
@@ -75,7 +76,10 @@ class File {
   Access access_;
 };
 
+/// What a write does when nothing can read it any more.
+enum class BrokenPipe : uint8_t { fails, exits };
+
 std::shared_ptr<File> open_input(InputStream stream);
-std::shared_ptr<File> open_output(OutputStream stream);
+std::shared_ptr<File> open_output(OutputStream stream, BrokenPipe broken_pipe);
 
 }  // namespace backstop::wasi

@@ -1,5 +1,6 @@
 #include "wasi/host_file.h"
 
+#include <backstop/error.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
 
@@ -58,11 +59,12 @@ HostFile::HostFile(UniqueFd owned, int flags, Access access)
       flags_(flags & status_flags),
       is_stream_(is_stream(number_)) {}
 
-HostFile::HostFile(HostDescriptor borrowed)
+HostFile::HostFile(HostDescriptor borrowed, BrokenPipe broken_pipe)
     : File(Access::read_only),
       number_(borrowed.number),
       flags_(std::max(::fcntl(number_, F_GETFL), 0) & status_flags & ~O_NONBLOCK),
-      is_stream_(is_stream(number_)) {}
+      is_stream_(is_stream(number_)),
+      broken_pipe_(broken_pipe) {}
 
 void HostFile::wait_for(short event, Waiter& waiter) const {
   pollfd request{.fd = number_, .events = event, .revents = 0};
@@ -113,6 +115,9 @@ size_t HostFile::write_stream(Buffers buffers, Waiter& waiter) {
   } catch (const CallError& failure) {
     if (failure.error == EPIPE) {
       guard.discard_signal();
+      if (broken_pipe_ == BrokenPipe::exits) {
+        throw Exit(WasiOptions::broken_pipe_status);
+      }
     }
     // After some progress the write is short, and the next one reports the error.
     require(written != 0, failure.error);

@@ -13,7 +13,7 @@ class HostFile : public File {
  public:
   /// Takes a descriptor that has O_NONBLOCK. `flags` are those that the guest asked for.
   HostFile(UniqueFd owned, int flags, Access access);
-  explicit HostFile(HostDescriptor borrowed);
+  explicit HostFile(HostDescriptor borrowed, BrokenPipe broken_pipe = BrokenPipe::fails);
 
   size_t read(Buffers buffers, std::optional<int64_t> offset, Waiter& waiter) override;
   size_t write(Buffers buffers, std::optional<int64_t> offset, Waiter& waiter) override;
@@ -36,6 +36,7 @@ class HostFile : public File {
   int flags_;
   /// Anything but a regular file or a directory: it can block, and its reader can go away.
   bool is_stream_;
+  BrokenPipe broken_pipe_ = BrokenPipe::fails;
 };
 
 }  // namespace backstop::wasi

@@ -31,8 +31,11 @@ Process::Process(WasiOptions options)
     throw ResourceError("max_descriptors leaves no room for the streams and directories");
   }
   descriptors_.add(standard_stream(open_input(std::move(options.standard_input)), right::fd_read));
+  const BrokenPipe broken_pipe =
+      options.exit_on_broken_pipe ? BrokenPipe::exits : BrokenPipe::fails;
   for (OutputStream* stream : {&options.standard_output, &options.standard_error}) {
-    descriptors_.add(standard_stream(open_output(std::move(*stream)), right::fd_write));
+    descriptors_.add(
+        standard_stream(open_output(std::move(*stream), broken_pipe), right::fd_write));
   }
 
   for (DirectoryGrant& grant : options.directories) {
@@ -58,12 +61,14 @@ void Process::set_default_variable(const std::string& name, const std::string& v
   }
 }
 
-void Process::write_text(uint32_t fd, std::string_view text) {
+void Process::write_text(uint32_t fd, std::string_view text, Waiter& waiter) {
   try {
     const std::shared_ptr<File> file = descriptors_.get(Fd{fd}, right::fd_write).file;
-    file->write_all(text, std::nullopt);
+    file->write_all(text, std::nullopt, waiter);
   } catch (const CallError&) {
     return;
+  } catch (const Interrupted&) {
+    throw Trap(TrapKind::interrupted);
   }
 }
 

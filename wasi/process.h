@@ -29,8 +29,9 @@ class Process {
   /// Sets an environment variable unless the embedder has.
   void set_default_variable(const std::string& name, const std::string& value);
 
-  /// Writes a message of the host to one of the guest's descriptors, and ignores failure.
-  void write_text(uint32_t fd, std::string_view text);
+  /// Writes a message of the host to one of the guest's descriptors, and ignores errors. An
+  /// interruption is thrown as a Trap.
+  void write_text(uint32_t fd, std::string_view text, Waiter& waiter);
 
   void record_denial(std::string guest_path) { denied_path_ = std::move(guest_path); }
   [[nodiscard]] const std::optional<std::string>& denied_path() const { return denied_path_; }

@@ -63,8 +63,8 @@ std::byte* reserve(uint64_t size) {
   void* base = map_inaccessible(nullptr, size, 0);
   if (base == MAP_FAILED) {
     const std::string reason = std::generic_category().message(errno);
-    throw ResourceError{
-        fmt::format("the system refused {} bytes of address space: {}", size, reason)};
+    throw ResourceError{fmt::format(
+        "the system refused {} bytes of address space (see ulimit -v): {}", size, reason)};
   }
   return static_cast<std::byte*>(base);
 }

@@ -58,6 +58,16 @@ class Running : public testing::TestWithParam<std::string> {
     return run(options);
   }
 
+  // Runs a line of bash in which "$@" calls that export of stuck.wat, and descriptor 3 is a pipe
+  // that nothing else reads or writes.
+  ProcessResult run_stuck(const std::string& name, const std::string& line, Words options) const {
+    const std::string script = R"(rm -f "$0"; mkfifo "$0"; exec 3<>"$0"; )" + line;
+    options.insert(options.begin(), {"bash", "-o", "pipefail", "-c", script, folder.path("pipe"),
+                                     program_path("wasm-run"), "--tier=" + GetParam()});
+    options.insert(options.end(), {"--invoke", name, data("stuck.wat")});
+    return run_process(options);
+  }
+
   TempDir folder;
 };
 
@@ -149,9 +159,69 @@ TEST_P(Running, MaxMemoryRefusesGrowthAndInstantiation) {
 
 TEST_P(Running, TimeoutStopsAGuestThatLoopsThrowsOrSleeps) {
   for (const char* name : {"spin", "spin_throwing", "spin_guarded", "sleep"}) {
-    expect_failure(invoke({name}, {"--timeout", "50ms"}), 124, "timed out after 0.05 s");
+    expect_failure(invoke({name}, {"--timeout", "50ms"}), 124, "timed out after 0.05 s\n  #0 ");
   }
   expect_output(invoke({"count", "3"}, {"--timeout", "1h"}), "3\n");
+}
+
+// The backtrace shows that the guest was interrupted, and not the process ended.
+TEST_P(Running, TimeoutStopsAGuestThatRecursesFillsReadsOrWrites) {
+  for (const char* name :
+       {"recurse", "tail_call", "fill", "copy_table", "read", "write", "print"}) {
+    SCOPED_TRACE(name);
+    expect_failure(run_stuck(name, R"(exec "$@" <&3 >&3)", {"--timeout=200ms"}), 124,
+                   "timed out after 0.2 s\n  #0 ");
+  }
+}
+
+TEST_P(Running, TimeoutEndsTheProcessThoughStderrIsFull) {
+  EXPECT_EQ(run_stuck("throw", R"(exec "$@" 2>&3)", {"--timeout=200ms", "--trace-unwind"}).status,
+            124);
+}
+
+TEST_P(Running, AClosedPipeEndsTheGuestUnlessSigpipeIsIgnored) {
+  for (const char* name : {"write", "print"}) {
+    const ProcessResult result =
+        run_stuck(name, R"(env --default-signal=PIPE "$@" | head -c 4)", {});
+    EXPECT_EQ(result.out + result.err, "text");
+    EXPECT_EQ(result.status, 141);
+  }
+  EXPECT_EQ(run_stuck("write", R"(trap '' PIPE; "$@" | true)", {"--timeout=200ms"}).status, 124);
+}
+
+TEST_P(Running, ARefusalByTheSystemFailsGrowthOrInstantiation) {
+  const auto under = [](const std::string& limit, const std::string& pages) {
+    return run_process({"bash", "-c", "ulimit " + limit + R"(; exec "$@")", "bash",
+                        program_path("wasm-run"), "--tier=" + GetParam(), "--invoke=grow",
+                        data("library.wat"), pages});
+  };
+  if (under("-d 1000000", "0").status != 0) {
+    GTEST_SKIP() << "a sanitizer's own memory does not fit under the limit";
+  }
+  expect_output(under("-d 1000000", "60000"), "-1\n");
+  expect_failure(under("-v 6000000", "0"), 1, "address space (see ulimit -v)");
+}
+
+TEST_P(Running, TextMayHaveCrlfAndAByteOrderMark) {
+  const std::string module = folder.write("from windows.wat",
+                                          "\xef\xbb\xbf;; A comment.\r\n(func (export \"f\") "
+                                          "(result i32) ;; Another.\r\n i32.const 7)\r\n");
+  expect_output(run({"--invoke=f", module}), "7\n");
+}
+
+TEST_P(Running, NamesAreEscapedInTracesDumpsAndMessages) {
+  std::vector<uint8_t> binary = wat_to_wasm(R"(
+    (import "module~" "import~" (func))
+    (tag $tag~)
+    (func $function~ (export "_start") (export "export~") (throw $tag~)))");
+  std::ranges::replace(binary, '~', '\33');
+  const std::string module = folder.write("evil.wasm", binary);
+  const std::string shown =
+      run({module}).err + run({"--invoke=absent", module}).err +
+      run({"--trap-unknown-imports", "--trace-unwind", "--dump=ir", "--dump=asm", module}).err;
+  EXPECT_THAT(shown,
+              AllOf(Not(HasSubstr("\33")), HasSubstr("module\\x1b.import\\x1b"),
+                    HasSubstr("export\\x1b"), HasSubstr("tag\\x1b"), HasSubstr("function\\x1b")));
 }
 
 TEST_P(Running, UnknownImportsFailToLinkOrTrapWhenCalled) {
@@ -190,6 +260,21 @@ TEST(Compiler, ItsOptionsWorkOrAreRefused) {
   EXPECT_EQ(ir.out + assembly.out, "2\n2\n");
   EXPECT_THAT(ir.err, AllOf(HasSubstr("function 10"), Not(HasSubstr("rsp"))));
   EXPECT_THAT(assembly.err, AllOf(HasSubstr("function 10"), HasSubstr("rsp")));
+}
+
+TEST(Compiler, NamesAreEscapedInThePerfMap) {
+  if (!has_jit()) {
+    GTEST_SKIP() << "there is no JIT";
+  }
+  const TempDir folder;
+  std::vector<uint8_t> binary = wat_to_wasm(R"((func $two~lines (export "_start")))");
+  std::ranges::replace(binary, '~', '\n');
+  const std::string command =
+      R"("$0" --tier=jit --perf-map "$1" & wait; cat /tmp/perf-$!.map; rm /tmp/perf-$!.map)";
+  EXPECT_THAT(
+      run_process({"sh", "-c", command, program_path("wasm-run"), folder.write("f.wasm", binary)})
+          .out,
+      testing::EndsWith(" two\\nlines\n"));
 }
 
 TEST(Mistakes, InTheCommandLine) {

@@ -55,6 +55,8 @@ struct DirectoryGrant {
 struct WasiOptions {
   /// The default of `max_descriptors`.
   static constexpr uint32_t default_max_descriptors = 1024;
+  /// The status of `exit_on_broken_pipe`: what a shell gives for SIGPIPE.
+  static constexpr int broken_pipe_status = 141;
 
   /// The command line, beginning with the program's name.
   std::vector<std::string> arguments = {};
@@ -68,6 +70,9 @@ struct WasiOptions {
   OutputStream standard_error = {};
   /// How many descriptors the guest may have open at once.
   uint32_t max_descriptors = default_max_descriptors;
+  /// Makes a write to a standard stream whose reader has gone end the guest with an `Exit`, as
+  /// SIGPIPE ends a native program. Otherwise the write fails with EPIPE.
+  bool exit_on_broken_pipe = false;
 
   /// Connects all three streams to those of the host process.
   WasiOptions& inherit_streams();
