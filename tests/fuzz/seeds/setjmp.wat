@@ -1,0 +1,15 @@
+;; What plain clang and older releases leave to the host.
+(module
+  (func (export "set") (import "env" "__wasm_setjmp") (param i32 i32 i32))
+  (func (export "test") (import "env" "__wasm_setjmp_test") (param i32 i32) (result i32))
+  (func (export "jump") (import "env" "__wasm_longjmp") (param i32 i32))
+  (func (export "save") (import "env" "saveSetjmp") (param i32 i32 i32 i32) (result i32))
+  (func (export "find") (import "env" "testSetjmp") (param i32 i32 i32) (result i32))
+  (func (export "get") (import "env" "getTempRet0") (result i32))
+  (func (export "put") (import "env" "setTempRet0") (param i32))
+  (func (export "copy") (import "env" "emscripten_memcpy_big") (param i32 i32 i32) (result i32))
+  (func (export "copy_js") (import "env" "_emscripten_memcpy_js") (param i32 i32 i32))
+  (import "env" "__c_longjmp" (tag (param i32)))
+  (memory 1)
+  (global (mut i32) (i32.const 4096))
+  (func (export "_initialize")))
