@@ -105,7 +105,7 @@ TEST(Checker, NoticesALostSpill) {
 }
 
 TEST(Moves, ASequenceHasTheEffectOfTheParallelMoves) {
-  List<Location> places;
+  jit::List<Location> places;
   for (uint8_t number = 0; number < 4; ++number) {
     places.emplace_back(Register{number});
     places.push_back(Location::slot(8 * number));
@@ -114,7 +114,7 @@ TEST(Moves, ASequenceHasTheEffectOfTheParallelMoves) {
   for (int round = 0; round < 2000; ++round) {
     std::ranges::shuffle(places, random);
     const size_t count = 1 + random() % places.size();
-    List<Move> parallel;
+    jit::List<Move> parallel;
     std::map<Location, Location> expected;
     std::map<Location, Location> contents;
     for (size_t position = 0; position < places.size(); ++position) {
@@ -124,7 +124,7 @@ TEST(Moves, ASequenceHasTheEffectOfTheParallelMoves) {
       parallel.push_back({expected[to], to, jit::ir::Type::i64});
     }
 
-    List<Move> sequence;
+    jit::List<Move> sequence;
     sequence_moves(parallel, register_file, sequence);
     for (const Move& move : sequence) {
       const Location replaced = std::exchange(contents[move.to], contents[move.from]);
