@@ -63,7 +63,7 @@ Store& store_of(const Instance& instance) {
 }
 
 // Code without loops or calls polls nowhere else, and may hold a million fills and copies. This
-// comes after the work, so a caller that fills a new array may ignore it.
+// comes after the work, so a caller that fills a new array, table or memory may ignore it.
 OperationResult poll(const Instance& instance) {
   return trap(instance.context->is_interrupted() ? TrapKind::interrupted : TrapKind::none);
 }
@@ -92,13 +92,14 @@ OperationResult allocation_result(const void* object) {
   return {raw(reference_to(object)), object == nullptr ? TrapKind::out_of_memory : TrapKind::none};
 }
 
-OperationResult copy_to_table(TableInstance& table, std::span<const Reference> from,
+OperationResult copy_to_table(Instance& instance, TableIndex to, std::span<const Reference> from,
                               uint64_t destination, uint64_t source, uint64_t count) {
+  const TableInstance& table = instance.table(to);
   if (!fits(destination, count, table.size) || !fits(source, count, from.size())) {
     return trap(TrapKind::table_out_of_bounds);
   }
   move_bytes(table.elements + destination, from.data() + source, count * sizeof(Reference));
-  return {};
+  return poll(instance);
 }
 
 // The part of a segment from which an array takes its elements.
@@ -124,9 +125,13 @@ SegmentPart element_part(const Instance& instance, ElementIndex element, uint32_
   return {std::as_bytes(segment.subspan(source, count))};
 }
 
-OperationResult copy_to_array(Array& array, uint32_t destination, const SegmentPart& part) {
+OperationResult copy_to_array(const Instance& instance, Array& array, uint32_t destination,
+                              const SegmentPart& part) {
+  if (part.trap != TrapKind::none) {
+    return trap(part.trap);
+  }
   move_bytes(element_address(array, destination), part.bytes.data(), part.bytes.size());
-  return trap(part.trap);
+  return poll(instance);
 }
 
 OperationResult new_array_from(Instance& instance, TypeIndex type, uint32_t length,
@@ -134,11 +139,11 @@ OperationResult new_array_from(Instance& instance, TypeIndex type, uint32_t leng
   if (part.trap != TrapKind::none) {
     return trap(part.trap);
   }
-  Array* const array = store_of(instance).heap().new_array(*instance.module->types[type], length);
-  if (array != nullptr) {
-    copy_to_array(*array, 0, part);
+  const OperationResult result = array_new_default(instance, type, length);
+  if (result.trap == TrapKind::none) {
+    copy_to_array(instance, *pointer_from<Array>(Reference{result.value}), 0, part);
   }
-  return allocation_result(array);
+  return result;
 }
 
 TrapKind check_range(const Array* array, uint32_t start, uint32_t count) {
@@ -198,7 +203,7 @@ OperationResult memory_init(Instance& instance, DataIndex data, MemoryIndex memo
     return trap(TrapKind::memory_out_of_bounds);
   }
   move_bytes(target.base + destination, segment.data() + source, count);
-  return {};
+  return poll(instance);
 }
 
 OperationResult data_drop(Instance& instance, DataIndex data) noexcept {
@@ -225,15 +230,13 @@ OperationResult table_fill(Instance& instance, TableIndex table, uint64_t destin
 OperationResult table_copy(Instance& instance, TableIndex to, TableIndex from, uint64_t destination,
                            uint64_t source, uint64_t count) noexcept {
   const TableInstance& origin = instance.table(from);
-  const OperationResult result =
-      copy_to_table(instance.table(to), {origin.elements, origin.size}, destination, source, count);
-  return result.trap == TrapKind::none ? poll(instance) : result;
+  return copy_to_table(instance, to, {origin.elements, origin.size}, destination, source, count);
 }
 
 OperationResult table_init(Instance& instance, ElementIndex element, TableIndex table,
                            uint64_t destination, uint64_t source, uint64_t count) noexcept {
-  return copy_to_table(instance.table(table), instance.state->elements[element], destination,
-                       source, count);
+  return copy_to_table(instance, table, instance.state->elements[element], destination, source,
+                       count);
 }
 
 OperationResult elem_drop(Instance& instance, ElementIndex element) noexcept {
@@ -313,7 +316,7 @@ OperationResult array_init_data(Instance& instance, DataIndex data, Reference ar
     return trap(kind);
   }
   const uint64_t size = uint64_t{count} * element_type(*target).size;
-  return copy_to_array(*target, destination, data_part(instance, data, source, size));
+  return copy_to_array(instance, *target, destination, data_part(instance, data, source, size));
 }
 
 OperationResult array_init_elem(Instance& instance, ElementIndex element, Reference array,
@@ -322,7 +325,8 @@ OperationResult array_init_elem(Instance& instance, ElementIndex element, Refere
   if (const TrapKind kind = check_range(target, destination, count); kind != TrapKind::none) {
     return trap(kind);
   }
-  return copy_to_array(*target, destination, element_part(instance, element, source, count));
+  return copy_to_array(instance, *target, destination,
+                       element_part(instance, element, source, count));
 }
 
 OperationResult box_exception(Instance& instance) noexcept {

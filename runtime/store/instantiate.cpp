@@ -169,6 +169,11 @@ class Initializer {
     return evaluator_.evaluate(expression).value().front();
   }
 
+  // Each segment is copied only once, so an interruption can wait for the guest's code.
+  static bool has_failed(const OperationResult& copy) {
+    return copy.trap != TrapKind::none && copy.trap != TrapKind::interrupted;
+  }
+
   TrapKind apply_element_segments() {
     for (const ElementIndex index : module_.elements.indices()) {
       const ElementSegment& segment = module_.elements[index];
@@ -178,7 +183,7 @@ class Initializer {
       const OperationResult result =
           operations::table_init(instance_, index, segment.table, evaluate_offset(segment.offset),
                                  0, state_.elements[index].size());
-      if (result.trap != TrapKind::none) {
+      if (has_failed(result)) {
         return result.trap;
       }
       operations::elem_drop(instance_, index);
@@ -195,7 +200,7 @@ class Initializer {
       const OperationResult result =
           operations::memory_init(instance_, index, segment.memory, evaluate_offset(segment.offset),
                                   0, segment.bytes.size());
-      if (result.trap != TrapKind::none) {
+      if (has_failed(result)) {
         return result.trap;
       }
       operations::data_drop(instance_, index);

@@ -16,16 +16,33 @@ TEST_P(BulkOperations, NoticeAnInterruptionWithoutALoop) {
   linker.define("host", "interrupt", [this] { store.interrupter().interrupt(); });
   for (const char* operation : {"memory.fill (i32.const 0) (i32.const 1) (i32.const 60000)",
                                 "memory.copy (i32.const 0) (i32.const 1) (i32.const 60000)",
+                                "memory.init $bytes (i32.const 0) (i32.const 0) (i32.const 3)",
+                                "table.init $functions (i32.const 0) (i32.const 0) (i32.const 1)",
                                 "table.fill (i32.const 0) (ref.null func) (i32.const 900)",
                                 "table.copy (i32.const 0) (i32.const 1) (i32.const 900)"}) {
     const Instance instance = instantiate(fmt::format(R"(
       (import "host" "interrupt" (func $interrupt))
       (memory 1)
       (table 1000 funcref)
+      (data $bytes "abc")
+      (elem $functions func $interrupt)
       (func (export "run") (call $interrupt) (try (do ({})) (catch_all)) unreachable))",
                                                       operation));
     EXPECT_EQ(trap_of(instance.func("run").try_call()).kind(), TrapKind::interrupted) << operation;
   }
+}
+
+TEST_P(BulkOperations, OfAnInstantiationLeaveAnInterruptionPending) {
+  store.interrupter().interrupt();
+  const Instance instance = instantiate(R"(
+    (memory (export "memory") 1)
+    (table 1 funcref)
+    (elem (i32.const 0) $run)
+    (data (i32.const 0) "a")
+    (data (i32.const 1) "b")
+    (func $run (export "run")))");
+  EXPECT_EQ(instance.memory("memory").bytes()[1], 'b');
+  EXPECT_EQ(trap_of(instance.func("run").try_call()).kind(), TrapKind::interrupted);
 }
 
 // The sizes are past that of the pieces in which the work is done.
