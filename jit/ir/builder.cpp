@@ -38,6 +38,8 @@ SiteId Builder::site() {
 }
 
 Variable Builder::add_variable(Type type) {
+  // A block of three bytes can ask for a thousand, which need never become nodes.
+  function_.budget.spend(1);
   known_.append({});
   return function_.variables.append(type);
 }

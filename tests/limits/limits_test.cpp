@@ -365,18 +365,32 @@ INSTANTIATE_TEST_SUITE_P(Quadratic, CodeAtALimit,
                                          Limit{"loops", limits::block_nesting, nested_loops}),
                          name_of);
 
+// The usual types, and `wide_type` with these numbers of i32.
+constexpr uint64_t wide_type = 2;
+Encoder wide_types(uint32_t params, uint32_t results) {
+  const Encoder i32 = bytes({i32_code});
+  const Encoder wide = join({bytes({type_code::function}), list(params, i32), list(results, i32)});
+  const Encoder usual = bytes({type_code::function, 0, 1, i32_code, type_code::function, 0, 0});
+  return section(SectionId::type, join({bytes({3}), usual, wide}));
+}
+
 // Each branch of a few bytes carries `count` values.
 Encoder wide_branches(uint32_t count) {
   constexpr uint32_t branch_count = 3000;
-  constexpr uint64_t wide_type = 2;
-  const Encoder types = join({bytes({3, type_code::function, 0, 1, i32_code, type_code::function, 0,
-                                     0, type_code::function, 0}),
-                              list(count, bytes({i32_code}))});
   const Encoder one = op(Opcode::global_get, {0});
   return function_of(join({op(Opcode::block, {wide_type}), repeat(count, one),
                            repeat(branch_count, join({one, op(Opcode::br_if, {0})})),
                            op(Opcode::end), repeat(count - 1, op(Opcode::i32_add))}),
-                     1, section(SectionId::type, types));
+                     1, wide_types(0, count));
+}
+
+// Each empty block passes `count` values on.
+Encoder wide_blocks(uint32_t count) {
+  constexpr uint32_t block_count = 12'000;
+  return function_of(join({repeat(count, op(Opcode::global_get, {0})),
+                           repeat(block_count, op(Opcode::block, {wide_type}).op(Opcode::end)),
+                           repeat(count - 1, op(Opcode::i32_add))}),
+                     1, wide_types(count, count));
 }
 
 class CodePastTheBudget : public CodeAtALimit {
@@ -398,7 +412,8 @@ TEST_P(CodePastTheBudget, StaysInterpretedThoughItIsHot) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, CodePastTheBudget,
-                         testing::Values(Limit{"results", limits::results, wide_branches}),
+                         testing::Values(Limit{"results", limits::results, wide_branches},
+                                         Limit{"blocks", limits::results, wide_blocks}),
                          name_of);
 
 TEST(Limits, AnOversizedModuleIsRefusedUnread) {
