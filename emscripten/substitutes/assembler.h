@@ -3,11 +3,11 @@
 
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
 #include <span>
 #include <type_traits>
 #include <vector>
 
+#include "runtime/module/binary_writer.h"
 #include "runtime/module/indices.h"
 #include "runtime/module/opcode.h"
 #include "runtime/module/types.h"
@@ -37,8 +37,8 @@ class Assembler {
   // An instruction whose immediates, if any, are indices.
   template <typename... Indices>
   requires(std::is_enum_v<Indices>&&...) Assembler& op(rt::Opcode opcode, Indices... indices) {
-    write_opcode(opcode);
-    (write_unsigned(rt::raw(indices)), ...);
+    rt::write_opcode(code_, opcode);
+    (rt::write_unsigned(code_, rt::raw(indices)), ...);
     return *this;
   }
 
@@ -68,9 +68,6 @@ class Assembler {
  private:
   Assembler& access(rt::Opcode opcode, uint32_t offset);
   Assembler& enclose(const Block& body);
-  void write_opcode(rt::Opcode opcode);
-  void write_unsigned(uint32_t value);
-  void write_signed(int64_t value);
 
   const rt::DefinedType& type_;
   uint32_t local_count_ = 0;

@@ -2,14 +2,9 @@
 
 #include <climits>
 
+#include "runtime/module/binary_writer.h"
+
 namespace backstop::generator {
-namespace {
-
-constexpr unsigned digit_bits = 7;
-constexpr uint8_t continuation_bit = 1 << digit_bits;
-constexpr uint8_t digit_mask = continuation_bit - 1;
-
-}  // namespace
 
 Encoder Encoder::for_module() {
   return Encoder{}.append({0, 'a', 's', 'm', 1, 0, 0, 0});
@@ -30,18 +25,13 @@ Encoder& Encoder::append(std::initializer_list<uint8_t> values) {
 }
 
 Encoder& Encoder::number(uint64_t value) {
-  for (; value > digit_mask; value >>= digit_bits) {
-    byte((value & digit_mask) | continuation_bit);
-  }
-  return byte(value);
+  rt::write_unsigned(bytes_, value);
+  return *this;
 }
 
 Encoder& Encoder::signed_number(int64_t value) {
-  constexpr int64_t bound = continuation_bit / 2;
-  for (; value < -bound || value >= bound; value >>= digit_bits) {
-    byte((value & digit_mask) | continuation_bit);
-  }
-  return byte(value & digit_mask);
+  rt::write_signed(bytes_, value);
+  return *this;
 }
 
 Encoder& Encoder::fixed(uint64_t value, uint32_t size) {
@@ -76,12 +66,7 @@ Encoder& Encoder::section(SectionId id, std::span<const Encoder> entries) {
 }
 
 Encoder& Encoder::op(Opcode opcode, std::initializer_list<uint64_t> immediates) {
-  const rt::OpcodeInfo& facts = rt::info(opcode);
-  if (facts.prefix == rt::no_prefix) {
-    byte(facts.code);
-  } else {
-    byte(facts.prefix).number(facts.code);
-  }
+  rt::write_opcode(bytes_, opcode);
   for (const uint64_t immediate : immediates) {
     number(immediate);
   }
