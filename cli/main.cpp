@@ -26,10 +26,12 @@ int run_with_enough_stack(const Options& options) {
   if (max_stack <= StoreLimits::default_max_stack) {
     return run(options);
   }
+  // The sum may wrap around.
+  const uint64_t stack_size = std::max(max_stack, max_stack + room_for_the_host);
   int status = status::success;
   bool has_started = false;
   try {
-    run_with_stack(std::max(max_stack, max_stack + room_for_the_host), [&] {
+    run_with_stack(stack_size, [&] {
       has_started = true;
       status = run(options);
     });

@@ -106,7 +106,8 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
   // Without the memory, the thread or the budget to compile it, the function stays interpreted.
   void request(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop) noexcept {
     const auto run = [this, function, loop] {
-      const Request in_background{true, [this] { return is_closing_.load(); }};
+      const Request in_background{.is_in_background = true,
+                                  .should_cancel = [this] { return is_closing_.load(); }};
       try {
         if (loop) {
           require_loop_entry(function, *loop, in_background);

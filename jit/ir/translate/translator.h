@@ -63,7 +63,8 @@ class Translator {
     Variable first_carried{};
     uint32_t carried_count = 0;
     rt::CodeOffset last_table{};  // The last br_table that set them.
-                                  // The else arm of an `if`, or the test of a `try`'s next clause.
+
+    // The else arm of an `if`, or the test of a `try`'s next clause.
     BlockId alternative = no_block;
     List<Value> else_params{};
     rt::RegionIndex region = rt::no_region;
