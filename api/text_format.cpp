@@ -13,7 +13,6 @@
 #include <wabt/wast-parser.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <utility>
 

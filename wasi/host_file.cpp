@@ -9,7 +9,6 @@
 #include <csignal>
 #include <limits>
 #include <utility>
-#include <vector>
 
 #include "wasi/error.h"
 

@@ -1,6 +1,5 @@
 // Calendar time, in the host's time zone.
 
-#include <algorithm>
 #include <array>
 #include <ctime>
 #include <string>

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
 #include <filesystem>
 #include <set>
 #include <thread>

@@ -4,7 +4,6 @@
 // then goes on to its parent's. A throw, and the exceptional edge of a call, jump to it.
 
 #include <cstddef>
-#include <utility>
 
 #include "jit/ir/translate/translator.h"
 

@@ -1,6 +1,5 @@
 // Null checks, i31 and casts, on the representation in runtime/store/objects.h.
 
-#include <algorithm>
 #include <cstddef>
 
 #include "jit/ir/translate/translator.h"

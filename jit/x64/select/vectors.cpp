@@ -3,7 +3,6 @@
 #include <climits>
 #include <stdexcept>
 #include <string>
-#include <utility>
 
 #include "jit/x64/select/selector.h"
 #include "jit/x64/select/vector_tables.h"
