@@ -34,8 +34,6 @@ class HostEntry {
   HostEntry(const HostEntry&) = delete;
   HostEntry& operator=(const HostEntry&) = delete;
 
-  bool is_outermost() const { return outer_top_ == 0; }
-
   // Calls `callee` with the arguments in `transfer`, or traps if the stack is used up.
   Outcome call(FunctionInstance& callee) noexcept {
     if (!has_room_ && (position_ < context_.stack_limit.load(std::memory_order_relaxed) ||

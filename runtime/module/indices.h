@@ -17,7 +17,6 @@ enum class TagIndex : uint32_t {};
 enum class ElementIndex : uint32_t {};
 enum class DataIndex : uint32_t {};
 enum class LocalIndex : uint32_t {};
-enum class FieldIndex : uint32_t {};
 
 // How many enclosing blocks a label skips; 0 is the innermost.
 enum class LabelDepth : uint32_t {};
