@@ -5,11 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
 #include <exception>
 #include <new>
-#include <system_error>
 
 #include "cli/options.h"
 #include "cli/report.h"
@@ -59,9 +56,7 @@ int main(std::span<const char* const> arguments) {
   try {
     const std::optional<Options> options = parse_command_line(arguments);
     const int status = options ? run_with_enough_stack(*options) : status::success;
-    if (std::fflush(stdout) != 0) {
-      throw std::system_error{errno, std::generic_category(), "cannot write to stdout"};
-    }
+    flush_stdout();
     return status;
   } catch (const CommandLineError& error) {
     report(fmt::format("{}\nSee wasm-run --help.", error.what()));

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <string>
+#include <system_error>
 
 namespace backstop::cli {
 namespace {
@@ -28,6 +30,12 @@ double peak_mebibytes() {
 void write_to_stderr(std::string_view text) {
   // There is nowhere to say that this failed.
   static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
+
+void flush_stdout() {
+  if (std::fflush(stdout) != 0) {
+    throw std::system_error{errno, std::generic_category(), "cannot write to stdout"};
+  }
 }
 
 void report(std::string_view message) {

@@ -1,4 +1,4 @@
-// What wasm-run itself writes. All of it goes to stderr, since stdout is the guest's.
+// What wasm-run itself writes. Messages go to stderr, since stdout is the guest's.
 #pragma once
 
 #include <backstop/engine.h>
@@ -11,6 +11,9 @@ namespace backstop::cli {
 
 // Thread-safe: texts are never mixed.
 void write_to_stderr(std::string_view text);
+
+// Throws std::system_error if what is buffered cannot be written.
+void flush_stdout();
 
 // Writes a message under the program's name, and ends its last line.
 void report(std::string_view message);

@@ -101,6 +101,8 @@ class Session {
     for (const Value& result : instance.func(*options_.invoke).call(arguments)) {
       fmt::print("{}\n", to_string(result));
     }
+    // Now, while the watchdog runs, since a full pipe may block it.
+    flush_stdout();
     return status::success;
   }
 

@@ -179,6 +179,12 @@ TEST_P(Running, TimeoutEndsTheProcessThoughStderrIsFull) {
             124);
 }
 
+TEST_P(Running, TimeoutEndsTheProcessThoughTheResultsCannotBeWritten) {
+  const std::string fill_pipe = R"(dd if=/dev/zero of="$0" oflag=nonblock 2>/dev/null; )";
+  expect_failure(run_stuck("result", fill_pipe + R"(exec "$@" >&3)", {"--timeout=200ms"}), 124,
+                 "timed out after 0.2 s");
+}
+
 TEST_P(Running, AClosedPipeEndsTheGuestUnlessSigpipeIsIgnored) {
   for (const char* name : {"write", "print"}) {
     const ProcessResult result =

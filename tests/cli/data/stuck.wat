@@ -47,5 +47,9 @@
         (catch_all))
       (br 0)))
 
+  ;; This one returns: it is the printing of its result that can be stuck.
+  (func (export "result") (result i32)
+    (i32.const 1))
+
   (func (export "print")
     (loop (try (do (call $print (i32.const 16))) (catch_all)) (br 0))))
