@@ -105,6 +105,7 @@ TEST(Checker, NoticesALostSpill) {
 }
 
 TEST(Moves, ASequenceHasTheEffectOfTheParallelMoves) {
+  const jit::Arena arena;
   jit::List<Location> places;
   for (uint8_t number = 0; number < 4; ++number) {
     places.emplace_back(Register{number});
