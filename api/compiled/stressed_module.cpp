@@ -1,6 +1,8 @@
 // Mode::stress: each call runs on the other tier than the call before it, and every other loop
 // header that is interpreted moves to compiled code. Calls are never inlined or linked directly.
 
+#include <atomic>
+#include <new>
 #include <utility>
 
 #include "api/compiled/compiled_module.h"
@@ -30,12 +32,22 @@ class StressedModule final : public CompiledModule, public rt::TierUpPolicy {
   bool on_hot_loop(rt::Context& context, rt::FunctionInstance& function,
                    rt::CodeOffset loop) noexcept override {
     // Every other header, so that inner loops are entered too.
-    if (!flip(enters_loop)) {
+    if (has_refused_a_loop_ || !flip(enters_loop)) {
       return false;
     }
-    // A compiler that fails here has a bug, and this mode exists to show it: the process ends.
-    prepare_entry(context, function, require_loop_entry(function.index, loop, {}));
-    return true;
+    // A failed check is a bug, which this mode exists to show: its logic_error ends the process.
+    try {
+      prepare_entry(context, function,
+                    require_loop_entry(function.index, loop, request_of(context)));
+      return true;
+    } catch (const jit::Cancelled&) {
+      return false;
+    } catch (const jit::TooComplex&) {
+      has_refused_a_loop_ = true;
+    } catch (const std::bad_alloc&) {
+      has_refused_a_loop_ = true;
+    }
+    return false;
   }
 
  private:
@@ -59,6 +71,7 @@ class StressedModule final : public CompiledModule, public rt::TierUpPolicy {
   static constinit inline thread_local bool interprets = false;
   static constinit inline thread_local bool enters_loop = false;
 
+  std::atomic<bool> has_refused_a_loop_ = false;  // Each attempt would cost a whole budget.
   interp::ModuleCode interpreted_;
 };
 

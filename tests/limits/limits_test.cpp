@@ -374,14 +374,15 @@ Encoder wide_types(uint32_t params, uint32_t results) {
   return section(SectionId::type, join({bytes({3}), usual, wide}));
 }
 
-// Each branch of a few bytes carries `count` values.
+// Each branch of a few bytes carries `count` values. The loop is a place to change tier.
 Encoder wide_branches(uint32_t count) {
   constexpr uint32_t branch_count = 3000;
   const Encoder one = op(Opcode::global_get, {0});
-  return function_of(join({op(Opcode::block, {wide_type}), repeat(count, one),
-                           repeat(branch_count, join({one, op(Opcode::br_if, {0})})),
-                           op(Opcode::end), repeat(count - 1, op(Opcode::i32_add))}),
-                     1, wide_types(0, count));
+  return function_of(
+      join({op(Opcode::loop, {wide_type}), op(Opcode::block, {wide_type}), repeat(count, one),
+            repeat(branch_count, join({one, op(Opcode::br_if, {0})})), repeat(2, op(Opcode::end)),
+            repeat(count - 1, op(Opcode::i32_add))}),
+      1, wide_types(0, count));
 }
 
 // Each empty block passes `count` values on.
@@ -404,6 +405,12 @@ class CodePastTheBudget : public CodeAtALimit {
 
 TEST_P(CodePastTheBudget, IsRefusedByTheJit) {
   EXPECT_THAT(result_of(make, {.tier = Tier::jit}), Optional(HasSubstr("too complex")));
+}
+
+// Whether the first call is interpreted depends on the calls before it.
+TEST_P(CodePastTheBudget, DoesNotEndAProcessThatChangesTier) {
+  EXPECT_THAT(result_of(make, {.tier = Tier::stress}),
+              Optional(testing::AnyOf(std::to_string(GetParam().most), HasSubstr("too complex"))));
 }
 
 TEST_P(CodePastTheBudget, StaysInterpretedThoughItIsHot) {
