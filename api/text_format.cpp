@@ -111,6 +111,9 @@ std::string_view missing_feature(std::string_view text) {
     return std::any_of(words.begin(), words.end(),
                        [&](std::string_view word) { return text.find(word) != text.npos; });
   };
+  if (mentions({"(component"})) {
+    return "\nThe text seems to be a component. Only core modules run.";
+  }
   if (mentions({"(struct", "(array", "(rec ", "(sub ", "anyref", "eqref", "i31", "ref.cast",
                 "ref.test", "br_on_cast"})) {
     return "\nThe text seems to use GC types, which libwabt cannot parse. Assemble it first, with "
@@ -122,6 +125,14 @@ std::string_view missing_feature(std::string_view text) {
            "this build cannot parse. Build with wabt 1.0.40 or later, or assemble it first.";
   }
   return "";
+}
+
+std::string_view likely_cause(const wabt::Error& error, std::string_view text) {
+  const std::string_view found = std::string_view{error.message}.substr(0, error.message.find(','));
+  if (found.find("EOF") != found.npos) {
+    return "\nThe text is cut off, or lacks a closing parenthesis.";
+  }
+  return missing_feature(text);
 }
 
 #if BACKSTOP_WABT_HAS_EXNREF
@@ -176,7 +187,7 @@ std::unique_ptr<wabt::Module> parse(std::string_view text) {
     return entry.error_level == wabt::ErrorLevel::Error;
   });
   if (error != errors.end()) {
-    throw InvalidModule{describe(*error) + std::string{missing_feature(text)}};
+    throw InvalidModule{describe(*error) + std::string{likely_cause(*error, text)}};
   }
   if (wabt::Failed(result)) {
     throw InvalidModule{"the text cannot be parsed"};

@@ -111,8 +111,18 @@ class Session {
       return host_.run(instance);
     } catch (const LinkError& error) {
       throw LinkError{
-          fmt::format("{}\n{} --invoke NAME calls one.", error.what(), list_functions(module_))};
+          fmt::format("{}\n{}{}", error.what(), list_functions(module_), advice_on_invoking())};
     }
+  }
+
+  std::string_view advice_on_invoking() const {
+    if (std::ranges::count(options_.guest_arguments, "--invoke") != 0) {
+      return " Put --invoke before the module: all that follows it goes to the guest.";
+    }
+    const auto is_function = [](const Export& entry) {
+      return std::holds_alternative<FuncType>(entry.type);
+    };
+    return std::ranges::any_of(module_.exports(), is_function) ? " --invoke NAME calls one." : "";
   }
 
   int conclude(const Failure& failure) const {

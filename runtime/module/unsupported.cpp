@@ -95,6 +95,9 @@ void check_preamble(Bytes binary) {
   if (file.empty()) {
     refuse_file(malformed, "is empty");
   }
+  if (file.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+    refuse_file(malformed, "is empty but for white space");
+  }
   for (const OtherFormat& format : other_formats) {
     if (file.starts_with(format.signature)) {
       refuse_file(malformed, format.description);

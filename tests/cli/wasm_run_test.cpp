@@ -312,6 +312,10 @@ TEST(Mistakes, InTheCommandLine) {
   }
 }
 
+TEST(Mistakes, InThePlaceOfAnOption) {
+  expect_failure(wasm_run({data("library.wat"), "--invoke", "count", "1"}), 1, "before the module");
+}
+
 TEST(Mistakes, InTheFile) {
   const TempDir folder;
   std::vector<uint8_t> cut = wat_to_wasm(read_file(data("library.wat")));
@@ -331,6 +335,9 @@ TEST(Mistakes, InTheFile) {
       {folder.write("6.o", "\0asm\1\0\0\0\2\x18\1\3env\17__linear_memory\2\0\0\0\11\7linking\2"s),
        "object file"},
       {folder.write("7.wat", "(module\n  (func (result i32)))"), "line 2"},
+      {folder.write("8.wat", " \r\n"), "empty"},
+      {folder.write("9.wat", "(module\n  (func (result i32) (i32.const 1)"), "cut off"},
+      {folder.write("10.wat", "(component (core module))"), "Only core modules"},
       {program_path("wasm-run"), "ELF"},
   };
   for (const auto& [path, message] : cases) {
