@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -25,6 +26,7 @@ MachineCode generate(const ir::Function& function, bool wants_listing, bool chec
 std::vector<uint8_t> forwarder(uint32_t function_offset);
 
 const uint8_t* stub_address(uint64_t stub);
+std::span<const uint8_t> stub_code();
 
 // The native entry of every function that is not compiled.
 const void* exit_entry();

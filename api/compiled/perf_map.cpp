@@ -6,16 +6,26 @@
 
 #include <string>
 
+#include "jit/target.h"
 #include "runtime/module/printable.h"
 
 namespace backstop::tiering {
 namespace {
 
+void write_line(int map, std::span<const uint8_t> code, std::string_view name) {
+  const std::string line =
+      fmt::format("{:x} {:x} {}\n", reinterpret_cast<uintptr_t>(code.data()), code.size(), name);
+  [[maybe_unused]] const ssize_t written = write(map, line.data(), line.size());
+}
+
 // The name is predictable and the folder shared, so it must not be anyone else's file.
 int create_map() {
   const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
   unlink(path.c_str());
-  return open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  const int map =
+      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  write_line(map, jit::target::stub_code(), "backstop stubs");
+  return map;
 }
 
 }  // namespace
@@ -24,10 +34,8 @@ void add_to_perf_map(std::span<const uint8_t> code, const rt::Module& module,
                      rt::FunctionIndex function) {
   static const int map = create_map();
   const std::string_view name = module.function_name(function);
-  const std::string line =
-      fmt::format("{:x} {:x} {}\n", reinterpret_cast<uintptr_t>(code.data()), code.size(),
-                  name.empty() ? fmt::format("function {}", raw(function)) : rt::printable(name));
-  [[maybe_unused]] const ssize_t written = write(map, line.data(), line.size());
+  write_line(map, code,
+             name.empty() ? fmt::format("function {}", raw(function)) : rt::printable(name));
 }
 
 }  // namespace backstop::tiering

@@ -98,7 +98,7 @@ constexpr WholeAccess whole_access(Type type) {
   OP(tail_call)                                                                                   \
   OP(tail_call_reference)                                                                         \
   OP(ret)    /* the first result slot, if any */                                                  \
-  OP(unwind) /* returns with the pending exception */                                             \
+  OP(unwind) /* returns with the pending exception; as leave_frame, if it has an operand */       \
   OP(trap)   /* the kind of trap */
 
 enum class Op : uint8_t {

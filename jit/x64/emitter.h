@@ -77,12 +77,13 @@ class Emitter {
   void pass_arguments(const Placed& placed);
   void emit_call(const Placed& placed);
   void emit_exit(const Placed& placed);
+  void emit_unwind(const Placed& placed);
   void emit_branch(Condition condition);
   void emit_jump(ir::BlockId target);
   void compare_stack_limit(const x86::Gp& position);
   Label add_detour(const Instruction& instruction);
   void emit_detours();
-  void emit_propagation(ir::SiteId site);
+  void emit_propagation(ir::SiteId site, bool is_last_detour);
   void transfer(Mnemonic mnemonic, Relocation::Kind kind, uint32_t target);
   void call_stub(Stub stub, ir::SiteId site = ir::no_site);
   Label label_of(ir::BlockId block) const { return labels_[layout_.destinations[block]]; }

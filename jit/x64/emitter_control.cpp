@@ -169,7 +169,7 @@ void Emitter::emit_exit(const Placed& placed) {
       call_stub(trap_stub(static_cast<rt::TrapKind>(exit.immediate)), exit.site);
       return;
     case ir::Op::unwind:
-      a_.jmp(on_demand(unwind_));
+      emit_unwind(placed);
       return;
     default:
       break;
@@ -187,6 +187,15 @@ void Emitter::emit_exit(const Placed& placed) {
     }
     a_.ret();
   }
+}
+
+void Emitter::emit_unwind(const Placed& placed) {
+  const bool has_offset = !placed.arguments.empty();
+  if (has_offset) {
+    a_.emit(Inst::kIdMov, scratch.r32(), placed.operands[0]);
+  }
+  emit_constant(reg::thrown, 0);
+  a_.jmp(on_demand(has_offset ? leave_and_unwind_ : unwind_));
 }
 
 void Emitter::emit_branch(Condition condition) {
@@ -245,14 +254,14 @@ void Emitter::emit_detours() {
         call_stub(trap_stub(rt::TrapKind::interrupted), instruction.site);
         break;
       default:
-        emit_propagation(instruction.site);
+        emit_propagation(instruction.site, &detour == &detours_.back());
     }
   }
 
   if (leave_and_unwind_.isValid()) {
     a_.bind(leave_and_unwind_);
-    call_stub(Stub::leave_frame);
-    on_demand(unwind_);
+    emit_epilogue();
+    transfer(Inst::kIdJmp, Relocation::Kind::stub, raw(Stub::propagate));
   }
   if (unwind_.isValid()) {
     a_.bind(unwind_);
@@ -263,17 +272,20 @@ void Emitter::emit_detours() {
 }
 
 // Adds each frame inlined at the site to the trail, and then this one.
-void Emitter::emit_propagation(ir::SiteId site) {
+void Emitter::emit_propagation(ir::SiteId site, bool is_last_detour) {
   bool has_offset = false;
   for (; site != ir::no_site; site = graph_.sites[site].inlined_at) {
     if (!graph_.sites[site].is_substitute) {
       if (std::exchange(has_offset, true)) {
-        call_stub(Stub::leave_frame);
+        call_stub(Stub::propagate);
       }
       a_.mov(scratch.r32(), raw(graph_.sites[site].offset));
     }
   }
-  a_.jmp(on_demand(has_offset ? leave_and_unwind_ : unwind_));
+  const Label exit = on_demand(has_offset ? leave_and_unwind_ : unwind_);
+  if (!has_offset || !is_last_detour) {
+    a_.jmp(exit);
+  }
 }
 
 }  // namespace backstop::jit::x64

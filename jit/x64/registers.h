@@ -8,6 +8,7 @@
 //   xmm0 to xmm5               the same slots if they hold floats
 //   rax or xmm0                result slot 0
 //   carry flag                 set on return if the callee threw
+//   rax, rdx                   with it: null, or the pending exception and its trail's length
 //
 // A frame is the return address, the callee-saved registers that the function uses, and its spill
 // slots. Its size is fixed, so there is no frame pointer, and the stack is aligned only for C++.
@@ -42,6 +43,8 @@ inline constexpr Register r13{13};
 inline constexpr Register scratch{11};
 inline constexpr Register instance{14};
 inline constexpr Register memory_base{15};
+inline constexpr Register thrown = rax;
+inline constexpr Register trail_length = rdx;
 
 inline constexpr uint8_t per_class = 16;
 constexpr Register xmm(uint32_t number) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <ranges>
 #include <vector>
 
 #include "jit/code/code_space.h"
@@ -48,15 +49,21 @@ x86::Mem transfer_slot(const x86::Gp& context, size_t slot) {
   return word_at(context, offsetof(Context, transfer) + slot * sizeof(rt::Slot));
 }
 
+struct PlacedStubs {
+  std::span<const uint8_t> code;
+  std::vector<size_t> offsets;  // By Stub.
+};
+
 class StubWriter {
  public:
-  std::vector<const uint8_t*> write() {
+  PlacedStubs write() {
     // Before an indirect call, Clang's UndefinedBehaviorSanitizer reads the word below the callee.
     a_.embedUInt64(0);
     enter();
     exit();
     switch_instance();
     leave_frame();
+    propagate();
     traps();
     operations();
 
@@ -64,12 +71,7 @@ class StubWriter {
     CodeSpace& space = CodeSpace::instance();
     const std::span<const uint8_t> code = space.allocate(bytes.size());
     std::ranges::copy(bytes, space.writable(code.data()));
-    std::vector<const uint8_t*> addresses;
-    addresses.reserve(offsets_.size());
-    for (const size_t offset : offsets_) {
-      addresses.push_back(code.data() + offset);
-    }
-    return addresses;
+    return {code, offsets_};
   }
 
  private:
@@ -80,6 +82,9 @@ class StubWriter {
                                              x86::r13, x86::r14, x86::r15};
   static constexpr x86::Gpq context = x86::r10;
   static constexpr x86::Gpq activation = x86::r9;
+  static constexpr x86::Gpq thrown{raw(reg::thrown)};
+  static constexpr x86::Gpq trail_length{raw(reg::trail_length)};
+  static constexpr size_t trail = offsetof(rt::Exception, trail);
 
   void mark(Stub stub) {
     offsets_.resize(std::max<size_t>(offsets_.size(), raw(stub) + 1));
@@ -214,6 +219,7 @@ class StubWriter {
     a_.cmp(x86::eax, raw(Outcome::threw));
     a_.jne(not_threw);
     close_frame();
+    a_.xor_(thrown.r32(), thrown.r32());
     a_.stc();
     a_.ret();
 
@@ -259,30 +265,61 @@ class StubWriter {
     a_.jmp(callee_entry());
   }
 
-  // Trail::append.
-  void leave_frame() {
-    constexpr size_t trail = offsetof(rt::Exception, trail);
-    const Label is_in_head = a_.newLabel();
-    begin(Stub::leave_frame);
-    a_.push(x86::rax);
-    a_.push(x86::rcx);
-    a_.add(scratch, word_at(instance, offsetof(rt::Instance, first_site)));
-    a_.mov(x86::rax, word_at(instance, offsetof(rt::Instance, context)));
-    a_.mov(x86::rax, word_at(x86::rax, offsetof(Context, pending)));
-    a_.mov(x86::rcx, word_at(x86::rax, trail + offsetof(rt::Trail, length)));
-    a_.inc(word_at(x86::rax, trail + offsetof(rt::Trail, length)));
-    a_.cmp(x86::rcx, rt::Trail::capacity);
-    a_.jb(is_in_head);
+  static x86::Mem stored_trail_length() {
+    return word_at(thrown, trail + offsetof(rt::Trail, length));
+  }
+
+  void load_thrown() {
+    a_.mov(thrown, word_at(instance, offsetof(rt::Instance, context)));
+    a_.mov(thrown, word_at(thrown, offsetof(Context, pending)));
+    a_.mov(trail_length, stored_trail_length());
+  }
+
+  // Trail::append of the offset in `scratch`, without a branch. Changes rcx.
+  void append_site() {
     static_assert(std::has_single_bit(rt::Trail::tail_length));
+    a_.add(scratch, word_at(instance, offsetof(rt::Instance, first_site)));
+    a_.mov(x86::ecx, trail_length.r32());
     a_.and_(x86::ecx, rt::Trail::tail_length - 1);
     a_.add(x86::ecx, rt::Trail::head_length);
-    a_.bind(is_in_head);
-    a_.mov(x86::qword_ptr(x86::rax, x86::rcx, std::countr_zero(sizeof(rt::Site)),
+    a_.cmp(trail_length, x86::rcx);
+    a_.cmovb(x86::rcx, trail_length);
+    a_.mov(x86::qword_ptr(thrown, x86::rcx, std::countr_zero(sizeof(rt::Site)),
                           trail + offsetof(rt::Trail, sites)),
            scratch);
-    a_.pop(x86::rcx);
-    a_.pop(x86::rax);
+    a_.inc(trail_length);
+    a_.mov(stored_trail_length(), trail_length);
+  }
+
+  void leave_frame() {
+    constexpr std::array changed{thrown, trail_length, x86::rcx};
+    begin(Stub::leave_frame);
+    for (const x86::Gpq& saved : changed) {
+      a_.push(saved);
+    }
+    load_thrown();
+    append_site();
+    for (const x86::Gpq& saved : changed | std::views::reverse) {
+      a_.pop(saved);
+    }
     a_.ret();
+  }
+
+  // Taken branches are most of its cost, so the two cases share no code.
+  void propagate() {
+    const Label is_null = a_.newLabel();
+    const auto append_and_return = [&] {
+      append_site();
+      a_.stc();
+      a_.ret();
+    };
+    begin(Stub::propagate);
+    a_.test(thrown, thrown);
+    a_.short_().jz(is_null);
+    append_and_return();
+    a_.bind(is_null);
+    load_thrown();
+    append_and_return();
   }
 
   void traps() {
@@ -349,12 +386,20 @@ class StubWriter {
   std::vector<size_t> offsets_;
 };
 
+const PlacedStubs& placed_stubs() {
+  // Never destroyed: other threads may run compiled code while the process exits.
+  static const auto* const stubs = new PlacedStubs{StubWriter{}.write()};
+  return *stubs;
+}
+
 }  // namespace
 
 const uint8_t* address_of(Stub stub) {
-  // Never destroyed: other threads may run compiled code while the process exits.
-  static const auto* const addresses = new std::vector<const uint8_t*>{StubWriter{}.write()};
-  return (*addresses)[raw(stub)];
+  return placed_stubs().code.data() + placed_stubs().offsets[raw(stub)];
+}
+
+std::span<const uint8_t> code_of_stubs() {
+  return placed_stubs().code;
 }
 
 }  // namespace backstop::jit::x64

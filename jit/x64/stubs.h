@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "jit/ir/operation.h"
@@ -21,6 +22,9 @@ enum class Stub : uint32_t {
   switch_instance,
   // Adds the code offset in r11d to the pending exception's trail. Keeps all other registers.
   leave_frame,
+  // The same, and then a return that throws: a function jumps here after its epilogue. It takes
+  // and updates the registers of such a return.
+  propagate,
   // From a prologue whose check has failed: of rsp, or of the frame's end in `memory_base`.
   stack_limit,
   large_frame_limit,
@@ -53,7 +57,8 @@ struct CompiledActivation {
 
 void walk(const rt::Activation& link, std::vector<rt::Site>& sites);
 
-// Throws std::system_error the first time if there is no code space.
+// These throw std::system_error the first time if there is no code space.
 const uint8_t* address_of(Stub stub);
+std::span<const uint8_t> code_of_stubs();
 
 }  // namespace backstop::jit::x64

@@ -49,6 +49,10 @@ const uint8_t* stub_address(uint64_t stub) {
   return address_of(static_cast<Stub>(stub));
 }
 
+std::span<const uint8_t> stub_code() {
+  return code_of_stubs();
+}
+
 const void* exit_entry() {
   return address_of(Stub::exit);
 }

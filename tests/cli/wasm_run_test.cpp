@@ -280,7 +280,7 @@ TEST(Compiler, NamesAreEscapedInThePerfMap) {
   EXPECT_THAT(
       run_process({"sh", "-c", command, program_path("wasm-run"), folder.write("f.wasm", binary)})
           .out,
-      testing::EndsWith(" two\\nlines\n"));
+      AllOf(HasSubstr(" backstop stubs\n"), testing::EndsWith(" two\\nlines\n")));
 }
 
 TEST(Mistakes, InTheCommandLine) {

@@ -122,14 +122,15 @@ void Translator::unwind_from(rt::RegionIndex region, Value offset) {
     builder_.jump(dispatch(region));
     return;
   }
-  if (!function_.is_substitute) {
-    builder_.append({.op = Op::leave_frame}, {&offset, 1});
+  const std::span<const Value> site{&offset, function_.is_substitute ? 0U : 1U};
+  if (caller_ == nullptr) {
+    builder_.terminate({.op = Op::unwind}, site);
+    return;
   }
-  if (caller_ != nullptr) {
-    caller_->raise();
-  } else {
-    builder_.terminate({.op = Op::unwind});
+  if (!site.empty()) {
+    builder_.append({.op = Op::leave_frame}, site);
   }
+  caller_->raise();
 }
 
 }  // namespace backstop::jit::ir

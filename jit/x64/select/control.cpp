@@ -92,6 +92,12 @@ void Selector::select_terminator(Value value) {
     case Op::jump_table:
       emit(exit, Type::none, std::array{resized(in_register(input(value, 0)), sizeof(uint64_t))});
       return;
+    case Op::unwind:
+      if (terminator.operand_count != 0) {
+        emit(exit, Type::none, std::array{any_operand(input(value, 0))});
+        return;
+      }
+      break;
     case Op::jump:
       select_phi_inputs(block_);
       break;

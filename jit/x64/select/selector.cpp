@@ -129,13 +129,9 @@ std::optional<Argument> Selector::select_operation(Value value) {
     case Op::poll:
       emit({.form = Form::poll, .site = selected.site}, Type::none, {});
       return std::nullopt;
-    case Op::leave_frame: {
-      const Value offset = input(value, 0);
-      const std::optional<int32_t> constant = small_constant(offset);
-      emit(Form::leave_frame, Inst::kIdNone, Type::none,
-           {constant ? immediate(*constant) : anywhere(offset)});
+    case Op::leave_frame:
+      emit(Form::leave_frame, Inst::kIdNone, Type::none, {any_operand(input(value, 0))});
       return std::nullopt;
-    }
     case Op::call:
     case Op::call_reference:
     case Op::call_operation:
