@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tests/api/fixture.h"
+#include "tests/support/wat.h"
 
 namespace backstop::test {
 namespace {
@@ -28,6 +29,35 @@ TEST_P(BulkOperations, NoticeAnInterruptionWithoutALoop) {
       (elem $functions func $interrupt)
       (func (export "run") (call $interrupt) (try (do ({})) (catch_all)) unreachable))",
                                                       operation));
+    EXPECT_EQ(trap_of(instance.func("run").try_call()).kind(), TrapKind::interrupted) << operation;
+  }
+}
+
+TEST_P(BulkOperations, OnArraysNoticeAnInterruptionWithoutALoop) {
+  BACKSTOP_REQUIRE_GC_TEXT();
+  linker.define("host", "interrupt", [this] { store.interrupter().interrupt(); });
+  for (const char* operation :
+       {"drop (array.new_default $bytes (i32.const 900))",
+        "drop (array.new_data $bytes $data (i32.const 0) (i32.const 3))",
+        "drop (array.new_elem $functions $elements (i32.const 0) (i32.const 1))",
+        "array.fill $bytes (global.get $bytes) (i32.const 0) (i32.const 1) (i32.const 900)",
+        R"(array.copy $bytes $bytes
+           (global.get $bytes) (i32.const 0) (global.get $bytes) (i32.const 1) (i32.const 900))",
+        R"(array.init_data $bytes $data
+           (global.get $bytes) (i32.const 0) (i32.const 0) (i32.const 3))",
+        R"(array.init_elem $functions $elements
+           (global.get $functions) (i32.const 0) (i32.const 0) (i32.const 1))"}) {
+    const std::string text = fmt::format(R"((module
+      (type $bytes (array (mut i8)))
+      (type $functions (array (mut funcref)))
+      (import "host" "interrupt" (func $interrupt))
+      (global $bytes (ref $bytes) (array.new_default $bytes (i32.const 1000)))
+      (global $functions (ref $functions) (array.new_default $functions (i32.const 1000)))
+      (data $data "abc")
+      (elem $elements func $interrupt)
+      (func (export "run") (call $interrupt) (try (do ({})) (catch_all)) unreachable)))",
+                                         operation);
+    const Instance instance = linker.instantiate(Module::from_bytes(engine, gc_wat_to_wasm(text)));
     EXPECT_EQ(trap_of(instance.func("run").try_call()).kind(), TrapKind::interrupted) << operation;
   }
 }
