@@ -1,9 +1,11 @@
 """The files, directories and calendar that a program in the glue form sees."""
 
+import os
 import shutil
 import signal
 import subprocess
 import tempfile
+import unittest
 from pathlib import Path
 
 from scripts.lib.cache import key_of
@@ -103,6 +105,7 @@ class Tree(FilesCase):
     def test_any_private_tree_is_removed(self) -> None:
         self.assert_prints("", self.tool, "bury", "/tmp/deep", "symlink", "../..,/tmp/link")
 
+    @unittest.skipIf("UBSAN_OPTIONS" in os.environ, "UBSan needs a pipe to check a virtual call")
     def test_the_private_tree_is_removed_when_the_host_has_no_descriptors_left(self) -> None:
         limited = ("prlimit", "--nofile=64", "env", f"TMPDIR={self.scratch}", WASM_RUN)
         outcome = run(*limited, self.tool, "mkdir", "/tmp/a", "hoard", "/tmp/a/file")

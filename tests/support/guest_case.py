@@ -79,7 +79,7 @@ def main() -> int:
     """Runs the named tests. One whose tool or data is absent is skipped, or in CI has failed."""
     result = unittest.main(module=None, exit=False).result
     if result.wasSuccessful():
-        return 0
+        return SKIPPED_STATUS if result.skipped else 0
     missing = f"{MissingError.__name__}: "
     only_missing = not result.failures and all(missing in trace for _, trace in result.errors)
     return SKIPPED_STATUS if only_missing and os.environ.get("CI") != "true" else 1
