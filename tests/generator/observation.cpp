@@ -17,6 +17,9 @@ namespace {
 // One round of calls for each; observe.mjs has the same.
 constexpr std::array round_arguments{0, 5, -1'234'567};
 constexpr std::string_view detail_indent = "  ";
+// Binaryen's programs ask for arrays of many gigabytes. Whether one of those fits in the heap can
+// depend on a stale word in a tier's frame, so they are all refused.
+constexpr uint64_t max_memory = uint64_t{256} << 20;
 
 bool is_number(const ValueType& type) {
   return type.kind < ValueKind::v128;
@@ -85,7 +88,8 @@ class Observer {
  public:
   Observer(Tier tier, const Conditions& conditions)
       : engine_(engine_options(tier, conditions)),
-        store_(engine_, {.collect_at_every_allocation = conditions.collect_at_every_allocation}),
+        store_(engine_, {.max_memory = max_memory,
+                         .collect_at_every_allocation = conditions.collect_at_every_allocation}),
         tag_(store_) {}
 
   std::string run(std::span<const uint8_t> binary) &&;
