@@ -10,13 +10,15 @@ include(Layers)
 include(PrecompiledHeaders)
 include(Dependencies)
 
-# From the bottom up: a layer sees only the layers that it names in backstop_add_layer.
+# From the bottom up: a folder sees only the folders that it names (cmake/Layers.cmake).
 add_subdirectory(runtime)
 add_subdirectory(interp)
 if(BACKSTOP_JIT)
   add_subdirectory(jit)
 endif()
+add_subdirectory(tiering)
 add_subdirectory(api)
+add_subdirectory(posix)
 add_subdirectory(wasi)
 add_subdirectory(emscripten)
 

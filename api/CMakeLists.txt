@@ -1,14 +1,7 @@
-backstop_add_layer(api
-  PUBLIC Threads::Threads
-  PRIVATE backstop_interp $<TARGET_NAME_IF_EXISTS:backstop_jit> backstop_runtime backstop_wabt
-    fmt::fmt)
-target_include_directories(backstop_api PUBLIC
-  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+backstop_add_folder(api/include)
+backstop_add_folder(api/text USES api/include HIDES runtime/module LINK backstop_wabt fmt::fmt)
+backstop_add_folder(api USES api/include runtime/exec HIDES api/text tiering/policies
+  LINK fmt::fmt Threads::Threads)
+backstop_add_layer(api tiering)
 set_property(SOURCE engine.cpp APPEND PROPERTY
   COMPILE_DEFINITIONS BACKSTOP_VERSION="${PROJECT_VERSION}")
-set_property(SOURCE tiering.cpp APPEND PROPERTY
-  COMPILE_DEFINITIONS BACKSTOP_JIT=$<BOOL:${BACKSTOP_JIT}>)
-if(NOT BACKSTOP_JIT)
-  file(GLOB jit_policies CONFIGURE_DEPENDS compiled/*.cpp)
-  set_source_files_properties(${jit_policies} PROPERTIES HEADER_FILE_ONLY ON)
-endif()

@@ -11,9 +11,9 @@ namespace backstop::detail {
 
 struct Access {
   // Calls a private constructor.
-  template <typename Public, typename Part>
-  static Public make(Part&& part) {
-    return Public(std::forward<Part>(part));
+  template <typename Public, typename... Parts>
+  static Public make(Parts&&... parts) {
+    return Public(std::forward<Parts>(parts)...);
   }
 
   // Of a Func, Table, Memory, Global, AnyTag or Instance.

@@ -9,7 +9,9 @@
 #include "api/type_conversion.h"
 #include "runtime/exec/host_entry.h"
 #include "runtime/exec/trap.h"
+#include "runtime/unwind/frame_walker.h"
 #include "runtime/unwind/propagation.h"
+#include "tiering/policies/load.h"
 
 namespace backstop::detail {
 namespace {
@@ -59,7 +61,8 @@ rt::FunctionInstance& add_host_function(StoreState& state, rt::TypeHandle type,
   const rt::Invoker invoker = body->invoker();
   rt::FunctionInstance& function =
       state.runtime().add_host_function(std::move(type), invoker, std::move(body));
-  function.native_entry = Access::state(state.engine())->tiers->host_function_entry();
+  function.native_entry =
+      tiering::host_function_entry(Access::state(state.engine())->tiers->options);
   return function;
 }
 

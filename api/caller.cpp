@@ -2,6 +2,7 @@
 
 #include "api/store_state.h"
 #include "api/type_conversion.h"
+#include "runtime/unwind/frame_walker.h"
 
 namespace backstop {
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "api/engine_state.h"
+#include "tiering/policies/load.h"
 
 namespace backstop {
 namespace {
@@ -64,7 +65,7 @@ const EngineOptions& Engine::options() const noexcept {
 
 Statistics Engine::statistics() const {
   using std::chrono::nanoseconds;
-  const tiering::Statistics& compiler = state_->tiers->statistics();
+  const tiering::Statistics& compiler = state_->tiers->statistics;
   return {
       .modules_loaded = state_->modules_loaded,
       .module_bytes = state_->module_bytes,

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "api/tiering.h"
+#include "tiering/tiers.h"
 
 namespace backstop::detail {
 

@@ -8,6 +8,7 @@
 #include "api/internal.h"
 #include "api/marshal.h"
 #include "api/type_conversion.h"
+#include "runtime/unwind/frame_walker.h"
 #include "runtime/unwind/propagation.h"
 
 namespace backstop {

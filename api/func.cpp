@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "api/boundary.h"
+#include "api/internal.h"
 #include "api/marshal.h"
 #include "api/type_conversion.h"
 
@@ -85,6 +86,11 @@ Result<std::vector<Value>> Func::try_call(std::span<const Value> args) const {
   } catch (const Error&) {
     return Failure::current();
   }
+}
+
+Func internal::make_func(Store& store, const FuncType& type,
+                         std::unique_ptr<detail::HostFunction> body) {
+  return detail::Access::make<Func>(store, type, std::move(body));
 }
 
 }  // namespace backstop

@@ -4,7 +4,7 @@
 
 #include "api/internal.h"
 #include "api/store_state.h"
-#include "runtime/store/instantiate.h"
+#include "runtime/exec/instantiate.h"
 
 namespace backstop {
 namespace {

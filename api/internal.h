@@ -1,14 +1,15 @@
 // What a host inside this project needs beyond the public API: the runtime objects behind handles,
-// derived modules, and a part in instantiation. It is not installed.
+// and modules derived from others. It is not installed.
 //
 // Whatever takes a handle throws UsageError if its store is gone.
 #pragma once
 
 #include <backstop/backstop.h>
 
+#include <any>
 #include <functional>
+#include <memory>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "runtime/module/module.h"
@@ -33,17 +34,12 @@ using Derivation = std::function<std::optional<rt::Module>(const rt::Module& ori
 // derived module and its compiled code. Thread-safe. A rt::ModuleError becomes InvalidModule.
 Module derive(const Module& module, const std::string& key, const Derivation& derivation);
 
-struct InstantiationHooks {
-  // Gives the module to link in place of the one that was asked for.
-  std::function<Module(const Module&)> prepare = nullptr;
-  // Sees each new instance, after its start function.
-  std::function<void(const Instance&)> created = nullptr;
-  // Gives lines to add to a LinkError, or none. `missing` is empty if only types are wrong.
-  std::function<std::string(const Module&, std::span<const Import> missing)> explain = nullptr;
-};
+// What `find` learns about `module`, which is asked only the first time. A module has room for one
+// such note, and the modules derived from it share it. Thread-safe.
+const std::any& note_on(const Module& module, const std::function<std::any()>& find);
 
-// Any hook may be empty. What they throw leaves Linker::instantiate.
-void add_hooks(Linker& linker, InstantiationHooks hooks);
+// A host function that reads and writes its slots itself.
+Func make_func(Store& store, const FuncType& type, std::unique_ptr<detail::HostFunction> body);
 
 // From now on, a call from the host into `instance` that does not return leaves this global, a
 // mutable number, as the call found it. A C stack pointer needs that. One for each instance.

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <iterator>
 #include <list>
 #include <map>
 #include <string>
@@ -11,29 +9,19 @@
 #include <vector>
 
 #include "api/boundary.h"
-#include "api/hosts.h"
+#include "api/host.h"
 #include "api/internal.h"
 #include "api/module_state.h"
 #include "api/store_state.h"
-#include "runtime/store/instantiate.h"
+#include "runtime/exec/instantiate.h"
 
 namespace backstop {
 
 struct detail::LinkerState {
-  // What the resolvers of one host (hosts.h) share.
-  struct Host {
-    std::optional<Module> module;
-  };
-  struct AddedResolver {
-    Resolver resolve;
-    std::shared_ptr<const Host> host = nullptr;
-  };
-
   StoreId store;
   std::map<std::pair<std::string, std::string>, rt::External> definitions;
-  // Lists, since a resolver or a hook may add another while it runs.
-  std::list<AddedResolver> resolvers;
-  std::list<internal::InstantiationHooks> hooks;
+  // A list, since a host may add another while it resolves.
+  std::list<std::unique_ptr<internal::Host>> hosts;
   bool traps_unknown_imports = false;
 };
 
@@ -41,6 +29,23 @@ namespace {
 
 using detail::Access;
 using detail::LinkerState;
+using internal::Host;
+using internal::ImportIndex;
+
+class ResolverHost final : public Host {
+ public:
+  explicit ResolverHost(Resolver resolver) : resolver_(std::move(resolver)) {}
+
+  Claim claim(const Module& /*module*/) const override { return Claim::shares; }
+
+  std::optional<Extern> resolve(Store& /*store*/, const Module& module,
+                                ImportIndex index) override {
+    return resolver_(module, import_of(module, index));
+  }
+
+ private:
+  Resolver resolver_;
+};
 
 rt::External unwrap(const detail::StoreState& state, const Extern& definition) {
   const detail::Handle handle =
@@ -77,39 +82,36 @@ class UnknownImport final : public detail::HostFunction {
   const rt::Import& import_;
 };
 
-// Null if the linker has none.
-const LinkerState::Host* host_for(const LinkerState& linker, const Module& module) {
-  const LinkerState::Host* last = nullptr;
-  const LinkerState::Host* last_for_module = nullptr;
-  for (const auto& [resolver, host] : linker.resolvers) {
-    if (host == nullptr) {
-      continue;
-    }
-    last = host.get();
-    if (host->module && Access::state(*host->module) == Access::state(module)) {
-      last_for_module = last;
+// Null if every host is shared.
+Host* choose_host(const LinkerState& linker, const Module& module) {
+  Host* chosen = nullptr;
+  Host::Claim strongest = Host::Claim::offers;
+  for (const std::unique_ptr<Host>& host : linker.hosts) {
+    if (const Host::Claim claim = host->claim(module); claim >= strongest) {
+      chosen = host.get();
+      strongest = claim;
     }
   }
-  return last_for_module == nullptr ? last : last_for_module;
+  return chosen;
 }
 
-std::optional<rt::External> resolve(const LinkerState& linker, const Module& module, size_t index) {
-  const Import& import = module.imports()[index];
+std::optional<rt::External> resolve(const LinkerState& linker, const Host* chosen,
+                                    const Module& module, ImportIndex index) {
+  const Import& import = import_of(module, index);
   if (const auto defined = linker.definitions.find({import.module, import.name});
       defined != linker.definitions.end()) {
     return defined->second;
   }
-  const LinkerState::Host* const chosen = host_for(linker, module);
-  for (const auto& [resolver, host] : linker.resolvers) {
-    if (host != nullptr && host.get() != chosen) {
+  for (const std::unique_ptr<Host>& host : linker.hosts) {
+    if (host.get() != chosen && host->claim(module) != Host::Claim::shares) {
       continue;
     }
-    if (const std::optional<Extern> resolved = resolver(module, import)) {
+    if (const auto resolved = host->resolve(state_of(linker.store).owner(), module, index)) {
       return unwrap(state_of(linker.store), *resolved);
     }
   }
   const rt::Module& code = internal::runtime_of(module);
-  const rt::Import& entry = code.imports[index];
+  const rt::Import& entry = code.imports[rt::raw(index)];
   if (linker.traps_unknown_imports && entry.kind == rt::ExternalKind::function) {
     const rt::DefinedType& type = *code.functions[rt::FunctionIndex{entry.index}].type;
     return &add_host_function(state_of(linker.store), rt::retain(type),
@@ -118,29 +120,20 @@ std::optional<rt::External> resolve(const LinkerState& linker, const Module& mod
   return std::nullopt;
 }
 
-std::string explain(const LinkerState& linker, const Module& module,
-                    std::span<const std::optional<rt::External>> imports) {
-  std::vector<Import> missing;
-  for (size_t index = 0; index < imports.size(); ++index) {
-    if (!imports[index]) {
-      missing.push_back(module.imports()[index]);
-    }
-  }
-  std::string text;
-  for (const internal::InstantiationHooks& hooks : linker.hooks) {
-    if (const std::string lines = hooks.explain ? hooks.explain(module, missing) : "";
-        !lines.empty()) {
-      text.append("\n").append(lines, 0, lines.find_last_not_of('\n') + 1);
-    }
-  }
-  return text;
+std::string explain(const Host* host, const Module& module, std::span<const ImportIndex> missing) {
+  const std::string lines = host == nullptr ? "" : host->explain(module, missing);
+  return lines.empty() ? "" : "\n" + lines;
 }
 
-Instance link(const LinkerState& linker, const Module& module) {
+Instance link(const LinkerState& linker, const Host* host, const Module& module) {
   state_of(linker.store).remember(module);
-  std::vector<std::optional<rt::External>> imports(module.imports().size());
-  for (size_t index = 0; index < imports.size(); ++index) {
-    imports[index] = resolve(linker, module, index);
+  std::vector<std::optional<rt::External>> imports;
+  std::vector<ImportIndex> missing;
+  while (imports.size() < module.imports().size()) {
+    const ImportIndex index{imports.size()};
+    if (!imports.emplace_back(resolve(linker, host, module, index))) {
+      missing.push_back(index);
+    }
   }
 
   const detail::StoreId store = linker.store;
@@ -151,7 +144,7 @@ Instance link(const LinkerState& linker, const Module& module) {
       return rt::instantiate(state.runtime(), Access::state(module)->executable(), imports);
     });
   } catch (const rt::LinkError& error) {
-    throw LinkError{error.what() + explain(linker, module, imports)};
+    throw LinkError{error.what() + explain(host, module, missing)};
   }
   if (result.outcome != rt::Outcome::returned) {
     note_failure(state, result.outcome);
@@ -190,7 +183,7 @@ void Linker::add_resolver(Resolver resolver) {
   if (!resolver) {
     throw UsageError{"a resolver needs a callable"};
   }
-  state_->resolvers.push_back({std::move(resolver)});
+  internal::add_host(*this, std::make_unique<ResolverHost>(std::move(resolver)));
 }
 
 void Linker::trap_unknown_imports() {
@@ -201,18 +194,12 @@ Instance Linker::instantiate(const Module& module) {
   if (Access::state(Access::state(module)->engine()) != Access::state(store().engine())) {
     throw UsageError{"the module and the store belong to different engines"};
   }
-  Module prepared = module;
-  for (const internal::InstantiationHooks& hooks : state_->hooks) {
-    if (hooks.prepare) {
-      prepared = hooks.prepare(prepared);
-    }
+  Host* const host = choose_host(*state_, module);
+  if (host == nullptr) {
+    return link(*state_, nullptr, module);
   }
-  const Instance instance = link(*state_, prepared);
-  for (const internal::InstantiationHooks& hooks : state_->hooks) {
-    if (hooks.created) {
-      hooks.created(instance);
-    }
-  }
+  const Instance instance = link(*state_, host, host->prepare(module));
+  host->adopt(instance);
   return instance;
 }
 
@@ -220,22 +207,8 @@ Result<Instance> Linker::try_instantiate(const Module& module) {
   return attempt([&] { return instantiate(module); });
 }
 
-void internal::add_host(Linker& linker, std::optional<Module> module,
-                        const std::function<void()>& add) {
-  std::list<LinkerState::AddedResolver>& resolvers = Access::state(linker)->resolvers;
-  const auto host = std::make_shared<LinkerState::Host>(LinkerState::Host{std::move(module)});
-  const auto earlier = std::ssize(resolvers);
-  const Result<> added = attempt(add);
-  const auto first = std::next(resolvers.begin(), earlier);
-  if (!added) {
-    resolvers.erase(first, resolvers.end());
-    added.failure().raise();
-  }
-  std::for_each(first, resolvers.end(), [&](auto& resolver) { resolver.host = host; });
-}
-
-void internal::add_hooks(Linker& linker, InstantiationHooks hooks) {
-  Access::state(linker)->hooks.push_back(std::move(hooks));
+void internal::add_host(Linker& linker, std::unique_ptr<Host> host) {
+  Access::state(linker)->hosts.push_back(std::move(host));
 }
 
 }  // namespace backstop

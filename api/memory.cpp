@@ -1,7 +1,7 @@
 #include <backstop/memory.h>
 
 #include "api/store_state.h"
-#include "api/text_format.h"
+#include "api/text/text_format.h"
 #include "api/type_conversion.h"
 
 namespace backstop {

@@ -8,7 +8,7 @@
 #include "api/internal.h"
 #include "api/module_file.h"
 #include "api/module_state.h"
-#include "api/text_format.h"
+#include "api/text/text_format.h"
 #include "runtime/module/module_decoder.h"
 
 namespace backstop {
@@ -98,6 +98,10 @@ std::optional<std::span<const uint8_t>> Module::custom_section(std::string_view 
 
 const rt::Module& internal::runtime_of(const Module& module) {
   return Access::state(module)->module();
+}
+
+const std::any& internal::note_on(const Module& module, const std::function<std::any()>& find) {
+  return Access::state(module)->note(find);
 }
 
 Module internal::derive(const Module& module, const std::string& key,

@@ -8,6 +8,7 @@
 #include "api/engine_state.h"
 #include "api/type_conversion.h"
 #include "runtime/module/module_error.h"
+#include "tiering/policies/load.h"
 
 namespace backstop::detail {
 namespace {
@@ -51,9 +52,17 @@ ModuleState::ModuleState(const Engine& engine, rt::Module module, std::string pa
 std::shared_ptr<rt::Executable> ModuleState::executable() {
   const std::scoped_lock lock{executable_mutex_};
   if (!executable_) {
-    executable_ = Access::state(engine_)->tiers->load(module_);
+    executable_ = tiering::load(Access::state(engine_)->tiers, module_);
   }
   return executable_;
+}
+
+const std::any& ModuleState::note(const std::function<std::any()>& find) {
+  const std::scoped_lock lock{note_->mutex};
+  if (!note_->value.has_value()) {
+    note_->value = find();
+  }
+  return note_->value;
 }
 
 std::shared_ptr<ModuleState> ModuleState::derived(const std::string& key,
@@ -66,6 +75,9 @@ std::shared_ptr<ModuleState> ModuleState::derived(const std::string& key,
     std::optional<rt::Module> module = derivation(*module_);
     auto state =
         module ? std::make_shared<ModuleState>(engine_, std::move(*module), path_) : nullptr;
+    if (state) {
+      state->note_ = note_;
+    }
     derived_.emplace(key, state);
     return state;
   } catch (const rt::ModuleError& error) {

@@ -34,13 +34,22 @@ class ModuleState {
   std::shared_ptr<ModuleState> derived(const std::string& key,
                                        const internal::Derivation& derivation);
 
+  // See internal::note_on.
+  const std::any& note(const std::function<std::any()>& find);
+
  private:
+  struct Note {
+    std::mutex mutex;
+    std::any value;
+  };
+
   Engine engine_;
   std::shared_ptr<const rt::Module> module_;
   std::string path_;
   std::vector<Import> imports_;
   std::vector<Export> exports_;
 
+  std::shared_ptr<Note> note_ = std::make_shared<Note>();
   std::mutex executable_mutex_;
   std::shared_ptr<rt::Executable> executable_;
   std::mutex derived_mutex_;

@@ -33,7 +33,7 @@ class StoreState {
   rt::Store& runtime() { return runtime_; }
   rt::Context& context() { return runtime_.context(); }
   const std::shared_ptr<Interruption>& interruption() const { return interruption_; }
-  bool is_running() { return context().stack_top != 0; }
+  bool is_running() { return context().stack.is_running(); }
 
   // How the last call that did not return ended.
   rt::Outcome failed_outcome() const { return failed_outcome_; }

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "runtime/exec/trap_kind.h"
 #include "runtime/module/module.h"
+#include "runtime/module/trap_kind.h"
 #include "runtime/module/type_registry.h"
 #include "runtime/module/types.h"
 #include "runtime/unwind/frame_walker.h"

@@ -8,14 +8,20 @@ add_library(backstop::backstop ALIAS backstop)
 set_target_properties(backstop PROPERTIES LINKER_LANGUAGE CXX)
 target_compile_features(backstop PUBLIC cxx_std_20)
 
-foreach(layer runtime interp jit api wasi emscripten)
-  if(TARGET backstop_${layer})
-    target_sources(backstop PRIVATE $<TARGET_OBJECTS:backstop_${layer}>)
-  endif()
-endforeach()
+get_property(objects GLOBAL PROPERTY backstop_objects)
+target_sources(backstop PRIVATE ${objects})
 
 set(public_header_folders api/include wasi/include emscripten/include)
 list(TRANSFORM public_header_folders PREPEND "${PROJECT_SOURCE_DIR}/")
+
+# Release 0.1.0 had these two headers in detail/, and its users may name them there.
+set(moved_headers "${PROJECT_BINARY_DIR}/moved-headers")
+foreach(header slots.h host_function.h)
+  file(CONFIGURE OUTPUT "${moved_headers}/backstop/detail/${header}"
+    CONTENT "#include <backstop/${header}>\n")
+endforeach()
+list(APPEND public_header_folders "${moved_headers}")
+
 target_include_directories(backstop INTERFACE
   "$<BUILD_INTERFACE:${public_header_folders}>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

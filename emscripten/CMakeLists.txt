@@ -1,7 +1,11 @@
 find_package(nlohmann_json REQUIRED)
 
-backstop_add_layer(emscripten
-  PUBLIC backstop_wasi
-  PRIVATE backstop_runtime fmt::fmt nlohmann_json::nlohmann_json)
-target_include_directories(backstop_emscripten PUBLIC
-  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+backstop_add_folder(emscripten/include USES wasi/include)
+backstop_add_folder(emscripten/program USES emscripten/include api
+  LINK fmt::fmt nlohmann_json::nlohmann_json)
+backstop_add_folder(emscripten/control USES emscripten/program LINK fmt::fmt)
+backstop_add_folder(emscripten/system USES emscripten/program wasi/guest LINK fmt::fmt)
+backstop_add_folder(emscripten/report USES emscripten/program LINK fmt::fmt)
+backstop_add_folder(emscripten USES emscripten/control emscripten/system emscripten/report wasi
+  LINK fmt::fmt)
+backstop_add_layer(emscripten wasi)

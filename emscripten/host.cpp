@@ -1,145 +1,120 @@
-// Joins the parts: loading, linking and running.
-
-#include <backstop/emscripten.h>
+#include "emscripten/host.h"
 
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <stdexcept>
+#include <algorithm>
+#include <vector>
 
-#include "api/access.h"
-#include "api/hosts.h"
-#include "emscripten/guest.h"
-#include "emscripten/lifecycle.h"
-#include "emscripten/minified.h"
-#include "emscripten/process_imports.h"
-#include "emscripten/refusals.h"
-#include "emscripten/script.h"
-#include "emscripten/stack_pointer.h"
-#include "emscripten/substitutes/substitutes.h"
-#include "emscripten/syscalls/system_calls.h"
-#include "wasi/process.h"
+#include "api/internal.h"
+#include "emscripten/control/substitutes.h"
+#include "emscripten/imports.h"
+#include "emscripten/program/abi.h"
+#include "emscripten/program/minified.h"
+#include "emscripten/program/refusals.h"
+#include "emscripten/program/stack_pointer.h"
 
-namespace backstop {
-namespace emscripten {
+namespace backstop::emscripten {
 namespace {
 
-Module restore_names(const Module& module) {
-  if (!looks_minified(internal::runtime_of(module))) {
-    return module;
-  }
-  return internal::derive(module, "real names", [&module](const rt::Module& original) {
-    const std::optional<Script> script = Script::beside(module.path());
-    return script ? with_real_names(original, *script) : std::nullopt;
-  });
+bool is_same(const Module& one, const Module& other) {
+  return &internal::runtime_of(one) == &internal::runtime_of(other);
 }
 
-// By default emcc's script aborts exactly when the memory was built not to grow.
-HeapPolicy heap_policy(const rt::Module& module, const std::optional<Script>& script) {
-  if (script) {
-    return {script->aborts_without_memory()};
+std::optional<rt::Module> with_wasm_bodies(const rt::Module& module) {
+  std::vector<Substitution> work;
+  for (const rt::Import& import : module.imports) {
+    const Provision provision = provision_of(module, import);
+    if (const auto* body = std::get_if<WasmBody>(&provision)) {
+      work.push_back({rt::FunctionIndex{import.index}, body->write});
+    }
   }
-  const auto is_fixed = [](const rt::Limits& pages) { return pages.maximum == pages.minimum; };
-  return {is_wasm32(module) && is_fixed(module.memories[rt::MemoryIndex{0}].type.pages)};
+  return work.empty() ? std::nullopt : std::optional{with_substitutes(module, work)};
 }
 
-void add_library(Linker& linker, const Module& module, const Wasi& wasi) {
+Module adapt(const Program& program) {
+  if (is_from_emscripten(program.code())) {
+    refuse_foreign_abi(program.code());
+  }
+  return internal::derive(program.module(), "substitutes", with_wasm_bodies);
+}
+
+Provision provision_at(const Module& module, internal::ImportIndex index) {
   const rt::Module& code = internal::runtime_of(module);
-  const SystemCalls system_calls{wasi};
-  std::optional<Script> script;
-  if (is_glue_form(code)) {
-    system_calls.enter_glue_form();
-    script = Script::beside(module.path());
-  }
-  if (script) {
-    try {
-      system_calls.read_script(script->text(), script->path());
-    } catch (const std::runtime_error& error) {
-      throw LinkError{printable(error.what())};
-    }
-  }
-  add_process_imports(linker, wasi, heap_policy(code, script));
-  system_calls.add_to(linker);
+  return provision_of(code, code.imports[rt::raw(index)]);
 }
 
-// Makes `linker` instantiate `adapted` when it is asked for `original`.
-void add_hooks(Linker& linker, const Module& original, const Module& adapted) {
-  const auto is_same = [](const Module& one, const Module& other) {
-    return &internal::runtime_of(one) == &internal::runtime_of(other);
-  };
-  const std::optional<rt::GlobalIndex> stack_pointer =
-      find_stack_pointer(internal::runtime_of(adapted));
-
-  internal::InstantiationHooks hooks;
-  hooks.prepare = [=](const Module& module) {
-    return is_same(module, original) ? adapted : module;
-  };
-  hooks.created = [=](const Instance& instance) {
-    if (stack_pointer && is_same(instance.module(), adapted)) {
-      internal::restore_after_failure(instance, *stack_pointer);
-    }
-  };
-  hooks.explain = [=](const Module& module, std::span<const Import> missing) {
-    return is_same(module, adapted) ? explain_missing(module, missing) : std::string{};
-  };
-  internal::add_hooks(linker, std::move(hooks));
+std::string explain_minified(const Script* script) {
+  constexpr std::string_view cause = "The module's names are minified (emcc -O3, -Os or -Oz)";
+  if (script != nullptr) {
+    return fmt::format(
+        "{}, and {} does not give the real ones. Link without --closure=1, and keep the script and "
+        "the module of one build together.",
+        cause, printable(script->path()));
+  }
+  return fmt::format(
+      "{}, and only the script that emcc wrote with it has the real ones. Keep that beside the "
+      "module, under the same name with .js, or link with -g or -sASSERTIONS.",
+      cause);
 }
 
 }  // namespace
-}  // namespace emscripten
 
-Module load_program(const Engine& engine, const std::string& path) {
-  const std::optional<std::string> module_path = emscripten::module_path_of_script(path);
-  if (std::error_code ignored; module_path && !std::filesystem::exists(*module_path, ignored)) {
-    // This reports a script that is missing too.
-    emscripten::Script::read(path);
-    throw InvalidModule{fmt::format(
-        "{} is JavaScript, and there is no {} beside it; if emcc wrote it, link without "
-        "-sSINGLE_FILE and -sWASM=0, which put the module inside the script",
-        printable(path), printable(*module_path))};
+Host::Host(const Module& loaded, const std::shared_ptr<wasi::Process>& process)
+    : wasi::Host(process), loaded_(loaded), program_(loaded), adapted_(adapt(program_)) {
+  if (is_from_emscripten(program_.code())) {
+    system_ = std::make_shared<System>(process, program_);
   }
-  return emscripten::restore_names(Module::load(engine, module_path.value_or(path)));
 }
 
-Emscripten add_emscripten(Linker& linker, const Module& module, WasiOptions options) {
-  const Module named = emscripten::restore_names(module);
-  const bool is_from_emscripten = emscripten::is_from_emscripten(internal::runtime_of(named));
-  if (is_from_emscripten) {
-    emscripten::refuse_foreign_abi(internal::runtime_of(named));
-  }
-  const Module adapted = internal::derive(named, "substitutes", emscripten::with_substitutes);
+Host::Claim Host::claim(const Module& module) const {
+  return is_same(module, loaded_) || is_same(module, adapted_) ? Claim::owns : Claim::offers;
+}
 
-  const Wasi wasi{std::move(options)};
-  internal::add_host(linker, adapted, [&] {
-    wasi.add_to(linker);
-    if (is_from_emscripten) {
-      emscripten::add_library(linker, adapted, wasi);
+Module Host::prepare(const Module& module) {
+  return is_same(module, loaded_) ? adapted_ : module;
+}
+
+std::optional<Extern> Host::resolve(Store& store, const Module& module,
+                                    internal::ImportIndex index) {
+  const Import& import = import_of(module, index);
+  const Provision provision = provision_at(module, index);
+  if (const auto* fresh = std::get_if<Fresh>(&provision)) {
+    return system_ || fresh->is_for_any_toolchain ? fresh->make(store, import) : std::nullopt;
+  }
+  if (const auto* function = std::get_if<HostFunction>(&provision); function && system_) {
+    system_->has_early_stat |= matches("__syscall_open __syscall_fstatat64", import.name);
+    return wasi::link<SystemCall>(store, function->bindings, import, system_);
+  }
+  return wasi::Host::resolve(store, module, index);
+}
+
+void Host::adopt(const Instance& instance) {
+  if (!is_same(instance.module(), adapted_)) {
+    return;
+  }
+  if (const auto stack_pointer = find_stack_pointer(internal::runtime_of(adapted_))) {
+    internal::restore_after_failure(instance, *stack_pointer);
+  }
+}
+
+std::string Host::explain(const Module& module,
+                          std::span<const internal::ImportIndex> missing) const {
+  if (!is_same(module, adapted_) || missing.empty()) {
+    return {};
+  }
+  if (looks_minified(program_.code())) {
+    return explain_minified(program_.script());
+  }
+  std::vector<std::string_view> lines;
+  for (const internal::ImportIndex index : missing) {
+    const Provision provision = provision_at(module, index);
+    const auto* refusal = std::get_if<Refusal>(&provision);
+    if (system_ && refusal != nullptr && !refusal->remedy.empty() &&
+        std::ranges::count(lines, refusal->remedy) == 0) {
+      lines.push_back(refusal->remedy);
     }
-    emscripten::add_unwinding_imports(linker);
-  });
-  emscripten::add_hooks(linker, module, adapted);
-  return Emscripten{wasi};
+  }
+  return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
-void Emscripten::initialize(const Instance& instance) const {
-  if (emscripten::leaves_constructors_to_host(emscripten::module_of(instance))) {
-    emscripten::run_constructors(instance);
-  } else {
-    initialize_reactor(instance);
-  }
-}
-
-int Emscripten::run(const Instance& instance) const {
-  if (emscripten::find_function(instance, {"_start"}, "v")) {
-    return run_command(instance);
-  }
-  try {
-    const int status = emscripten::run_main(instance, detail::Access::state(wasi_)->arguments());
-    emscripten::run_exit_handlers(instance);
-    return status;
-  } catch (const Exit& exit) {
-    return exit.status();
-  }
-}
-
-}  // namespace backstop
+}  // namespace backstop::emscripten

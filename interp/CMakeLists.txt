@@ -1,4 +1,7 @@
-backstop_add_layer(interp PUBLIC backstop_runtime)
+backstop_add_folder(interp USES runtime/exec)
+backstop_add_folder(interp/handlers USES interp)
+backstop_add_folder(interp/translator USES interp/handlers)
+backstop_add_layer(interp runtime)
 
 # A handler ends by calling the next one. Unless those calls become jumps the stack overflows, so
 # the handlers are optimised in every configuration, and no sanitizer may add work to the end of one.

@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "interp/shape.h"
-#include "runtime/exec/slot.h"
+#include "runtime/numeric/slot.h"
 #include "runtime/store/function_instance.h"
 #include "runtime/unwind/handler_table.h"
 
@@ -36,6 +36,9 @@ static_assert(sizeof(Link) <= link_slots * sizeof(rt::Slot));
 // Locals are cleared this many slots at a time, which is quicker than clearing the exact number. A
 // call clears the first batch, and a function with more locals clears the rest itself.
 inline constexpr uint32_t slots_per_clearing = 8;
+
+// What a count_step adds to. Threads may lose each other's updates.
+using StepCounter = std::atomic<uint64_t>;
 
 enum class InlinedCall : uint32_t {};
 inline constexpr InlinedCall not_inlined{UINT32_MAX};

@@ -1,6 +1,6 @@
 #include "interp/general_forms.h"
 
-#include "runtime/exec/arithmetic.h"
+#include "runtime/numeric/arithmetic.h"
 
 namespace backstop::interp {
 

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/exec/context.h"
 #include "runtime/exec/tier.h"
+#include "runtime/store/context.h"
 
 namespace backstop::interp {
 

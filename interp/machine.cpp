@@ -45,16 +45,16 @@ void leave_with_trap(const Word* pc, Slot* frame, Slot kind, uint8_t* /*memory*/
 }
 
 Machine::Machine(rt::Context& store_context)
-    : rt::Activation{walk_frames, store_context.activation},
+    : rt::Activation{walk_frames, store_context.stack.activation},
       context(store_context),
-      first_slot_(store_context.slot_top),
-      slot_end_(store_context.slot_end) {
-  context.activation = this;
+      first_slot_(store_context.stack.slot_top),
+      slot_end_(store_context.stack.slot_end) {
+  context.stack.activation = this;
 }
 
 Machine::~Machine() {
-  context.activation = previous;
-  context.slot_top = first_slot_;
+  context.stack.activation = previous;
+  context.stack.slot_top = first_slot_;
 }
 
 // The outermost frame returns to what looks like the end of a call, and from there to `finish`.

@@ -13,10 +13,9 @@
 #include <vector>
 
 #include "interp/function_code.h"
-#include "runtime/exec/context.h"
-#include "runtime/exec/trap_kind.h"
+#include "runtime/module/trap_kind.h"
+#include "runtime/store/context.h"
 #include "runtime/store/instance.h"
-#include "runtime/unwind/frame_walker.h"
 
 namespace backstop::interp {
 
@@ -102,7 +101,9 @@ class Machine : private rt::Activation {
   }
 
   // Lets the collector see the current frame, and another activation begin above it.
-  void expose(rt::Slot* frame) { context.slot_top = frame + code_of(*at.function).frame_slots; }
+  void expose(rt::Slot* frame) {
+    context.stack.slot_top = frame + code_of(*at.function).frame_slots;
+  }
 
   uint64_t memory_size() const { return memory_ != nullptr ? memory_->size : 0; }
 

@@ -6,10 +6,10 @@
 #include <system_error>
 #include <utility>
 
+#include "jit/code/target.h"
 #include "jit/ir/printer.h"
 #include "jit/ir/translate/translate.h"
 #include "jit/opt/passes.h"
-#include "jit/target.h"
 #include "runtime/module/printable.h"
 
 namespace backstop::jit {

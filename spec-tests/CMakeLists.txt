@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS runner/*.cpp)
 add_executable(spec-runner ${sources})
 backstop_set_warnings(spec-runner)
-backstop_expose_folder(spec-runner)
+backstop_see_folder(spec-runner spec-tests/runner)
 # The runner's time goes to the engine, and optimising its JSON and option templates is slow.
 target_compile_options(spec-runner PRIVATE -O0)
 target_link_libraries(spec-runner PRIVATE

@@ -16,14 +16,14 @@ backstop_define_headers(test HEADERS ${standard_headers} <fmt/format.h> <gmock/g
 
 # What the tests of a folder link. Any other folder gets every layer.
 set(layers_of_module runtime)
-set(layers_of_runtime runtime api)
+set(layers_of_runtime api)
 set(layers_of_threads api)
-set(layers_of_unwind runtime api)
-set(layers_of_limits runtime api)
-set(layers_of_differential runtime api)
+set(layers_of_unwind api)
+set(layers_of_limits api)
+set(layers_of_differential api)
 set(layers_of_support "")
 set(layers_of_cli "")
-set(all_layers runtime interp jit api wasi emscripten)
+set(all_layers emscripten)
 
 function(backstop_add_test_program folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")

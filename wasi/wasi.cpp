@@ -4,8 +4,7 @@
 
 #include <utility>
 
-#include "api/hosts.h"
-#include "wasi/preview1/functions.h"
+#include "wasi/host.h"
 
 namespace backstop {
 
@@ -23,15 +22,7 @@ WasiOptions& WasiOptions::inherit_streams() {
 Wasi::Wasi(WasiOptions options) : state_(std::make_shared<wasi::Process>(std::move(options))) {}
 
 void Wasi::add_to(Linker& linker) const {
-  const Resolver resolver = [&store = linker.store(), process = state_](
-                                const Module& /*module*/,
-                                const Import& import) -> std::optional<Extern> {
-    if (import.module != "wasi_snapshot_preview1") {
-      return std::nullopt;
-    }
-    return wasi::link<wasi::Call>(store, wasi::preview1_functions(), import, process);
-  };
-  internal::add_host(linker, std::nullopt, [&] { linker.add_resolver(resolver); });
+  internal::add_host(linker, std::make_unique<wasi::Host>(state_));
 }
 
 std::optional<std::string> Wasi::denied_path() const {

@@ -7,7 +7,6 @@
 
 #include "interp/handlers/registers.h"
 #include "interp/interpreter.h"
-#include "interp/step_counts.h"
 
 namespace backstop::interp {
 

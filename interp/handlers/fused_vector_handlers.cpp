@@ -1,7 +1,7 @@
 // The handlers that were chosen from profiles, for sequences with vectors.
 
 #include "interp/handlers/composition.h"
-#include "runtime/exec/vector.h"
+#include "runtime/numeric/vector.h"
 
 namespace backstop::interp {
 

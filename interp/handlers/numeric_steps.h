@@ -1,10 +1,10 @@
 // The steps of numeric and vector instructions, loads and stores, all made from rt::Semantics.
-// A file that makes vector handlers includes runtime/exec/vector.h itself.
+// A file that makes vector handlers includes runtime/numeric/vector.h itself.
 
 #pragma once
 
 #include "interp/handlers/registers.h"
-#include "runtime/exec/numeric.h"
+#include "runtime/numeric/numeric.h"
 
 namespace backstop::interp {
 

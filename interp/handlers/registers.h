@@ -13,7 +13,7 @@
 
 #include "interp/machine.h"
 #include "interp/shape.h"
-#include "runtime/exec/lanes.h"
+#include "runtime/numeric/lanes.h"
 
 #define BACKSTOP_INLINE [[gnu::always_inline]] inline
 

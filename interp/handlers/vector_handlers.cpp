@@ -2,7 +2,7 @@
 
 #include "interp/algebra.h"
 #include "interp/handlers/composition.h"
-#include "runtime/exec/vector.h"
+#include "runtime/numeric/vector.h"
 
 namespace backstop::interp {
 namespace {

@@ -1,7 +1,7 @@
 #include "interp/translator/accumulators.h"
 
 #include "interp/handlers/catalogue.h"
-#include "runtime/exec/slot.h"
+#include "runtime/numeric/slot.h"
 
 namespace backstop::interp {
 namespace {

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "interp/translator/emitter.h"
-#include "runtime/exec/trap_kind.h"
 #include "runtime/module/instruction.h"
 #include "runtime/module/module.h"
+#include "runtime/module/trap_kind.h"
 #include "runtime/store/instance.h"
 
 namespace backstop::interp {

@@ -5,7 +5,7 @@
 
 #include "interp/handlers/catalogue.h"
 #include "interp/translator/generalise.h"
-#include "runtime/exec/slot.h"
+#include "runtime/numeric/slot.h"
 
 namespace backstop::interp {
 

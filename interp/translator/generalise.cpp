@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "interp/general_forms.h"
-#include "runtime/exec/lanes.h"
+#include "runtime/numeric/lanes.h"
 
 namespace backstop::interp {
 namespace {

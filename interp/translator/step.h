@@ -12,7 +12,7 @@
 
 #include "interp/function_code.h"
 #include "interp/shape.h"
-#include "runtime/unwind/regions.h"
+#include "runtime/module/regions.h"
 
 namespace backstop::interp {
 

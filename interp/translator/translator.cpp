@@ -4,13 +4,13 @@
 #include <optional>
 #include <utility>
 
-#include "interp/step_counts.h"
 #include "interp/translator/accumulators.h"
 #include "interp/translator/assembler.h"
 #include "interp/translator/data_translator.h"
 #include "interp/translator/emitter.h"
 #include "interp/translator/inlining.h"
 #include "interp/translator/jumps.h"
+#include "interp/translator/step_counts.h"
 #include "runtime/module/function_decoder.h"
 
 namespace backstop::interp {

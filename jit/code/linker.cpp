@@ -7,7 +7,7 @@
 
 #include "jit/code/code_space.h"
 #include "jit/code/frame_registry.h"
-#include "jit/target.h"
+#include "jit/code/target.h"
 
 namespace backstop::jit {
 namespace {

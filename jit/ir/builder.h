@@ -11,7 +11,7 @@
 
 #include "jit/ir/function.h"
 #include "jit/ir/operation.h"
-#include "runtime/exec/trap_kind.h"
+#include "runtime/module/trap_kind.h"
 
 namespace backstop::jit::ir {
 

@@ -13,6 +13,7 @@
 #include <span>
 
 #include "jit/ir/arena.h"
+#include "jit/ir/effects.h"
 #include "jit/ir/node.h"
 #include "jit/ir/work_budget.h"
 #include "runtime/module/indices.h"

@@ -65,57 +65,10 @@ constexpr WholeAccess whole_access(Type type) {
   }
 }
 
-// Each row gives the operands, then the meaning of Node::immediate.
-#define BACKSTOP_IR_OPS(OP)                                                                       \
-  /* These five belong to no block, and are available everywhere. */                              \
-  OP(constant)     /* the bits, or for a v128 its position in Function::vectors */                \
-  OP(type_address) /* the address of a defined type, which listings leave out */                  \
-  OP(instance)                                                                                    \
-  OP(frame_base) /* of the Function::frame_bytes */                                               \
-  OP(memory_base)                                                                                 \
-                                                                                                  \
-  OP(parameter)    /* the slot; only at the start of the entry block */                           \
-  OP(phi)          /* a value for each predecessor */                                             \
-  OP(get_variable) /* the variable; this and the next exist only until promote_variables */       \
-  OP(set_variable) /* value; the variable */                                                      \
-  OP(numeric)      /* as Node::opcode, but never trapping; the lane. A shuffle's third operand */ \
-                   /* is its pattern. */                                                          \
-  OP(select)       /* condition, if true, if false */                                             \
-  OP(load)         /* base, index; the displacement */                                            \
-  OP(store)        /* base, index, value; the displacement */                                     \
-  OP(trap_if)      /* condition; the kind of trap */                                              \
-  OP(poll)         /* checks the stack limit, to notice an interruption */                        \
-  OP(leave_frame)  /* a code offset, to add to the trail of the pending exception */              \
-  OP(call)         /* arguments; the index of a defined function */                               \
-  OP(call_reference) /* a FunctionInstance, arguments */                                          \
-  OP(call_operation) /* arguments; the Operation */                                               \
-                                                                                                  \
-  /* Terminators. */                                                                              \
-  OP(jump)                                                                                        \
-  OP(branch)     /* condition; to the first successor if it is not zero */                        \
-  OP(jump_table) /* an index within the table; its position in Function::jump_tables */           \
-  OP(on_throw)   /* directly after a call: to the first successor if it threw */                  \
-  OP(tail_call)                                                                                   \
-  OP(tail_call_reference)                                                                         \
-  OP(ret)    /* the first result slot, if any */                                                  \
-  OP(unwind) /* returns with the pending exception; as leave_frame, if it has an operand */       \
-  OP(trap)   /* the kind of trap */
-
 enum class Op : uint8_t {
-#define BACKSTOP_ENUMERATOR(name) name,
-  BACKSTOP_IR_OPS(BACKSTOP_ENUMERATOR)
-#undef BACKSTOP_ENUMERATOR
+#define BACKSTOP_IR_OP(name, ...) name,
+#include "jit/ir/ops.def"
 };
-
-constexpr bool is_floating(Op op) {
-  return op <= Op::memory_base;
-}
-constexpr bool is_terminator(Op op) {
-  return op >= Op::jump;
-}
-constexpr bool is_call(Op op) {
-  return op >= Op::call && op <= Op::call_operation;
-}
 
 struct Node {
   Op op;
@@ -135,11 +88,6 @@ struct Node {
   bool is(rt::Opcode numeric) const { return op == Op::numeric && opcode == numeric; }
 
   Variable variable() const { return static_cast<Variable>(immediate); }
-
-  // Whether the node matters even if its result is unused.
-  bool has_effect() const {
-    return op == Op::load ? may_fault : op == Op::set_variable || op >= Op::store;
-  }
 };
 
 }  // namespace backstop::jit::ir

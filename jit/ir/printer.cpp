@@ -7,14 +7,13 @@
 
 #include "jit/ir/integer_ops.h"
 #include "jit/ir/operation.h"
-#include "runtime/exec/trap_kind.h"
+#include "runtime/module/trap_kind.h"
 #include "runtime/module/types.h"
 
 namespace backstop::jit::ir {
 namespace {
 
 #define BACKSTOP_NAME(name) std::string_view{#name},
-constexpr std::array op_names{BACKSTOP_IR_OPS(BACKSTOP_NAME)};
 constexpr std::array operation_names{BACKSTOP_OPERATIONS(BACKSTOP_NAME)};
 #undef BACKSTOP_NAME
 constexpr std::array<std::string_view, 6> type_names{"none", "i32", "i64", "f32", "f64", "v128"};
@@ -25,8 +24,7 @@ std::string operand_text(const Function& function, Value value) {
     return rt::to_string(*reinterpret_cast<const rt::DefinedType*>(node.immediate));
   }
   if (node.op != Op::constant) {
-    return is_floating(node.op) ? std::string{op_names[raw(node.op)]}
-                                : fmt::format("v{}", raw(value));
+    return is_floating(node.op) ? std::string{info(node.op).name} : fmt::format("v{}", raw(value));
   }
   if (node.type == Type::v128) {
     const VectorBits& bits = function.vectors[node.immediate];
@@ -70,7 +68,7 @@ std::string node_text(const Function& function, Value value) {
   if (node.type != Type::none) {
     text += fmt::format("v{}: {} = ", raw(value), type_names[raw(node.type)]);
   }
-  text += node.opcode == rt::Opcode::nop ? op_names[raw(node.op)] : rt::info(node.opcode).name;
+  text += node.opcode == rt::Opcode::nop ? info(node.op).name : rt::info(node.opcode).name;
   text += immediate_text(function, node);
   const char* separator = " ";
   for (const Value operand : function.operands(value)) {

@@ -17,7 +17,7 @@ void remove_dead_code(Function& function) {
 
   for (const Block& block : function.blocks) {
     for (const Value value : block.nodes) {
-      if (function.nodes[value].has_effect()) {
+      if (is_observable(function.nodes[value])) {
         keep(value);
       }
     }

@@ -6,7 +6,7 @@
 
 #include "jit/ir/integer_ops.h"
 #include "jit/ir/known_bits.h"
-#include "runtime/exec/evaluate.h"
+#include "runtime/numeric/evaluate.h"
 
 namespace backstop::jit::opt {
 namespace {

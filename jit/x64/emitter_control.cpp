@@ -36,8 +36,7 @@ void Emitter::emit_prologue() {
   code_.frames.frame_size = frame_size;
   // A tail call needs no stack, but the check is also how a chain of them is interrupted.
   const bool calls = std::ranges::any_of(selection_.instructions, [](const Instruction& other) {
-    return other.form == Form::call || other.op == ir::Op::tail_call ||
-           other.op == ir::Op::tail_call_reference;
+    return ir::has_any(other.op, ir::effect::calls);
   });
   if (frame_size > small_frame) {
     // Borrows a pinned register, which can be loaded again.

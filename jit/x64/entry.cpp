@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "jit/code/code_space.h"
-#include "jit/target.h"
+#include "jit/code/target.h"
 #include "jit/x64/stubs.h"
 #include "runtime/store/store.h"
 

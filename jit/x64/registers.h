@@ -1,4 +1,4 @@
-// The calling convention of compiled code on x86-64.
+// The registers of x86-64, and their parts in the calling convention (jit/ir/convention.h).
 //
 //   r14                        the instance, pinned
 //   r15                        the base of its memory 0, pinned
@@ -17,7 +17,7 @@
 #include <array>
 #include <cstdint>
 
-#include "jit/ir/translate/translate.h"
+#include "jit/ir/convention.h"
 #include "jit/regalloc/machine_function.h"
 
 namespace backstop::jit::x64 {

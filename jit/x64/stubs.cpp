@@ -86,6 +86,10 @@ class StubWriter {
   static constexpr x86::Gpq trail_length{raw(reg::trail_length)};
   static constexpr size_t trail = offsetof(rt::Exception, trail);
 
+  static x86::Mem innermost_activation() {
+    return word_at(context, offsetof(Context, stack) + offsetof(rt::Stack, activation));
+  }
+
   void mark(Stub stub) {
     offsets_.resize(std::max<size_t>(offsets_.size(), raw(stub) + 1));
     offsets_[raw(stub)] = a_.offset();
@@ -119,7 +123,7 @@ class StubWriter {
   // Makes the activation ready to walk. Loads `context`.
   void record_exit() {
     a_.mov(context, word_at(instance, offsetof(rt::Instance, context)));
-    a_.mov(activation, word_at(context, offsetof(Context, activation)));
+    a_.mov(activation, innermost_activation());
     a_.mov(word_at(activation, offsetof(CompiledActivation, exit_instance)), instance);
     a_.mov(word_at(activation, offsetof(CompiledActivation, exit_stack)), x86::rbp);
   }
@@ -159,9 +163,9 @@ class StubWriter {
     a_.sub(x86::rsp, sizeof(CompiledActivation));
     a_.mov(x86::rax, reinterpret_cast<uintptr_t>(&walk));
     a_.mov(word_at(x86::rsp, offsetof(rt::Activation, walk)), x86::rax);
-    a_.mov(x86::rax, word_at(context, offsetof(Context, activation)));
+    a_.mov(x86::rax, innermost_activation());
     a_.mov(word_at(x86::rsp, offsetof(rt::Activation, previous)), x86::rax);
-    a_.mov(word_at(context, offsetof(Context, activation)), x86::rsp);
+    a_.mov(innermost_activation(), x86::rsp);
     load_callee_instance();
     load_integer_arguments(context);
     a_.call(callee_entry());
@@ -172,7 +176,7 @@ class StubWriter {
     a_.movzx(x86::eax, x86::al);
     a_.bind(leave);
     a_.mov(scratch, word_at(x86::rsp, offsetof(rt::Activation, previous)));
-    a_.mov(word_at(context, offsetof(Context, activation)), scratch);
+    a_.mov(innermost_activation(), scratch);
     a_.add(x86::rsp, sizeof(CompiledActivation));
     for (auto saved = saved_for_host.rbegin(); saved != saved_for_host.rend(); ++saved) {
       a_.pop(*saved);
@@ -182,7 +186,7 @@ class StubWriter {
     // Drops every compiled frame of the innermost activation.
     a_.bind(abort_);
     a_.mov(context, word_at(instance, offsetof(rt::Instance, context)));
-    a_.mov(x86::rsp, word_at(context, offsetof(Context, activation)));
+    a_.mov(x86::rsp, innermost_activation());
     a_.mov(x86::eax, raw(Outcome::aborted));
     a_.jmp(leave);
   }

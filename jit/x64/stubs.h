@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "jit/ir/operation.h"
-#include "runtime/exec/trap_kind.h"
-#include "runtime/unwind/frame_walker.h"
+#include "runtime/module/trap_kind.h"
+#include "runtime/store/instance.h"
 
 namespace backstop::jit::x64 {
 

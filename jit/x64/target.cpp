@@ -1,4 +1,4 @@
-#include "jit/target.h"
+#include "jit/code/target.h"
 
 #include <cstddef>
 #include <cstring>

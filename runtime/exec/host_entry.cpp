@@ -73,14 +73,14 @@ void HostEntry::set_limit(Context& context, uintptr_t position) noexcept {
   const UsableStack thread_stack = usable_part(bounds);
 
   uintptr_t limit = thread_stack.floor;
-  context.stack_bottom = bounds.bottom;
+  context.stack.bottom = bounds.bottom;
   if (thread_stack.contains(position)) {
-    limit = limit_for(position, thread_stack.floor, context.max_stack);
-    last_entry = {position, context.max_stack, limit};
+    limit = limit_for(position, thread_stack.floor, context.stack.max_size);
+    last_entry = {position, context.stack.max_size, limit};
   } else if (position - bounds.bottom >= bounds.size) {
-    const bool is_default = context.max_stack == StoreOptions::default_max_stack;
-    limit = limit_for(position, 0, is_default ? unknown_stack_allowance : context.max_stack);
-    context.stack_bottom = limit - std::min(limit, least_headroom);
+    const bool is_default = context.stack.max_size == StoreOptions::default_max_stack;
+    limit = limit_for(position, 0, is_default ? unknown_stack_allowance : context.stack.max_size);
+    context.stack.bottom = limit - std::min(limit, least_headroom);
   }
   if (limit != context.stack_limit.load(std::memory_order_relaxed)) {
     context.store->set_stack_limit(limit);
@@ -88,7 +88,7 @@ void HostEntry::set_limit(Context& context, uintptr_t position) noexcept {
 }
 
 Outcome HostEntry::refuse(Context& context, uintptr_t position) noexcept {
-  if (position > context.stack_top || position < context.stack_bottom) {
+  if (!context.stack.contains(position)) {
     return raise_host_trap(context, "the store is running a call on another thread or fiber");
   }
   return raise_stack_limit(context, position);

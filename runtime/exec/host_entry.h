@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include "runtime/exec/context.h"
+#include "runtime/store/context.h"
 
 namespace backstop::rt {
 
@@ -16,28 +16,29 @@ class HostEntry {
   // Always inlined, so that the position is that of the frame which holds the entry.
   [[gnu::always_inline]] explicit HostEntry(Context& context)
       : context_(context),
-        outer_top_(context.stack_top),
+        outer_top_(context.stack.top),
         position_(reinterpret_cast<uintptr_t>(__builtin_frame_address(0))) {
     if (outer_top_ != 0) {
       return;
     }
-    context.stack_top = position_;
+    context.stack.top = position_;
     // Successive calls nearly always want the limit that is there, and then nothing is written
     // that could race with an interruption.
-    has_room_ = position_ == last_entry.position && context.max_stack == last_entry.max_stack &&
+    has_room_ = position_ == last_entry.position &&
+                context.stack.max_size == last_entry.max_stack &&
                 context.stack_limit.load(std::memory_order_relaxed) == last_entry.limit;
     if (!has_room_) [[unlikely]] {
       set_limit(context, position_);
     }
   }
-  ~HostEntry() { context_.stack_top = outer_top_; }
+  ~HostEntry() { context_.stack.top = outer_top_; }
   HostEntry(const HostEntry&) = delete;
   HostEntry& operator=(const HostEntry&) = delete;
 
   // Calls `callee` with the arguments in `transfer`, or traps if the stack is used up.
   Outcome call(FunctionInstance& callee) noexcept {
     if (!has_room_ && (position_ < context_.stack_limit.load(std::memory_order_relaxed) ||
-                       position_ > context_.stack_top)) [[unlikely]] {
+                       position_ > context_.stack.top)) [[unlikely]] {
       return refuse(context_, position_);
     }
     return rt::call(context_, callee, nullptr);

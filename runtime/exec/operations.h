@@ -7,9 +7,9 @@
 
 #include <cstdint>
 
-#include "runtime/exec/slot.h"
-#include "runtime/exec/trap_kind.h"
 #include "runtime/module/indices.h"
+#include "runtime/module/trap_kind.h"
+#include "runtime/numeric/slot.h"
 #include "runtime/store/objects.h"
 
 namespace backstop::rt {

@@ -1,9 +1,10 @@
-// What joins a module's functions to the tiers that run them. The runtime knows no tier by name.
+// What the tiers have in common: how they translate, and how a function moves between them.
 #pragma once
 
 #include <cstdint>
 
 #include "runtime/module/module.h"
+#include "runtime/store/executable.h"
 #include "runtime/store/function_instance.h"
 
 namespace backstop::rt {
@@ -12,17 +13,6 @@ namespace backstop::rt {
 struct CodeOptions {
   bool poll_in_loops = false;  // Loop headers, too, notice an interruption.
   bool trace_unwind = false;
-};
-
-// A module with its code on every tier. Shared by its instances, in any stores on any threads.
-class Executable {
- public:
-  virtual ~Executable() = default;
-
-  virtual const Module& module() const = 0;
-
-  // Makes a new instance of a defined function callable.
-  virtual void bind(FunctionInstance& function) = 0;
 };
 
 // What the interpreter asks when a function has used up its budget. The budget is spent at about

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/store/store.h"
+#include "runtime/unwind/frame_walker.h"
 
 namespace backstop::rt {
 namespace {
@@ -46,7 +47,7 @@ Outcome raise_host_exception(Context& context, std::exception_ptr exception) noe
 }
 
 Outcome raise_stack_limit(Context& context, uintptr_t position) noexcept {
-  const bool has_room = position >= context.store->uninterrupted_limit();
+  const bool has_room = position >= context.stack.limit;
   return raise_trap(context, has_room ? TrapKind::interrupted : TrapKind::stack_exhausted);
 }
 

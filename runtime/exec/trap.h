@@ -9,22 +9,11 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/exec/context.h"
-#include "runtime/exec/trap_kind.h"
-#include "runtime/unwind/frame_walker.h"
+#include "runtime/module/trap_kind.h"
+#include "runtime/store/abort.h"
+#include "runtime/store/context.h"
 
 namespace backstop::rt {
-
-struct Abort {
-  enum class Cause : uint8_t { trap, exit, host_exception };
-
-  Cause cause = Cause::trap;
-  TrapKind trap = TrapKind::none;
-  std::string message;  // For TrapKind::host.
-  Backtrace backtrace;
-  int exit_status = 0;
-  std::exception_ptr host_exception;
-};
 
 // Each records the cause and returns Outcome::aborted. Activations must be ready to walk.
 Outcome raise_trap(Context& context, TrapKind kind) noexcept;

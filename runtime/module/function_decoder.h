@@ -12,11 +12,11 @@
 #include <vector>
 
 #include "runtime/module/binary_reader.h"
+#include "runtime/module/control_stack.h"
 #include "runtime/module/instruction.h"
 #include "runtime/module/locals.h"
 #include "runtime/module/module.h"
 #include "runtime/module/operand_stack.h"
-#include "runtime/unwind/control_stack.h"
 
 namespace backstop::rt {
 

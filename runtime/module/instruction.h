@@ -10,8 +10,8 @@
 
 #include "runtime/module/indices.h"
 #include "runtime/module/opcode.h"
+#include "runtime/module/regions.h"
 #include "runtime/module/types.h"
-#include "runtime/unwind/regions.h"
 
 namespace backstop::rt {
 

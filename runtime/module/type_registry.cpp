@@ -7,10 +7,8 @@
 #include <mutex>
 #include <string_view>
 
-#include "runtime/exec/slot.h"
 #include "runtime/module/indices.h"
 #include "runtime/module/recursive_group.h"
-#include "runtime/store/objects.h"
 
 namespace backstop::rt {
 namespace {
@@ -49,7 +47,7 @@ uint8_t size_of(const FieldType& field) {
   if (field.type == i32_type || field.type == f32_type) {
     return sizeof(uint32_t);
   }
-  return static_cast<uint8_t>(slot_count(field.type.representation()) * sizeof(Slot));
+  return static_cast<uint8_t>(slot_count(field.type.representation()) * slot_size);
 }
 
 uint32_t align_up(uint32_t offset, uint32_t alignment) {
@@ -59,14 +57,14 @@ uint32_t align_up(uint32_t offset, uint32_t alignment) {
 // Fields keep their order, so a struct's layout begins with that of its supertype.
 void lay_out_fields(DefinedType& type) {
   const bool is_array = type.kind == TypeKind::array;
-  uint32_t end = is_array ? sizeof(Array) : sizeof(Object);
+  uint32_t end = is_array ? array_header_size : object_header_size;
   for (FieldType& field : type.fields) {
     field.size = size_of(field);
-    field.offset = align_up(end, std::min<uint32_t>(field.size, sizeof(Slot)));
+    field.offset = align_up(end, std::min<uint32_t>(field.size, slot_size));
     end = field.offset + field.size;
     type.is_defaultable = type.is_defaultable && field.type.is_defaultable();
   }
-  type.object_size = is_array ? sizeof(Array) : align_up(end, sizeof(Slot));
+  type.object_size = is_array ? array_header_size : align_up(end, slot_size);
 }
 
 }  // namespace

@@ -103,6 +103,10 @@ inline constexpr ValueType exnref_type = ValueType::reference(AbstractType::exn,
 
 enum class Packing : uint8_t { none, i8, i16 };
 
+// The bytes before a struct's first field, and before an array's first element.
+inline constexpr uint32_t object_header_size = sizeof(void*);
+inline constexpr uint32_t array_header_size = object_header_size + sizeof(uint64_t);
+
 struct FieldType {
   ValueType type;  // i32 when packed.
   Packing packing = Packing::none;

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <variant>
 
-#include "runtime/exec/slot.h"
 #include "runtime/module/types.h"
+#include "runtime/numeric/slot.h"
 #include "runtime/store/function_instance.h"
 #include "runtime/store/objects.h"
 

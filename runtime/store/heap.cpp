@@ -52,10 +52,9 @@ void copy_words(const volatile Word* from, uint64_t count, Word* to) {
 }
 
 // False while a host function works on another thread or fiber. Collection must then wait.
-bool can_scan_stack(const Context& context) {
-  const auto position = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  return context.stack_top == 0 ||
-         (position >= context.stack_bottom && position <= context.stack_top);
+bool can_scan(const Stack& stack) {
+  return !stack.is_running() ||
+         stack.contains(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
 }
 
 }  // namespace
@@ -182,7 +181,7 @@ void* Heap::claim(uint64_t size) {
 
 void Heap::collect() {
   if (space_ != nullptr) {
-    mark_and_sweep(/*is_idle=*/store_.context().stack_top == 0);
+    mark_and_sweep(/*is_idle=*/!store_.context().stack.is_running());
     space_->trim(0);
   }
   destroy_retired_host_values();
@@ -202,7 +201,7 @@ bool Heap::make_room(uint64_t bytes) noexcept {
 }
 
 void Heap::mark_and_sweep(bool is_idle) {
-  if (!can_scan_stack(store_.context())) {
+  if (!can_scan(store_.context().stack)) {
     return;
   }
   for (Run& run : runs_) {

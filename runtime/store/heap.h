@@ -15,10 +15,10 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/exec/slot.h"
+#include "runtime/numeric/slot.h"
+#include "runtime/store/exception.h"
 #include "runtime/store/objects.h"
 #include "runtime/store/size_classes.h"
-#include "runtime/unwind/exception.h"
 
 namespace backstop::rt {
 

@@ -8,11 +8,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/exec/context.h"
-#include "runtime/exec/slot.h"
 #include "runtime/module/module.h"
+#include "runtime/numeric/slot.h"
+#include "runtime/store/context.h"
 #include "runtime/store/entities.h"
-#include "runtime/unwind/exception.h"
+#include "runtime/store/exception.h"
 
 namespace backstop::rt {
 

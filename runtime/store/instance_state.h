@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/exec/tier.h"
 #include "runtime/store/entities.h"
+#include "runtime/store/executable.h"
 #include "runtime/store/instance.h"
 
 namespace backstop::rt {

@@ -51,11 +51,15 @@ void Marker::mark(std::span<const Reference> references) {
   }
 }
 
-void Marker::scan_execution_state(const Context& context) {
-  if (context.stack_top != 0) {
-    scan_native_stack(context.stack_top);
+void Marker::scan(const Stack& stack) {
+  if (stack.is_running()) {
+    scan_native_stack(stack.top);
   }
-  scan(context.slot_base, context.slot_top);
+  scan(stack.slot_base, stack.slot_top);
+}
+
+void Marker::scan_execution_state(const Context& context) {
+  scan(context.stack);
   scan(context.transfer.data(), context.transfer.data() + context.transfer.size());
   visit(reinterpret_cast<uintptr_t>(context.pending));
   if (const TagInstance* tag = context.scratch->tag) {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/exec/context.h"
+#include "runtime/store/context.h"
 #include "runtime/store/objects.h"
 
 namespace backstop::rt {
@@ -36,6 +36,7 @@ class Marker {
  private:
   void visit(uintptr_t address);
   void visit_slot(const void* slot);
+  void scan(const Stack& stack);
   void scan(const void* begin, const void* end);
   void scan_fake_frames(const void* begin, const void* end);
   void scan_native_stack(uintptr_t top);

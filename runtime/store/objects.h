@@ -26,6 +26,8 @@ struct Array {
   uint64_t length;  // Fits in 32 bits.
 };
 
+static_assert(sizeof(Object) == object_header_size && sizeof(Array) == array_header_size);
+
 // The upper half of the word is zero.
 constexpr Reference make_i31(uint32_t value) {
   return Reference{(value << 1) | i31_tag};

@@ -65,16 +65,18 @@ struct Store::Entities {
 };
 
 Store::Store(StoreOptions options)
-    : context_{.store = this, .max_stack = effective_max_stack(options.max_stack), .transfer = {}},
+    : context_{.store = this,
+               .stack = {.max_size = effective_max_stack(options.max_stack)},
+               .transfer = {}},
       options_(std::move(options)),
       budget_(options_.max_memory),
       heap_(*this),
-      entities_(std::make_unique<Entities>(context_.max_stack)) {
+      entities_(std::make_unique<Entities>(context_.stack.max_size)) {
   context_.scratch = &entities_->scratch.exception;
-  context_.slot_base = reinterpret_cast<Slot*>(entities_->slots.base());
-  context_.slot_top = context_.slot_base;
-  const uint64_t slot_capacity = context_.max_stack / sizeof(Slot);
-  context_.slot_end = context_.slot_base + slot_capacity;
+  context_.stack.slot_base = reinterpret_cast<Slot*>(entities_->slots.base());
+  context_.stack.slot_top = context_.stack.slot_base;
+  const uint64_t slot_capacity = context_.stack.max_size / sizeof(Slot);
+  context_.stack.slot_end = context_.stack.slot_base + slot_capacity;
 }
 
 Store::~Store() {
@@ -92,12 +94,12 @@ void Store::interrupt() {
 
 void Store::cancel_interrupt() {
   const std::scoped_lock lock{limit_mutex_};
-  context_.stack_limit = uninterrupted_limit_;
+  context_.stack_limit = context_.stack.limit;
 }
 
 void Store::set_stack_limit(uintptr_t limit) noexcept {
   const std::scoped_lock lock{limit_mutex_};
-  uninterrupted_limit_ = limit;
+  context_.stack.limit = limit;
   if (!is_interrupted()) {
     context_.stack_limit.store(limit, std::memory_order_relaxed);
   }

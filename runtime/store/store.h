@@ -13,12 +13,12 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/exec/context.h"
-#include "runtime/exec/tier.h"
-#include "runtime/exec/trap.h"
 #include "runtime/module/type_registry.h"
+#include "runtime/store/abort.h"
 #include "runtime/store/budget.h"
+#include "runtime/store/context.h"
 #include "runtime/store/entities.h"
+#include "runtime/store/executable.h"
 #include "runtime/store/heap.h"
 #include "runtime/store/instance.h"
 
@@ -63,7 +63,6 @@ class Store {
 
   // For HostEntry: moves the stack limit without losing an interruption.
   void set_stack_limit(uintptr_t limit) noexcept;
-  uintptr_t uninterrupted_limit() const { return uninterrupted_limit_; }
 
   // `closure` becomes the function's `data`, and lives as long as the store.
   FunctionInstance& add_host_function(TypeHandle type, Invoker invoke,
@@ -103,8 +102,7 @@ class Store {
   std::unique_ptr<Entities> entities_;
   std::vector<Instance*> instances_;
 
-  std::mutex limit_mutex_;
-  uintptr_t uninterrupted_limit_ = 0;
+  std::mutex limit_mutex_;  // Held to change either form of the stack limit.
 };
 
 }  // namespace backstop::rt

@@ -20,7 +20,7 @@ void append_frame(const Context& context, Site site, Backtrace& backtrace) {
 
 Backtrace live_backtrace(const Context& context) {
   std::vector<Site> sites;
-  for (const Activation* run = context.activation; run != nullptr; run = run->previous) {
+  for (const Activation* run = context.stack.activation; run != nullptr; run = run->previous) {
     run->walk(*run, sites);
   }
   Backtrace backtrace;

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "runtime/module/module.h"
-#include "runtime/unwind/regions.h"
+#include "runtime/module/regions.h"
 
 namespace backstop::rt {
 

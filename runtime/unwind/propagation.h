@@ -7,9 +7,9 @@
 
 #include <optional>
 
-#include "runtime/exec/context.h"
+#include "runtime/store/context.h"
+#include "runtime/store/exception.h"
 #include "runtime/store/instance.h"
-#include "runtime/unwind/exception.h"
 #include "runtime/unwind/handler_table.h"
 
 namespace backstop::rt {

@@ -13,7 +13,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "api/text_format.h"
+#include "api/text/text_format.h"
 
 namespace backstop::spec {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "emscripten/script.h"
+#include "emscripten/program/script.h"
 #include "tests/api/fixture.h"
 #include "tests/support/files.h"
 

@@ -1,9 +1,8 @@
 // System calls in forms that the installed Emscripten does not emit: those of 3.1 releases, with
 // 64-bit pointers, and with arguments that no libc would pass.
 
-#include "emscripten/syscalls/system_calls.h"
-
 #include <backstop/backstop.h>
+#include <backstop/emscripten.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -14,7 +13,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "emscripten/syscalls/package_list.h"
+#include "emscripten/program/package_list.h"
 #include "tests/api/fixture.h"
 #include "tests/support/files.h"
 
@@ -63,7 +62,6 @@ class RawSystemCalls : public testing::TestWithParam<Tier> {
     const std::array<timespec, 2> times = {{{1000, 0}, {2000, 0}}};
     ::utimensat(AT_FDCWD, folder.write("file", "12345").c_str(), times.data(), 0);
     linker.define("test", "memory", memory);
-    SystemCalls(wasi).add_to(linker);
   }
 
   void put(int32_t address, const std::string& text) const {
@@ -71,11 +69,16 @@ class RawSystemCalls : public testing::TestWithParam<Tier> {
   }
 
   test::TempDir folder;
-  Wasi wasi{{.directories = {{folder.path()}}}};
   Engine engine{{.tier = GetParam()}};
   Store store{engine};
   Linker linker{store};
   Memory memory{store, {.min = 1}};
+  // As the last host, it also serves the modules that make the calls.
+  Wasi wasi =
+      add_emscripten(linker,
+                     Module::from_text(engine, R"((import "env" "emscripten_get_now" (func)))"),
+                     {.directories = {{folder.path()}}})
+          .wasi();
 };
 INSTANTIATE_TEST_SUITE_P(, RawSystemCalls, testing::ValuesIn(test::available_tiers()),
                          test::tier_name);

@@ -1,6 +1,7 @@
 // A guest makes any sequence of WASI calls and Emscripten system calls, with any arguments, and
 // each one returns, traps or exits. It stays within its grants and leaks nothing: see Sandbox.
 #include <backstop/backstop.h>
+#include <backstop/emscripten.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <pty.h>
@@ -12,9 +13,8 @@
 #include <string>
 #include <vector>
 
-#include "emscripten/abi.h"
-#include "emscripten/syscalls/system.h"
-#include "emscripten/syscalls/system_calls.h"
+#include "emscripten/program/abi.h"
+#include "emscripten/system/system.h"
 #include "tests/fuzz/support/arguments.h"
 #include "tests/fuzz/support/sandbox.h"
 #include "wasi/preview1/functions.h"
@@ -38,7 +38,7 @@ const Engine& engine() {
 // WASI's come first.
 const std::vector<Binding>& functions() {
   using namespace emscripten;
-  static const std::vector<Binding> all =
+  static const std::vector<Binding>& all =
       wasi::join({wasi::preview1_functions(), calendar_calls(), descriptor_calls(), mapping_calls(),
                   package_calls(), path_calls(), polling_calls()});
   return all;
@@ -90,6 +90,14 @@ const Module& caller_of(size_t function, Width width) {
   return modules.at({function, width});
 }
 
+// What the host is made for. As the last host, it also serves the modules that make the calls.
+const Module& program(bool is_glue_form) {
+  static const std::array modules{
+      Module::from_text(engine(), R"((func (export "emscripten_stack_init")))"),
+      Module::from_text(engine(), R"((func (export "__wasm_call_ctors")))")};
+  return modules.at(is_glue_form ? 1 : 0);
+}
+
 // Connects the standard streams to memory, or to a channel that ends in this process.
 class Streams {
  public:
@@ -109,8 +117,8 @@ class Streams {
     } else {
       require(pipe(ends.data()) == 0, "no pipe");
     }
-    guest_end_ = wasi::UniqueFd{ends.front()};
-    other_end_ = wasi::UniqueFd{ends.back()};
+    guest_end_ = posix::UniqueFd{ends.front()};
+    other_end_ = posix::UniqueFd{ends.back()};
     require(write(other_end_.get(), input.data(), input.size()) > 0, "the channel takes no input");
     options.standard_input = HostDescriptor{guest_end_.get()};
     options.standard_output = HostDescriptor{(kind == a_pipe ? other_end_ : guest_end_).get()};
@@ -120,8 +128,8 @@ class Streams {
   }
 
  private:
-  wasi::UniqueFd guest_end_;
-  wasi::UniqueFd other_end_;
+  posix::UniqueFd guest_end_;
+  posix::UniqueFd other_end_;
 };
 
 void make_call(Linker& linker, size_t function, Width width, Arguments& arguments) {
@@ -155,11 +163,7 @@ void run_guest(Choices& choices) {
                        .max = 2,
                        .address = width == Width::bits64 ? AddressType::i64 : AddressType::i32}};
   linker.define("fuzzer", "memory", memory);
-  const emscripten::SystemCalls system_calls{add_wasi(linker, options)};
-  system_calls.add_to(linker);
-  if (choices.below(4) == 1) {
-    system_calls.enter_glue_form();
-  }
+  add_emscripten(linker, program(/*is_glue_form=*/choices.below(4) == 1), options);
 
   running_guest = store.interrupter();
   Arguments arguments{choices, memory, width};

@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "runtime/exec/evaluate.h"
+#include "runtime/numeric/evaluate.h"
 
 namespace backstop::interp {
 namespace {

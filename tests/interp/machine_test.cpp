@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "runtime/module/opcode.h"
-#include "runtime/unwind/exception.h"
+#include "runtime/store/exception.h"
 #include "tests/interp/program.h"
 
 namespace backstop::interp {

@@ -8,8 +8,8 @@
 #include <limits>
 #include <string>
 
-#include "runtime/exec/evaluate.h"
 #include "runtime/module/types.h"
+#include "runtime/numeric/evaluate.h"
 #include "tests/interp/program.h"
 
 namespace backstop::interp {

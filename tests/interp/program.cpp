@@ -7,8 +7,8 @@
 
 #include "interp/interpreter.h"
 #include "runtime/exec/host_entry.h"
+#include "runtime/exec/instantiate.h"
 #include "runtime/module/module_decoder.h"
-#include "runtime/store/instantiate.h"
 #include "tests/support/wat.h"
 
 namespace backstop::interp {

@@ -10,7 +10,7 @@
 #include <random>
 #include <string>
 
-#include "runtime/exec/evaluate.h"
+#include "runtime/numeric/evaluate.h"
 #include "tests/interp/program.h"
 
 namespace backstop::interp {

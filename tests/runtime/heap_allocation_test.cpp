@@ -159,7 +159,7 @@ TEST_F(HeapTest, AnInteriorPointerKeepsItsObject) {
   const Array& small = make(100);
   context.transfer.back() = last_byte(small);
   const Array& large = make(100'000);
-  *context.slot_top++ = last_byte(large);
+  *context.stack.slot_top++ = last_byte(large);
   const std::span<std::byte> unreferenced = bytes(make(200));
   make(1);
   EXPECT_TRUE(holds_only(small, std::byte{7}));

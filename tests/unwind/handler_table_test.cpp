@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include "runtime/module/control_stack.h"
 #include "runtime/module/function_decoder.h"
-#include "runtime/unwind/control_stack.h"
 #include "tests/module/decoding.h"
 
 namespace backstop::rt {

@@ -10,14 +10,14 @@
 #include <csignal>
 #include <thread>
 
+#include "posix/unique_fd.h"
 #include "tests/wasi/guest.h"
-#include "wasi/unique_fd.h"
 
 namespace backstop::test {
 namespace {
 
 using namespace std::chrono_literals;
-using wasi::UniqueFd;
+using posix::UniqueFd;
 
 constexpr uint64_t one_hour = 3'600'000'000'000;
 

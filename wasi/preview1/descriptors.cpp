@@ -6,32 +6,31 @@
 #include <array>
 #include <utility>
 
-#include "wasi/error.h"
+#include "posix/error.h"
 #include "wasi/preview1/encoding.h"
 #include "wasi/preview1/functions.h"
 
 namespace backstop::wasi {
 namespace {
 
-void fd_read(Call& call, Fd fd, Pointer buffers, Size count, Out<Size> size) {
-  File& file = call.descriptors().file(fd, right::fd_read);
-  size.set(Size{file.read(call.buffers(buffers, count), std::nullopt, call)});
+void fd_read(Call& call, const Open<right::fd_read>& file, const IoVectors& buffers,
+             Out<Size> size) {
+  size.set(Size{file->read(buffers, std::nullopt, call)});
 }
 
-void fd_pread(Call& call, Fd fd, Pointer buffers, Size count, uint64_t offset, Out<Size> size) {
-  File& file = call.descriptors().file(fd, right::fd_read | right::fd_seek);
-  size.set(Size{file.read(call.buffers(buffers, count), host_offset(offset), call)});
+void fd_pread(Call& call, const Open<right::fd_read | right::fd_seek>& file,
+              const IoVectors& buffers, uint64_t offset, Out<Size> size) {
+  size.set(Size{file->read(buffers, host_offset(offset), call)});
 }
 
-void fd_write(Call& call, Fd fd, Pointer buffers, Size count, Out<Size> size) {
-  // An output callback may call the guest, which may close the descriptor.
-  const std::shared_ptr<File> file = call.descriptors().get(fd, right::fd_write).file;
-  size.set(Size{file->write(call.buffers(buffers, count), std::nullopt, call)});
+void fd_write(Call& call, const Open<right::fd_write>& file, const IoVectors& buffers,
+              Out<Size> size) {
+  size.set(Size{file->write(buffers, std::nullopt, call)});
 }
 
-void fd_pwrite(Call& call, Fd fd, Pointer buffers, Size count, uint64_t offset, Out<Size> size) {
-  File& file = call.descriptors().file(fd, right::fd_write | right::fd_seek);
-  size.set(Size{file.write(call.buffers(buffers, count), host_offset(offset), call)});
+void fd_pwrite(Call& call, const Open<right::fd_write | right::fd_seek>& file,
+               const IoVectors& buffers, uint64_t offset, Out<Size> size) {
+  size.set(Size{file->write(buffers, host_offset(offset), call)});
 }
 
 void fd_seek(Call& call, Fd fd, int64_t offset, uint32_t whence, Out<int64_t> position) {
@@ -42,8 +41,8 @@ void fd_seek(Call& call, Fd fd, int64_t offset, uint32_t whence, Out<int64_t> po
   position.set(call.descriptors().file(fd, needed).seek(offset, origin));
 }
 
-void fd_tell(Call& call, Fd fd, Out<int64_t> position) {
-  position.set(call.descriptors().file(fd, right::fd_tell).seek(0, SEEK_CUR));
+void fd_tell(Call& /*call*/, const Open<right::fd_tell>& file, Out<int64_t> position) {
+  position.set(file->seek(0, SEEK_CUR));
 }
 
 void fd_close(Call& call, Fd fd) {
@@ -57,24 +56,25 @@ void fd_renumber(Call& call, Fd from, Fd to) {
   table.replace(to, std::exchange(table.get(from), {}));
 }
 
-void fd_sync(Call& call, Fd fd) {
-  checked(::fsync(call.descriptors().file(fd, right::fd_sync).descriptor()));
+void fd_sync(Call& /*call*/, const Open<right::fd_sync>& file) {
+  checked(::fsync(file->descriptor()));
 }
 
-void fd_datasync(Call& call, Fd fd) {
-  checked(::fdatasync(call.descriptors().file(fd, right::fd_datasync).descriptor()));
+void fd_datasync(Call& /*call*/, const Open<right::fd_datasync>& file) {
+  checked(::fdatasync(file->descriptor()));
 }
 
-void fd_advise(Call& call, Fd fd, uint64_t offset, uint64_t size, uint32_t advice) {
+void fd_advise(Call& /*call*/, const Open<right::fd_advise>& file, uint64_t offset, uint64_t size,
+               uint32_t advice) {
   constexpr std::array kinds = {POSIX_FADV_NORMAL,   POSIX_FADV_SEQUENTIAL, POSIX_FADV_RANDOM,
                                 POSIX_FADV_WILLNEED, POSIX_FADV_DONTNEED,   POSIX_FADV_NOREUSE};
-  const File& file = call.descriptors().file(fd, right::fd_advise);
   require(advice < kinds.size(), EINVAL);
-  file.advise(host_offset(offset), host_offset(size), kinds.at(advice));
+  file->advise(host_offset(offset), host_offset(size), kinds.at(advice));
 }
 
-void fd_allocate(Call& call, Fd fd, uint64_t offset, uint64_t size) {
-  call.descriptors().file(fd, right::fd_allocate).allocate(host_offset(offset), host_offset(size));
+void fd_allocate(Call& /*call*/, const Open<right::fd_allocate>& file, uint64_t offset,
+                 uint64_t size) {
+  file->allocate(host_offset(offset), host_offset(size));
 }
 
 void fd_fdstat_get(Call& call, Fd fd, Pointer result) {
@@ -92,8 +92,9 @@ void fd_fdstat_get(Call& call, Fd fd, Pointer result) {
       .write_to(result);
 }
 
-void fd_fdstat_set_flags(Call& call, Fd fd, uint32_t fdflags) {
-  call.descriptors().file(fd, right::fd_fdstat_set_flags).set_flags(host_status_flags(fdflags));
+void fd_fdstat_set_flags(Call& /*call*/, const Open<right::fd_fdstat_set_flags>& file,
+                         uint32_t fdflags) {
+  file->set_flags(host_status_flags(fdflags));
 }
 
 void fd_fdstat_set_rights(Call& call, Fd fd, Rights rights, Rights inheritable) {
@@ -104,18 +105,19 @@ void fd_fdstat_set_rights(Call& call, Fd fd, Rights rights, Rights inheritable) 
   descriptor.inheritable = inheritable;
 }
 
-void fd_filestat_get(Call& call, Fd fd, Pointer result) {
-  write_filestat(call, result, call.descriptors().file(fd, right::fd_filestat_get).status());
+void fd_filestat_get(Call& call, const Open<right::fd_filestat_get>& file, Pointer result) {
+  write_filestat(call, result, file->status());
 }
 
-void fd_filestat_set_size(Call& call, Fd fd, uint64_t size) {
-  call.descriptors().file(fd, right::fd_filestat_set_size).resize(host_offset(size));
+void fd_filestat_set_size(Call& /*call*/, const Open<right::fd_filestat_set_size>& file,
+                          uint64_t size) {
+  file->resize(host_offset(size));
 }
 
-void fd_filestat_set_times(Call& call, Fd fd, Timestamp accessed, Timestamp modified,
-                           uint32_t fstflags) {
-  const int file = call.descriptors().file(fd, right::fd_filestat_set_times).writable_descriptor();
-  checked(::futimens(file, host_file_times(accessed, modified, fstflags).data()));
+void fd_filestat_set_times(Call& /*call*/, const Open<right::fd_filestat_set_times>& file,
+                           Timestamp accessed, Timestamp modified, uint32_t fstflags) {
+  const int writable = file->writable_descriptor();
+  checked(::futimens(writable, host_file_times(accessed, modified, fstflags).data()));
 }
 
 const std::string& preopened_name(const Call& call, Fd fd) {
@@ -132,16 +134,15 @@ void fd_prestat_get(Call& call, Fd fd, Pointer result) {
       .write_to(result);
 }
 
-void fd_prestat_dir_name(Call& call, Fd fd, Pointer buffer, Size size) {
+void fd_prestat_dir_name(Call& call, Fd fd, Buffer buffer) {
   const std::string& name = preopened_name(call, fd);
-  require(name.size() <= call.bytes(buffer, size).size(), ENAMETOOLONG);
-  call.write(buffer, name);
+  require(name.size() <= buffer.size(), ENAMETOOLONG);
+  name.copy(buffer.data(), buffer.size());
 }
 
 // The last entry is cut off where the buffer ends, so only a buffer that is not full means the end.
-void fd_readdir(Call& call, Fd fd, Pointer buffer, Size size, uint64_t cookie, Out<Size> used) {
+void fd_readdir(Call& call, Fd fd, Buffer target, uint64_t cookie, Out<Size> used) {
   Directory& directory = call.descriptors().directory(fd, right::fd_readdir);
-  const std::span<char> target = call.bytes(buffer, size);
   std::span<char> room = target;
   directory.list(cookie, [&](const DirectoryEntry& entry) {
     RecordWriter record(call);

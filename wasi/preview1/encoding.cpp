@@ -5,7 +5,7 @@
 #include <array>
 #include <limits>
 
-#include "wasi/error.h"
+#include "posix/error.h"
 
 namespace backstop::wasi {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <ctime>
 
-#include "wasi/call.h"
+#include "wasi/guest/call.h"
 
 namespace backstop::wasi {
 

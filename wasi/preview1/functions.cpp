@@ -5,7 +5,7 @@
 namespace backstop::wasi {
 
 std::span<const Binding> preview1_functions() {
-  static const std::vector<Binding> functions =
+  static const std::vector<Binding>& functions =
       join({descriptor_functions(), path_functions(), poll_functions(), process_functions(),
             socket_functions()});
   return functions;

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "wasi/binding.h"
+#include "wasi/guest/binding.h"
 
 namespace backstop::wasi {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <utility>
 
-#include "wasi/error.h"
+#include "posix/error.h"
 #include "wasi/preview1/encoding.h"
 #include "wasi/preview1/functions.h"
 
@@ -18,16 +18,35 @@ Follow follow_of(uint32_t lookupflags) {
   return lookupflags == symlink_follow ? Follow::yes : Follow::no;
 }
 
+// A path, and the descriptor of the directory in which it begins.
+struct PathAt {
+  using Arguments = MadeOf<Fd, Pointer, Size>;
+  PathAt(const Call& call, Fd directory, Pointer address, Size size)
+      : fd(directory), path(call, address, size) {}
+
+  Fd fd;
+  Path path;
+};
+
+// The same, with the lookup flags that some calls pass between the two.
+struct LookupAt : PathAt {
+  using Arguments = MadeOf<Fd, uint32_t, Pointer, Size>;
+  LookupAt(const Call& call, Fd directory, uint32_t lookupflags, Pointer address, Size size)
+      : PathAt(call, directory, address, size), follow(follow_of(lookupflags)) {}
+
+  Follow follow;
+};
+
 // Runs `action` on a directory and a path in it, and notes the path if the grant is why it fails.
 template <typename Action>
-void at_path(Call& call, Fd fd, Rights needed, Pointer address, Size size, Action action) {
-  const Directory& directory = call.descriptors().directory(fd, needed);
-  const std::string path = call.path(address, size);
+void at_path(Call& call, const PathAt& at, Rights needed, Action action) {
+  const Directory& directory = call.descriptors().directory(at.fd, needed);
+  const std::string& path = at.path;
   try {
     action(directory, path);
   } catch (const CallError& failure) {
     if (failure.error == not_capable || failure.error == EROFS) {
-      const std::string& base = call.descriptors().get(fd).guest_path;
+      const std::string& base = call.descriptors().get(at.fd).guest_path;
       const bool stands_alone = base.empty() || path.starts_with('/');
       call.process().record_denial(stands_alone ? path
                                                 : base + (base.ends_with('/') ? "" : "/") + path);
@@ -43,17 +62,17 @@ int access_mode(Rights rights) {
   return (rights & (right::fd_read | right::fd_readdir)) == 0 ? O_WRONLY : O_RDWR;
 }
 
-void path_open(Call& call, Fd fd, uint32_t lookupflags, Pointer address, Size size, uint32_t oflags,
-               Rights rights, Rights inheritable, uint32_t fdflags, Out<Fd> result) {
+void path_open(Call& call, const LookupAt& at, uint32_t oflags, Rights rights, Rights inheritable,
+               uint32_t fdflags, Out<Fd> result) {
   DescriptorTable& table = call.descriptors();
   int flags = host_open_flags(oflags) | host_status_flags(fdflags) | access_mode(rights);
-  flags |= follow_of(lookupflags) == Follow::no ? O_NOFOLLOW : 0;
+  flags |= at.follow == Follow::no ? O_NOFOLLOW : 0;
   Rights needed = right::path_open;
   needed |= (flags & O_CREAT) != 0 ? right::path_create_file : right::none;
   needed |= (flags & O_TRUNC) != 0 ? right::path_filestat_set_size : right::none;
 
-  at_path(call, fd, needed, address, size, [&](const Directory& directory, const auto& path) {
-    const Rights allowed = table.get(fd).inheritable;
+  at_path(call, at, needed, [&](const Directory& directory, const auto& path) {
+    const Rights allowed = table.get(at.fd).inheritable;
     require(((rights | inheritable) & right::all & ~right::of_socket & ~allowed) == 0, not_capable);
     const Fd opened = table.next_free();
     std::shared_ptr<File> file = directory.open(path, flags, DEFFILEMODE);
@@ -65,77 +84,64 @@ void path_open(Call& call, Fd fd, uint32_t lookupflags, Pointer address, Size si
   });
 }
 
-void path_create_directory(Call& call, Fd fd, Pointer address, Size size) {
-  at_path(call, fd, right::path_create_directory, address, size,
-          [](const Directory& directory, const auto& path) {
-            directory.create_directory(path, permission_bits);
-          });
+void path_create_directory(Call& call, const PathAt& at) {
+  at_path(call, at, right::path_create_directory, [](const Directory& directory, const auto& path) {
+    directory.create_directory(path, permission_bits);
+  });
 }
 
-void path_remove_directory(Call& call, Fd fd, Pointer address, Size size) {
-  at_path(call, fd, right::path_remove_directory, address, size,
-          std::mem_fn(&Directory::remove_directory));
+void path_remove_directory(Call& call, const PathAt& at) {
+  at_path(call, at, right::path_remove_directory, std::mem_fn(&Directory::remove_directory));
 }
 
-void path_unlink_file(Call& call, Fd fd, Pointer address, Size size) {
-  at_path(call, fd, right::path_unlink_file, address, size, std::mem_fn(&Directory::unlink));
+void path_unlink_file(Call& call, const PathAt& at) {
+  at_path(call, at, right::path_unlink_file, std::mem_fn(&Directory::unlink));
 }
 
-void path_filestat_get(Call& call, Fd fd, uint32_t lookupflags, Pointer address, Size size,
-                       Pointer result) {
-  at_path(call, fd, right::path_filestat_get, address, size,
-          [&](const Directory& directory, const auto& path) {
-            write_filestat(call, result, directory.status_of(path, follow_of(lookupflags)));
-          });
+void path_filestat_get(Call& call, const LookupAt& at, Pointer result) {
+  at_path(call, at, right::path_filestat_get, [&](const Directory& directory, const auto& path) {
+    write_filestat(call, result, directory.status_of(path, at.follow));
+  });
 }
 
-void path_filestat_set_times(Call& call, Fd fd, uint32_t lookupflags, Pointer address, Size size,
-                             Timestamp accessed, Timestamp modified, uint32_t fstflags) {
+void path_filestat_set_times(Call& call, const LookupAt& at, Timestamp accessed, Timestamp modified,
+                             uint32_t fstflags) {
   const FileTimes times = host_file_times(accessed, modified, fstflags);
-  at_path(call, fd, right::path_filestat_set_times, address, size,
+  at_path(call, at, right::path_filestat_set_times,
           [&](const Directory& directory, const auto& path) {
-            directory.set_times(path, follow_of(lookupflags), times);
+            directory.set_times(path, at.follow, times);
           });
 }
 
-void path_readlink(Call& call, Fd fd, Pointer address, Size size, Pointer buffer, Size buffer_size,
-                   Out<Size> used) {
-  const std::span<char> target = call.bytes(buffer, buffer_size);
-  at_path(call, fd, right::path_readlink, address, size,
-          [&](const Directory& directory, const auto& path) {
-            used.set(Size{directory.read_link(path).copy(target.data(), target.size())});
-          });
+void path_readlink(Call& call, const PathAt& at, Buffer target, Out<Size> used) {
+  at_path(call, at, right::path_readlink, [&](const Directory& directory, const auto& path) {
+    used.set(Size{directory.read_link(path).copy(target.data(), target.size())});
+  });
 }
 
-void path_symlink(Call& call, Pointer target, Size target_size, Fd fd, Pointer address, Size size) {
-  at_path(call, fd, right::path_symlink, address, size,
-          [&](const Directory& directory, const auto& path) {
-            directory.create_symbolic_link(path, call.path(target, target_size));
-          });
+void path_symlink(Call& call, const Path& target, const PathAt& at) {
+  at_path(call, at, right::path_symlink, [&](const Directory& directory, const auto& path) {
+    directory.create_symbolic_link(path, target);
+  });
 }
 
 // The directory of a new name. A denial of that name is noted here, and so not blamed on the old.
-const Directory& destination(Call& call, Fd fd, Rights needed, Pointer address, Size size) {
-  at_path(call, fd, needed, address, size, std::mem_fn(&Directory::check_changeable));
-  return call.descriptors().directory(fd, needed);
+const Directory& destination(Call& call, const PathAt& at, Rights needed) {
+  at_path(call, at, needed, std::mem_fn(&Directory::check_changeable));
+  return call.descriptors().directory(at.fd, needed);
 }
 
-void path_link(Call& call, Fd fd, uint32_t lookupflags, Pointer address, Size size, Fd new_fd,
-               Pointer new_address, Size new_size) {
-  const Directory& to = destination(call, new_fd, right::path_link_target, new_address, new_size);
-  at_path(call, fd, right::path_link_source, address, size,
-          [&](const Directory& from, const auto& path) {
-            from.link(path, follow_of(lookupflags), to, call.path(new_address, new_size));
-          });
+void path_link(Call& call, const LookupAt& at, const PathAt& target) {
+  const Directory& to = destination(call, target, right::path_link_target);
+  at_path(call, at, right::path_link_source, [&](const Directory& from, const auto& path) {
+    from.link(path, at.follow, to, target.path);
+  });
 }
 
-void path_rename(Call& call, Fd fd, Pointer address, Size size, Fd new_fd, Pointer new_address,
-                 Size new_size) {
-  const Directory& to = destination(call, new_fd, right::path_rename_target, new_address, new_size);
-  at_path(call, fd, right::path_rename_source, address, size,
-          [&](const Directory& from, const auto& path) {
-            from.rename(path, to, call.path(new_address, new_size));
-          });
+void path_rename(Call& call, const PathAt& at, const PathAt& target) {
+  const Directory& to = destination(call, target, right::path_rename_target);
+  at_path(call, at, right::path_rename_source,
+          [&](const Directory& from, const auto& path) { from.rename(path, to, target.path); });
 }
 
 }  // namespace

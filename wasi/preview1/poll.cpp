@@ -4,10 +4,11 @@
 #include <array>
 #include <vector>
 
-#include "wasi/error.h"
+#include "posix/error.h"
+#include "posix/readiness.h"
+#include "wasi/guest/error_numbers.h"
 #include "wasi/preview1/encoding.h"
 #include "wasi/preview1/functions.h"
-#include "wasi/readiness.h"
 
 namespace backstop::wasi {
 namespace {

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 
-#include "wasi/error.h"
+#include "posix/error.h"
 #include "wasi/preview1/encoding.h"
 #include "wasi/preview1/functions.h"
 
@@ -63,9 +63,9 @@ void clock_time_get(Call& /*call*/, uint32_t clock, Timestamp /*precision*/,
   result.set(read_clock(host_clock(clock)));
 }
 
-void random_get(Call& call, Pointer buffer, Size size) {
+void random_get(Call& call, Buffer buffer) {
   constexpr size_t step = size_t{1} << 20U;
-  std::span<char> rest = call.bytes(buffer, size);
+  std::span<char> rest = buffer;
   while (!rest.empty()) {
     rest = rest.subspan(
         checked(retry([&] { return ::getrandom(rest.data(), std::min(rest.size(), step), 0); })));

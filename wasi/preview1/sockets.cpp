@@ -6,7 +6,7 @@
 #include <array>
 #include <climits>
 
-#include "wasi/error.h"
+#include "posix/error.h"
 #include "wasi/preview1/encoding.h"
 #include "wasi/preview1/functions.h"
 
@@ -44,7 +44,7 @@ void sock_accept(Call& call, Fd fd, uint32_t fdflags, Out<Fd> result) {
   result.set(accepted);
 }
 
-void sock_recv(Call& call, Fd fd, Pointer buffers, Size count, uint32_t riflags, Out<Size> size,
+void sock_recv(Call& call, Fd fd, const IoVectors& buffers, uint32_t riflags, Out<Size> size,
                Out<uint16_t> roflags) {
   constexpr uint32_t peek = 1;
   constexpr uint32_t wait_all = 2;
@@ -54,7 +54,7 @@ void sock_recv(Call& call, Fd fd, Pointer buffers, Size count, uint32_t riflags,
   const int flags = MSG_DONTWAIT | ((riflags & peek) != 0 ? MSG_PEEK : 0);
   const bool fills_buffers = riflags == wait_all && (socket.flags() & O_NONBLOCK) == 0;
 
-  std::vector<iovec> rest = call.buffers(buffers, count);
+  std::vector<iovec> rest = buffers;
   msghdr message{};
   size_t total = 0;
   size_t received = 0;
@@ -70,10 +70,10 @@ void sock_recv(Call& call, Fd fd, Pointer buffers, Size count, uint32_t riflags,
   roflags.set((message.msg_flags & MSG_TRUNC) != 0 ? truncated : 0);
 }
 
-void sock_send(Call& call, Fd fd, Pointer buffers, Size count, uint32_t siflags, Out<Size> size) {
+void sock_send(Call& call, Fd fd, const IoVectors& buffers, uint32_t siflags, Out<Size> size) {
   HostFile& socket = socket_of(call, fd, right::fd_write);
   require(siflags == 0, EINVAL);
-  size.set(Size{socket.write(call.buffers(buffers, count), std::nullopt, call)});
+  size.set(Size{socket.write(buffers, std::nullopt, call)});
 }
 
 void sock_shutdown(Call& call, Fd fd, uint32_t sdflags) {

@@ -3,8 +3,8 @@
 
 #include <backstop/backtrace.h>
 #include <backstop/detail/handle.h>
-#include <backstop/detail/slots.h>
 #include <backstop/error.h>
+#include <backstop/slots.h>
 #include <backstop/value.h>
 
 #include <array>

@@ -6,9 +6,9 @@
 
 #include <backstop/caller.h>
 #include <backstop/detail/handle.h>
-#include <backstop/detail/host_function.h>
-#include <backstop/detail/slots.h>
+#include <backstop/host_function.h>
 #include <backstop/result.h>
+#include <backstop/slots.h>
 #include <backstop/tag.h>
 #include <backstop/types.h>
 #include <backstop/value.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <backstop/detail/handle.h>
-#include <backstop/detail/slots.h>
 #include <backstop/exception.h>
+#include <backstop/slots.h>
 #include <backstop/types.h>
 #include <backstop/value.h>
 

@@ -1,4 +1,4 @@
-// Calls and returns, by the convention in translate.h. A v128 travels as two f64 slots.
+// Calls and returns, by the convention in jit/ir/convention.h. A v128 travels as two f64 slots.
 
 #include <algorithm>
 #include <array>

@@ -4,17 +4,12 @@
 #include <cstdint>
 #include <optional>
 
+#include "jit/ir/convention.h"
 #include "jit/ir/function.h"
 #include "runtime/exec/tier.h"
 #include "runtime/module/module.h"
 
 namespace backstop::jit::ir {
-
-// Between compiled functions, this many argument slots travel in registers, and one result slot.
-// The others keep their places in Context::transfer. No argument is ever on the stack, so a tail
-// call is a jump, whatever the two signatures.
-inline constexpr uint32_t register_argument_slots = 6;
-inline constexpr uint32_t register_result_slots = 1;
 
 struct Source {
   const rt::Module& module;

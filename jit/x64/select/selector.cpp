@@ -47,7 +47,7 @@ void Selector::gather_facts() {
       for (const Value value : *values) {
         ++count;
         facts_[value].block = id;
-        const uint32_t before = std::exchange(epoch, epoch + (node(value).has_effect() ? 1 : 0));
+        const uint32_t before = std::exchange(epoch, epoch + (is_observable(node(value)) ? 1 : 0));
         facts_[value].epoch = node(value).op == Op::load ? epoch : before;
         for (const Value operand : function_.operands(value)) {
           ++facts_[operand].uses;
@@ -85,7 +85,7 @@ void Selector::reverse_from(uint32_t first) {
 void Selector::select_node(Value value) {
   const Facts& facts = facts_[value];
   const bool is_wanted = facts.result != regalloc::no_virtual_register;
-  if (facts.is_absorbed || (!is_wanted && !node(value).has_effect())) {
+  if (facts.is_absorbed || (!is_wanted && !is_observable(node(value)))) {
     return;
   }
   epoch_ = facts.epoch;

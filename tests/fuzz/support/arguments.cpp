@@ -14,7 +14,7 @@ namespace backstop::fuzz {
 namespace {
 
 constexpr size_t few = 8;
-constexpr uint64_t reading_rights = wasi::right::all & ~wasi::right::writing;
+constexpr uint64_t reading_rights = posix::right::all & ~posix::right::writing;
 
 constexpr auto notable_numbers = std::to_array<int64_t>({-1,
                                                          AT_FDCWD,
@@ -37,7 +37,7 @@ constexpr auto notable_numbers = std::to_array<int64_t>({-1,
                                                          INT32_MIN,
                                                          INT64_MAX,
                                                          INT64_MIN,
-                                                         wasi::right::all,
+                                                         posix::right::all,
                                                          reading_rights});
 
 constexpr auto names = std::to_array<std::string_view>(

@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-#include "wasi/binding.h"
+#include "wasi/guest/binding.h"
 
 namespace backstop::fuzz {
 

@@ -19,8 +19,8 @@
 #include <string_view>
 #include <vector>
 
+#include "posix/unique_fd.h"
 #include "tests/support/files.h"
-#include "wasi/unique_fd.h"
 
 namespace backstop::fuzz {
 
@@ -52,7 +52,7 @@ class Sandbox {
   test::TempDir folder_;
   // The size of outside/secret: a number that the fuzzer cannot guess.
   uint64_t secret_size_;
-  wasi::UniqueFd watcher_;
+  posix::UniqueFd watcher_;
   std::map<int, std::string> watched_paths_;
 };
 

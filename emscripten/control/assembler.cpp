@@ -1,0 +1,87 @@
+#include "emscripten/control/assembler.h"
+
+#include "runtime/module/type_codes.h"
+
+namespace backstop::emscripten {
+
+using rt::Opcode;
+
+rt::LocalIndex Assembler::add_i32_local() {
+  return rt::LocalIndex{static_cast<uint32_t>(type_.params.size()) + local_count_++};
+}
+
+Assembler& Assembler::constant(int32_t value) {
+  rt::write_opcode(code_, Opcode::i32_const);
+  rt::write_signed(code_, value);
+  return *this;
+}
+
+Assembler& Assembler::zero(rt::ValueType type) {
+  constant(0);
+  switch (type.representation()) {
+    case rt::Representation::i64:
+      return op(Opcode::i64_extend_i32_u);
+    case rt::Representation::f32:
+      return op(Opcode::f32_convert_i32_s);
+    case rt::Representation::f64:
+      return op(Opcode::f64_convert_i32_s);
+    case rt::Representation::v128:
+      return op(Opcode::i32x4_splat);
+    default:
+      return *this;
+  }
+}
+
+Assembler& Assembler::block(const Block& body) {
+  rt::write_opcode(code_, Opcode::block);
+  code_.push_back(rt::type_code::empty_block);
+  return enclose(body);
+}
+
+Assembler& Assembler::block(rt::TypeIndex type, const Block& body) {
+  rt::write_opcode(code_, Opcode::block);
+  rt::write_signed(code_, rt::raw(type));
+  return enclose(body);
+}
+
+Assembler& Assembler::if_true(const Block& body) {
+  rt::write_opcode(code_, Opcode::if_);
+  code_.push_back(rt::type_code::empty_block);
+  return enclose(body);
+}
+
+Assembler& Assembler::try_table(std::span<const CatchClause> clauses, const Block& body) {
+  rt::write_opcode(code_, Opcode::try_table);
+  code_.push_back(rt::type_code::empty_block);
+  rt::write_unsigned(code_, clauses.size());
+  for (const CatchClause& clause : clauses) {
+    code_.push_back(rt::raw(clause.kind));
+    rt::write_unsigned(code_, rt::raw(clause.tag));
+    rt::write_unsigned(code_, rt::raw(clause.label));
+  }
+  return enclose(body);
+}
+
+std::vector<uint8_t> Assembler::finish() const {
+  std::vector<uint8_t> body;
+  rt::write_unsigned(body, 1);  // One group of locals.
+  rt::write_unsigned(body, local_count_);
+  body.push_back(rt::type_code::of(rt::Representation::i32));
+  body.insert(body.end(), code_.begin(), code_.end());
+  rt::write_opcode(body, Opcode::end);
+  return body;
+}
+
+Assembler& Assembler::access(Opcode opcode, uint32_t offset) {
+  rt::write_opcode(code_, opcode);
+  rt::write_unsigned(code_, 0);  // The alignment is only a hint.
+  rt::write_unsigned(code_, offset);
+  return *this;
+}
+
+Assembler& Assembler::enclose(const Block& body) {
+  body();
+  return op(Opcode::end);
+}
+
+}  // namespace backstop::emscripten

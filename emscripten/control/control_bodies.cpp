@@ -1,0 +1,229 @@
+// invoke_* and longjmp, the imports of Wasm-exception builds, and helpers too small for a host
+// call.
+
+#include <backstop/error.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <vector>
+
+#include "emscripten/control/bodies.h"
+#include "emscripten/program/abi.h"
+
+namespace backstop::emscripten {
+namespace {
+
+using rt::LabelDepth;
+using rt::LocalIndex;
+using rt::Opcode;
+
+constexpr rt::TableIndex function_table{0};
+
+rt::FunctionIndex set_threw(const Scaffold& scaffold) {
+  return scaffold.required_export({"setThrew"}, "vii");
+}
+
+// Calls the table entry that the first parameter names, with the other parameters.
+void call_table_entry(Assembler& code, Scaffold& scaffold) {
+  const std::span params = code.type().params;
+  for (uint32_t position = 1; position < params.size(); ++position) {
+    code.get(Assembler::param(position));
+  }
+  const rt::TypeIndex callee = scaffold.editor().add_type(params.subspan(1), code.type().results);
+  code.get(Assembler::param(0)).op(Opcode::call_indirect, callee, function_table);
+}
+
+// Returns the callee's results, or else leaves the enclosing block by one of `clauses`.
+void guarded_call(Assembler& code, Scaffold& scaffold, std::span<const CatchClause> clauses) {
+  code.try_table(clauses, [&] {
+    call_table_entry(code, scaffold);
+    code.op(Opcode::return_);
+  });
+  code.op(Opcode::unreachable);
+}
+
+// Returns the callee's results, or falls through once it has thrown or longjmped. Only a C++
+// exception is boxed.
+void call_until_unwound(Assembler& code, Scaffold& scaffold) {
+  using enum CatchClause::Kind;
+  if (!scaffold.throws_cpp()) {
+    const std::array clauses{CatchClause{catch_, scaffold.longjmp_tag(), LabelDepth{0}}};
+    code.block([&] { guarded_call(code, scaffold, clauses); });
+    return;
+  }
+  const ExceptionState& state = scaffold.exceptions();
+  const std::array clauses{CatchClause{catch_ref, state.tag, LabelDepth{0}},
+                           CatchClause{catch_, scaffold.longjmp_tag(), LabelDepth{1}}};
+  const rt::TypeIndex gives_exception =
+      scaffold.editor().add_type({}, std::array{rt::i32_type, rt::exnref_type});
+  code.block([&] {
+    code.block(gives_exception, [&] { guarded_call(code, scaffold, clauses); });
+    code.set(state.in_flight.front().box).set(state.in_flight.front().object);
+  });
+}
+
+void write_throw_longjmp(Assembler& code, Scaffold& scaffold) {
+  code.op(Opcode::throw_, scaffold.longjmp_tag());
+}
+
+// Replaces a zero in `value` by one, as longjmp must.
+void make_nonzero(Assembler& code, LocalIndex value) {
+  code.get(value).get(value).op(Opcode::i32_eqz).op(Opcode::i32_or);
+}
+
+void write_emscripten_longjmp(Assembler& code, Scaffold& scaffold) {
+  code.get(Assembler::param(0));
+  make_nonzero(code, Assembler::param(1));
+  code.call(set_threw(scaffold));
+  write_throw_longjmp(code, scaffold);
+}
+
+// The tag that LLVM calls `name`. A linker leaves it nameless by default, which will do if no
+// other could be meant.
+rt::TagIndex llvm_tag(const rt::Module& module, std::string_view name, std::string_view other) {
+  const std::optional<rt::TagIndex> named = find_tag(module, name);
+  const std::optional<rt::TagIndex> excluded = find_tag(module, other);
+  std::vector<rt::TagIndex> candidates;
+  for (const rt::TagIndex tag : module.tags.indices()) {
+    if (named.value_or(tag) == tag && tag != excluded &&
+        signature_of(*module.tags[tag].type) == with_pointers(module, "vp")) {
+      candidates.push_back(tag);
+    }
+  }
+  if (candidates.size() != 1) {
+    throw LinkError{fmt::format(
+        "the module asks the host to throw its tag {0}, but does not say which tag that is; link "
+        "with -Wl,--export={0}",
+        name)};
+  }
+  return candidates.front();
+}
+
+// The JavaScript version adds a stack trace, which every exception has here.
+void write_throw_with_stack_trace(Assembler& code, Scaffold& scaffold) {
+  code.get(Assembler::param(0));
+  code.op(Opcode::throw_, llvm_tag(scaffold.original(), cpp_tag_name, longjmp_tag_name));
+}
+
+void write_wasm_setjmp(Assembler& code, Scaffold& /*scaffold*/) {
+  const LocalIndex buffer = Assembler::param(0);
+  code.get(buffer).get(Assembler::param(1)).store(jump_buffer::label);
+  code.get(buffer).get(Assembler::param(2)).store(jump_buffer::owner);
+}
+
+// Gives the label in the jmp_buf if the word at `owner_offset` names the asking activation, else 0.
+void test_owner(Assembler& code, uint32_t owner_offset) {
+  const LocalIndex buffer = Assembler::param(0);
+  code.get(buffer).load(jump_buffer::label).constant(0);
+  code.get(buffer).load(owner_offset).get(Assembler::param(1)).op(Opcode::i32_eq);
+  code.op(Opcode::select);
+}
+
+void write_wasm_setjmp_test(Assembler& code, Scaffold& /*scaffold*/) {
+  test_owner(code, jump_buffer::owner);
+}
+
+void write_wasm_longjmp(Assembler& code, Scaffold& scaffold) {
+  const rt::Module& module = scaffold.original();
+  if (module.tags.empty()) {  // Nothing calls setjmp.
+    write_throw_longjmp(code, scaffold);
+    return;
+  }
+  const LocalIndex buffer = Assembler::param(0);
+  code.get(buffer).get(buffer).store(jump_buffer::target);
+  code.get(buffer);
+  make_nonzero(code, Assembler::param(1));
+  code.store(jump_buffer::value);
+  code.get(buffer).add(jump_buffer::target);
+  code.op(Opcode::throw_, llvm_tag(module, longjmp_tag_name, cpp_tag_name));
+}
+
+// Before version 19, clang gives each activation that calls setjmp a table from malloc, and passes
+// testSetjmp only the first word of the jmp_buf. So that word points to the jmp_buf itself, the
+// table's address names the activation, and the table never needs to grow.
+constexpr uint32_t table_owner_offset = 16;
+
+void write_save_setjmp(Assembler& code, Scaffold& scaffold) {
+  const LocalIndex buffer = Assembler::param(0);
+  const LocalIndex table = Assembler::param(2);
+  const LocalIndex table_size = Assembler::param(3);
+  code.get(buffer).get(buffer).store(0);
+  code.get(buffer).get(Assembler::param(1)).store(jump_buffer::label);
+  code.get(buffer).get(table).store(table_owner_offset);
+  scaffold.set_second_result(code.get(table_size));
+  code.get(table);
+}
+
+void write_test_setjmp(Assembler& code, Scaffold& /*scaffold*/) {
+  test_owner(code, table_owner_offset);
+}
+
+void write_get_second_result(Assembler& code, Scaffold& scaffold) {
+  code.get(scaffold.second_result());
+}
+
+void write_set_second_result(Assembler& code, Scaffold& scaffold) {
+  code.get(Assembler::param(0)).set(scaffold.second_result());
+}
+
+// Some releases expect the destination back.
+void write_memcpy(Assembler& code, Scaffold& /*scaffold*/) {
+  const LocalIndex destination = Assembler::param(0);
+  code.get(destination).get(Assembler::param(1)).get(Assembler::param(2));
+  code.op(Opcode::memory_copy, rt::MemoryIndex{0}, rt::MemoryIndex{0});
+  if (!code.type().results.empty()) {
+    code.get(destination);
+  }
+}
+
+void write_call_signal_handler(Assembler& code, Scaffold& scaffold) {
+  if (scaffold.original().tables.empty()) {
+    code.op(Opcode::unreachable);
+  } else {
+    call_table_entry(code, scaffold);
+  }
+}
+
+constexpr auto substitutes = std::to_array<Substitute>({
+    {"_emscripten_throw_longjmp", "v", write_throw_longjmp},
+    {"emscripten_longjmp", "vii", write_emscripten_longjmp},
+    {"__throw_exception_with_stack_trace", "vp", write_throw_with_stack_trace},
+    {"__wasm_setjmp", "viii", write_wasm_setjmp},
+    {"__wasm_setjmp_test", "iii", write_wasm_setjmp_test},
+    {"__wasm_longjmp", "vii", write_wasm_longjmp},
+    {"saveSetjmp", "iiiii", write_save_setjmp},
+    {"testSetjmp", "iiii", write_test_setjmp},
+    {"getTempRet0", "i", write_get_second_result},
+    {"setTempRet0", "vi", write_set_second_result},
+    {"emscripten_memcpy_big", "iiii", write_memcpy},
+    {"emscripten_memcpy_big", "viii", write_memcpy},
+    {"emscripten_memcpy_js", "viii", write_memcpy},
+    {"_emscripten_memcpy_js", "viii", write_memcpy},
+    {"__call_sighandler", "vii", write_call_signal_handler},
+});
+
+}  // namespace
+
+// After an unwind the caller reads what setThrew recorded, and ignores the results. A longjmp has
+// recorded its target there already, and setThrew keeps the first value that it is given.
+void write_invoke(Assembler& code, Scaffold& scaffold) {
+  const std::optional<rt::GlobalIndex>& stack_pointer = scaffold.stack_pointer();
+  const LocalIndex saved = code.add_i32_local();
+  if (stack_pointer) {
+    code.get(*stack_pointer).set(saved);
+  }
+  call_until_unwound(code, scaffold);
+  if (stack_pointer) {
+    code.get(saved).set(*stack_pointer);
+  }
+  code.constant(1).constant(0).call(set_threw(scaffold));
+  for (const rt::ValueType result : code.type().results) {
+    code.zero(result);
+  }
+}
+
+std::span<const Substitute> control_substitutes() {
+  return substitutes;
+}
+
+}  // namespace backstop::emscripten

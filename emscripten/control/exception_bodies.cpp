@@ -1,0 +1,231 @@
+// The __cxa_* imports of JavaScript-style C++ exceptions (-fexceptions).
+//
+// Every throw and rethrow takes one reference to the object and counts as uncaught; the handler
+// that takes it ends the count when it begins and drops the reference when it ends. The flags in
+// the object's header, which Emscripten's glue needs for its other way of counting, stay clear.
+
+#include <array>
+#include <string>
+
+#include "emscripten/control/bodies.h"
+#include "emscripten/program/abi.h"
+
+namespace backstop::emscripten {
+namespace {
+
+using rt::GlobalIndex;
+using rt::LocalIndex;
+using rt::Opcode;
+
+constexpr std::string_view drop_reference_name = "__cxa_decrement_exception_refcount";
+
+// The mangled name of a pointer type begins with this.
+constexpr char pointer_mangling = 'P';
+
+// Turns the address of a thrown object, on the stack, into that of its header.
+Assembler& header(Assembler& code) {
+  return code.add(-static_cast<int32_t>(thrown_header::size));
+}
+
+void add_to(Assembler& code, GlobalIndex counter, int32_t amount) {
+  code.get(counter).add(amount).set(counter);
+}
+
+void take_reference(Assembler& code, LocalIndex object) {
+  header(code.get(object));
+  header(code.get(object)).load(thrown_header::reference_count).add(1);
+  code.store(thrown_header::reference_count);
+}
+
+void copy(Assembler& code, ExceptionState::InFlight from, ExceptionState::InFlight to) {
+  code.get(from.object).set(to.object).get(from.box).set(to.box);
+}
+
+// Begins a new backtrace. The invoke_* that stops the exception fills the innermost level.
+void begin_flight(Assembler& code, const ExceptionState& state, LocalIndex object) {
+  for (size_t level = state.in_flight.size() - 1; level > 0; --level) {
+    copy(code, state.in_flight[level - 1], state.in_flight[level]);
+  }
+  add_to(code, state.uncaught_count, 1);
+  code.get(object).op(Opcode::throw_, state.tag);
+}
+
+void end_flight(Assembler& code, const ExceptionState& state) {
+  for (size_t level = 1; level < state.in_flight.size(); ++level) {
+    copy(code, state.in_flight[level], state.in_flight[level - 1]);
+  }
+  add_to(code, state.uncaught_count, -1);
+}
+
+// Returns 0 from the function unless a handler is running, and otherwise gives its object.
+LocalIndex caught_or_return_zero(Assembler& code, const ExceptionState& state) {
+  const LocalIndex object = code.add_i32_local();
+  code.get(state.caught).op(Opcode::local_tee, object).op(Opcode::i32_eqz);
+  code.if_true([&] { code.constant(0).op(Opcode::return_); });
+  return object;
+}
+
+void write_throw(Assembler& code, Scaffold& scaffold) {
+  const LocalIndex object = Assembler::param(0);
+  header(code.get(object)).constant(1).store(thrown_header::reference_count);
+  header(code.get(object)).get(Assembler::param(1)).store(thrown_header::type_info);
+  header(code.get(object)).get(Assembler::param(2)).store(thrown_header::destructor);
+  begin_flight(code, scaffold.exceptions(), object);
+}
+
+void write_rethrow(Assembler& code, Scaffold& scaffold) {
+  const ExceptionState& state = scaffold.exceptions();
+  const LocalIndex object = code.add_i32_local();
+  code.get(state.caught).op(Opcode::local_tee, object).op(Opcode::i32_eqz);
+  code.if_true([&] { code.call(scaffold.import(private_import::rethrow_nothing, 0, 0)); });
+  take_reference(code, object);
+  begin_flight(code, state, object);
+}
+
+void write_rethrow_primary(Assembler& code, Scaffold& scaffold) {
+  const LocalIndex object = Assembler::param(0);
+  code.get(object).if_true([&] {
+    take_reference(code, object);
+    begin_flight(code, scaffold.exceptions(), object);
+  });
+}
+
+void write_resume(Assembler& code, Scaffold& scaffold) {
+  const ExceptionState& state = scaffold.exceptions();
+  const ExceptionState::InFlight innermost = state.in_flight.front();
+  const LocalIndex object = Assembler::param(0);
+  code.get(object).get(innermost.object).op(Opcode::i32_eq);
+  code.if_true([&] { code.get(innermost.box).op(Opcode::throw_ref); });
+  code.get(object).op(Opcode::throw_, state.tag);
+}
+
+void write_get_exception_ptr(Assembler& code, Scaffold& /*scaffold*/) {
+  header(code.get(Assembler::param(0))).load(thrown_header::adjusted_pointer);
+}
+
+void write_begin_catch(Assembler& code, Scaffold& scaffold) {
+  const ExceptionState& state = scaffold.exceptions();
+  end_flight(code, state);
+  code.get(state.caught_depth).if_true([&] {
+    code.get(state.caught_depth).get(state.caught);
+    code.call(scaffold.import(private_import::exchange_caught, 2, 1)).op(Opcode::drop);
+  });
+  add_to(code, state.caught_depth, 1);
+  code.get(Assembler::param(0)).set(state.caught);
+  write_get_exception_ptr(code, scaffold);
+}
+
+void write_end_catch(Assembler& code, Scaffold& scaffold) {
+  const ExceptionState& state = scaffold.exceptions();
+  const LocalIndex object = code.add_i32_local();
+  code.get(state.caught).set(object);
+  code.constant(0).set(state.caught);
+  add_to(code, state.caught_depth, -1);
+  code.get(state.caught_depth).if_true([&] {
+    code.get(state.caught_depth).constant(0);
+    code.call(scaffold.import(private_import::exchange_caught, 2, 1)).set(state.caught);
+  });
+  // Last, because it may run a destructor that has handlers of its own.
+  code.get(object).call(scaffold.required_export({drop_reference_name}, "vi"));
+}
+
+void write_current_primary_exception(Assembler& code, Scaffold& scaffold) {
+  const LocalIndex object = caught_or_return_zero(code, scaffold.exceptions());
+  take_reference(code, object);
+  code.get(object);
+}
+
+void write_current_exception_type(Assembler& code, Scaffold& scaffold) {
+  const LocalIndex object = caught_or_return_zero(code, scaffold.exceptions());
+  header(code.get(object)).load(thrown_header::type_info);
+}
+
+void write_uncaught_exceptions(Assembler& code, Scaffold& scaffold) {
+  code.get(scaffold.exceptions().uncaught_count);
+}
+
+// A type's selector is its type_info.
+void write_typeid_for(Assembler& code, Scaffold& /*scaffold*/) {
+  code.get(Assembler::param(0));
+}
+
+// Stores the pointer that a handler gets when no conversion applies: a thrown pointer is passed by
+// value, anything else by address.
+void store_unconverted(Assembler& code, LocalIndex object, LocalIndex thrown_type) {
+  code.get(thrown_type).load(type_name_offset).load_byte(0);
+  code.constant(pointer_mangling).op(Opcode::i32_eq).if_true([&] {
+    header(code.get(object)).get(object).load(0).store(thrown_header::adjusted_pointer);
+  });
+}
+
+// Leaves the enclosing block if `clause` takes the exception, with `selector` set for it.
+void try_clause(Assembler& code, const Scaffold& scaffold, LocalIndex clause, LocalIndex object,
+                LocalIndex selector) {
+  constexpr rt::LabelDepth search{1};
+  code.get(clause).op(Opcode::i32_eqz).get(clause).get(selector).op(Opcode::i32_eq);
+  code.op(Opcode::i32_or).if_true([&] {
+    store_unconverted(code, object, selector);
+    code.op(Opcode::br, search);
+  });
+  code.get(clause).get(selector);
+  header(code.get(object)).add(thrown_header::adjusted_pointer);
+  code.call(scaffold.required_export({"__cxa_can_catch"}, "iiii"));
+  code.if_true([&] { code.get(clause).set(selector).op(Opcode::br, search); });
+}
+
+constexpr auto substitutes = std::to_array<Substitute>({
+    {"__cxa_throw", "viii", write_throw},
+    {"__cxa_rethrow", "v", write_rethrow},
+    {"__cxa_rethrow_primary_exception", "vi", write_rethrow_primary},
+    {"__resumeException", "vi", write_resume},
+    {"__cxa_get_exception_ptr", "ii", write_get_exception_ptr},
+    {"__cxa_begin_catch", "ii", write_begin_catch},
+    {"__cxa_end_catch", "v", write_end_catch},
+    {"__cxa_current_primary_exception", "i", write_current_primary_exception},
+    {"__cxa_current_exception_type", "i", write_current_exception_type},
+    {"__cxa_uncaught_exceptions", "i", write_uncaught_exceptions},
+    {"llvm_eh_typeid_for", "ii", write_typeid_for},
+});
+
+}  // namespace
+
+// Returns the object, with the selector as second result. That is the thrown type unless a clause
+// takes the exception by conversion, and 0 for a mere cleanup. A null clause is `catch (...)`.
+void write_find_matching_catch(Assembler& code, Scaffold& scaffold) {
+  const LocalIndex object = code.add_i32_local();
+  const LocalIndex selector = code.add_i32_local();
+  const auto clause_count = static_cast<uint32_t>(code.type().params.size());
+  code.get(scaffold.exceptions().in_flight.front().object).set(object);
+  if (clause_count > 0) {
+    code.get(object).if_true([&] {
+      header(code.get(object)).load(thrown_header::type_info).set(selector);
+      header(code.get(object)).get(object).store(thrown_header::adjusted_pointer);
+      for (uint32_t position = 0; position < clause_count; ++position) {
+        try_clause(code, scaffold, Assembler::param(position), object, selector);
+      }
+    });
+  }
+  scaffold.set_second_result(code.get(selector));
+  code.get(object);
+}
+
+std::span<const Substitute> exception_substitutes() {
+  return substitutes;
+}
+
+void add_release_function(Scaffold& scaffold) {
+  const auto drop_reference = find_function(scaffold.original(), {drop_reference_name}, "vi");
+  if (!drop_reference) {
+    return;
+  }
+  const rt::FunctionIndex release = scaffold.import(private_export::release, 1, 0);
+  rt::ModuleEditor& editor = scaffold.editor();
+  Assembler code{*editor.module().functions[release].type};
+  end_flight(code, scaffold.exceptions());
+  code.get(Assembler::param(0)).call(*drop_reference);
+  editor.substitute(release, code.finish());
+  editor.add_export(std::string{private_export::release}, rt::ExternalKind::function,
+                    rt::raw(release));
+}
+
+}  // namespace backstop::emscripten

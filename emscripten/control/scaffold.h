@@ -1,0 +1,81 @@
+// What the substitute bodies of one module share. Each private tag, global and import is added to
+// the module when a body first asks for it.
+#pragma once
+
+#include <array>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string_view>
+
+#include "emscripten/control/assembler.h"
+#include "runtime/module/module_editor.h"
+
+namespace backstop::emscripten {
+
+// The state of JavaScript-style C++ exceptions.
+struct ExceptionState {
+  // An exception that an invoke_* has stopped and no handler has taken yet. Throwing `box` again
+  // continues its backtrace.
+  struct InFlight {
+    rt::GlobalIndex object;
+    rt::GlobalIndex box;
+  };
+
+  // Its payload is the thrown object.
+  rt::TagIndex tag;
+  // Innermost first: they nest when a destructor throws and catches during unwinding. One that
+  // drops off the end loses only the beginning of its backtrace.
+  std::array<InFlight, 3> in_flight;
+  rt::GlobalIndex uncaught_count;
+  // The object of the innermost running handler, or 0, and the number of running handlers. The
+  // objects of the others wait in the host, since the module offers no memory for them.
+  rt::GlobalIndex caught;
+  rt::GlobalIndex caught_depth;
+};
+
+class Scaffold {
+ public:
+  // `original` must outlive this.
+  explicit Scaffold(const rt::Module& original);
+
+  const rt::Module& original() const { return original_; }
+  rt::ModuleEditor& editor() { return editor_; }
+
+  const std::optional<rt::GlobalIndex>& stack_pointer() const { return stack_pointer_; }
+  // Whether an invoke_* can meet a C++ exception at all.
+  bool throws_cpp() const { return throws_cpp_; }
+
+  const ExceptionState& exceptions();
+  // Has no payload: the module has recorded the target before it throws.
+  rt::TagIndex longjmp_tag();
+  // The second result, for modules that leave it to the host.
+  rt::GlobalIndex second_result();
+  // Writes code that pops the second result to wherever the module will look for it.
+  void set_second_result(Assembler& code);
+
+  // A function of private_import::module whose parameters and results are all i32.
+  rt::FunctionIndex import(std::string_view name, uint32_t param_count, uint32_t result_count);
+  // Like find_function, but throws LinkError if there is none.
+  rt::FunctionIndex required_export(std::initializer_list<std::string_view> names,
+                                    std::string_view signature) const;
+
+  rt::Module finish() && { return std::move(editor_).finish(); }
+
+ private:
+  rt::TypeIndex i32_function_type(uint32_t param_count, uint32_t result_count);
+  rt::TagIndex add_tag(std::string_view name, uint32_t param_count);
+
+  const rt::Module& original_;
+  rt::ModuleEditor editor_;
+  std::optional<rt::GlobalIndex> stack_pointer_;
+  bool throws_cpp_;
+  bool host_keeps_second_result_;
+
+  std::optional<ExceptionState> exceptions_;
+  std::optional<rt::TagIndex> longjmp_tag_;
+  std::optional<rt::GlobalIndex> second_result_;
+  std::map<std::string_view, rt::FunctionIndex> imports_;
+};
+
+}  // namespace backstop::emscripten

@@ -1,0 +1,104 @@
+#include "emscripten/control/substitutes.h"
+
+#include <backstop/error.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "emscripten/program/abi.h"
+
+namespace backstop::emscripten {
+namespace {
+
+// These bound the code that a small module can ask for. The largest programs have some hundred
+// signatures, and a few dozen clauses on a landing pad.
+constexpr size_t max_substitutes = 4096;
+constexpr size_t max_clauses = 256;
+
+bool is_invoke(std::string_view name, const rt::DefinedType& type) {
+  return name.starts_with("invoke_") && !type.params.empty() &&
+         type.params.front() == rt::i32_type &&
+         std::ranges::none_of(type.results, &rt::ValueType::is_reference);
+}
+
+bool is_find_matching_catch(std::string_view name, std::string_view signature) {
+  return name.starts_with("__cxa_find_matching_catch_") && signature.size() <= max_clauses + 1 &&
+         signature.find_first_not_of('i') == std::string_view::npos;
+}
+
+bool suits(const Substitute& substitute, const rt::Module& module, std::string_view signature) {
+  const bool suits_any_width = substitute.signature.find('p') != std::string_view::npos;
+  return (suits_any_width || is_wasm32(module)) &&
+         with_pointers(module, substitute.signature) == signature;
+}
+
+void name_if_nameless(rt::NameMap& names, uint32_t index, std::string_view text) {
+  const auto place = std::ranges::lower_bound(names, index, {}, &rt::Name::index);
+  if (place == names.end() || place->index != index) {
+    names.insert(place, {index, text});
+  }
+}
+
+// For traces of unwinding, which show substitute bodies and private tags.
+void name_additions(rt::Module& derived, const rt::Module& original) {
+  for (const rt::Import& import : original.imports) {
+    if (import.kind == rt::ExternalKind::function &&
+        derived.functions[rt::FunctionIndex{import.index}].is_substitute) {
+      name_if_nameless(derived.names.functions, import.index, import.name);
+    }
+  }
+  for (const rt::Export& entry : derived.exports) {
+    if (entry.kind == rt::ExternalKind::tag && !original.tags.contains(rt::TagIndex{entry.index})) {
+      name_if_nameless(derived.names.tags, entry.index, entry.name);
+    }
+  }
+}
+
+}  // namespace
+
+BodyWriter writer_for(const rt::Module& module, const rt::Import& import) {
+  if (module.memories.empty() || import.kind != rt::ExternalKind::function) {
+    return nullptr;
+  }
+  const rt::DefinedType& type = *module.functions[rt::FunctionIndex{import.index}].type;
+  const std::string signature = signature_of(type);
+  if (is_wasm32(module) && is_invoke(import.name, type)) {
+    return module.tables.empty() ? nullptr : write_invoke;
+  }
+  if (is_wasm32(module) && is_find_matching_catch(import.name, signature)) {
+    return write_find_matching_catch;
+  }
+  for (const std::span<const Substitute> family :
+       {control_substitutes(), exception_substitutes()}) {
+    for (const Substitute& substitute : family) {
+      if (substitute.name == import.name && suits(substitute, module, signature)) {
+        return substitute.write;
+      }
+    }
+  }
+  return nullptr;
+}
+
+rt::Module with_substitutes(const rt::Module& module, std::span<const Substitution> work) {
+  if (work.size() > max_substitutes) {
+    throw LinkError{"the module has more than " + std::to_string(max_substitutes) +
+                    " exception and longjmp imports"};
+  }
+
+  Scaffold scaffold{module};
+  for (const auto& [function, write] : work) {
+    Assembler code{*module.functions[function].type};
+    write(code, scaffold);
+    scaffold.editor().substitute(function, code.finish());
+  }
+  if (scaffold.throws_cpp()) {
+    add_release_function(scaffold);
+  }
+  rt::Module derived = std::move(scaffold).finish();
+  name_additions(derived, module);
+  return derived;
+}
+
+}  // namespace backstop::emscripten

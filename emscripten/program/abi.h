@@ -1,0 +1,96 @@
+// Names, signatures and layouts that the parts of this host share, and lookups by them.
+//
+// A signature is spelt as Emscripten does: the result, then the parameters, with v for none, i for
+// i32, j for i64, f for f32 and d for f64. Modules are untrusted, so nothing is taken by name
+// alone.
+#pragma once
+
+#include <backstop/error.h>
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runtime/module/module.h"
+
+namespace backstop::emscripten {
+
+// A pointer of a wasm32 guest.
+using Address = uint32_t;
+
+inline constexpr std::string_view env_module = "env";
+inline constexpr std::string_view wasi_module = "wasi_snapshot_preview1";
+
+// The message of a trap begins with this when the guest has ended itself abnormally.
+inline constexpr std::string_view abort_prefix = "aborted";
+Trap aborted(std::string_view cause);
+
+// The tags of Wasm exceptions, as LLVM names them.
+inline constexpr std::string_view cpp_tag_name = "__cpp_exception";
+inline constexpr std::string_view longjmp_tag_name = "__c_longjmp";
+
+// What substitute bodies add to a module's imports.
+namespace private_import {
+inline constexpr std::string_view module = "backstop";
+// (depth, object): keeps an enclosing handler's exception, and returns the one kept there before.
+inline constexpr std::string_view exchange_caught = "exchange_caught";
+inline constexpr std::string_view rethrow_nothing = "rethrow_nothing";
+}  // namespace private_import
+
+// What they add to its exports.
+namespace private_export {
+inline constexpr std::string_view cpp_tag = "backstop.cpp_exception";
+inline constexpr std::string_view longjmp_tag = "backstop.longjmp";
+inline constexpr std::string_view caught = "backstop.caught";
+inline constexpr std::string_view release = "backstop.release";
+}  // namespace private_export
+
+// With -fexceptions, this precedes a thrown object.
+namespace thrown_header {
+inline constexpr uint32_t reference_count = 0;
+inline constexpr uint32_t type_info = 4;
+inline constexpr uint32_t destructor = 8;
+inline constexpr uint32_t adjusted_pointer = 16;
+inline constexpr uint32_t size = 24;
+}  // namespace thrown_header
+
+// Where a 32-bit std::type_info points to its mangled name.
+inline constexpr uint32_t type_name_offset = 4;
+
+// With Wasm exceptions, a jmp_buf holds the payload of its own longjmp.
+namespace jump_buffer {
+inline constexpr uint32_t owner = 0;
+inline constexpr uint32_t label = 4;
+inline constexpr uint32_t target = 8;
+inline constexpr uint32_t value = 12;
+}  // namespace jump_buffer
+
+// Anything that has no letter is spelt '?'.
+std::string signature_of(const rt::DefinedType& type);
+
+// Empty unless `import` is a function.
+std::string signature_of(const rt::Module& module, const rt::Import& import);
+
+// `signature` with each p, for a pointer, replaced by the module's i or j.
+std::string with_pointers(const rt::Module& module, std::string_view signature);
+
+// The first of `names` that is exported as a function with that signature, which may use p.
+std::optional<rt::FunctionIndex> find_function(const rt::Module& module,
+                                               std::initializer_list<std::string_view> names,
+                                               std::string_view signature);
+
+// The tag that an export, an import or the name section calls `name`.
+std::optional<rt::TagIndex> find_tag(const rt::Module& module, std::string_view name);
+
+// `patterns` are separated by spaces. Each is a name or, with a final *, the beginning of one.
+bool matches(std::string_view patterns, std::string_view name);
+// Whether the name of any import from `env` matches.
+bool imports_any(const rt::Module& module, std::string_view patterns);
+
+// Whether memory 0 exists and has addresses of that width.
+bool is_wasm32(const rt::Module& module);
+bool is_wasm64(const rt::Module& module);
+
+}  // namespace backstop::emscripten

@@ -1,0 +1,92 @@
+#include "emscripten/program/program.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "api/internal.h"
+#include "emscripten/program/abi.h"
+#include "emscripten/program/minified.h"
+
+namespace backstop::emscripten {
+namespace {
+
+using SharedScript = std::shared_ptr<const Script>;
+
+constexpr std::string_view emscripten_imports =
+    "emscripten_* _emscripten_* __syscall_* invoke_* __cxa_* _abort_js __assert_fail _tzset_js "
+    "_embind_* _emval_* getTempRet0 setTempRet0";
+constexpr std::string_view emscripten_exports =
+    "emscripten_stack_* _emscripten_stack_* stackSave __wasm_call_ctors";
+
+SharedScript script_of(const Module& module) {
+  const auto find = [&module]() -> SharedScript {
+    const rt::Module& code = internal::runtime_of(module);
+    const bool needs_script = looks_minified(code) || is_glue_form(code);
+    std::optional<Script> script = needs_script ? Script::beside(module.path()) : std::nullopt;
+    return script ? std::make_shared<const Script>(std::move(*script)) : nullptr;
+  };
+  return std::any_cast<SharedScript>(internal::note_on(module, find));
+}
+
+Module restore_names(const Module& module, const Script* script) {
+  if (script == nullptr || !looks_minified(internal::runtime_of(module))) {
+    return module;
+  }
+  return internal::derive(module, "real names", [script](const rt::Module& original) {
+    return with_real_names(original, *script);
+  });
+}
+
+}  // namespace
+
+Program::Program(const Module& loaded)
+    : script_(script_of(loaded)), module_(restore_names(loaded, script_.get())) {}
+
+Program Program::load(const Engine& engine, const std::string& path) {
+  const std::optional<std::string> module_path = module_path_of_script(path);
+  if (std::error_code ignored; module_path && !std::filesystem::exists(*module_path, ignored)) {
+    // This reports a script that is missing too.
+    Script::read(path);
+    throw InvalidModule{fmt::format(
+        "{} is JavaScript, and there is no {} beside it; if emcc wrote it, link without "
+        "-sSINGLE_FILE and -sWASM=0, which put the module inside the script",
+        printable(path), printable(*module_path))};
+  }
+  return Program{Module::load(engine, module_path.value_or(path))};
+}
+
+const rt::Module& Program::code() const {
+  return internal::runtime_of(module_);
+}
+
+// By default emcc's script aborts exactly when the memory was built not to grow.
+bool Program::aborts_without_memory() const {
+  if (script_) {
+    return script_->aborts_without_memory();
+  }
+  const auto is_fixed = [](const rt::Limits& pages) { return pages.maximum == pages.minimum; };
+  return is_wasm32(code()) && is_fixed(code().memories[rt::MemoryIndex{0}].type.pages);
+}
+
+bool is_from_emscripten(const rt::Module& module) {
+  const auto is_its_export = [](const rt::Export& entry) {
+    return matches(emscripten_exports, entry.name);
+  };
+  return imports_any(module, emscripten_imports) ||
+         std::ranges::any_of(module.exports, is_its_export);
+}
+
+bool leaves_constructors_to_host(const rt::Module& module) {
+  return module.find_export("__wasm_call_ctors") != nullptr &&
+         module.find_export("_start") == nullptr && module.find_export("_initialize") == nullptr;
+}
+
+bool is_glue_form(const rt::Module& module) {
+  // A library linked with wasi-libc and --export-all looks alike, but asks for WASI's directories.
+  return leaves_constructors_to_host(module) &&
+         std::ranges::count(module.imports, "fd_prestat_get", &rt::Import::name) == 0;
+}
+
+}  // namespace backstop::emscripten

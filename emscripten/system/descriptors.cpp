@@ -1,0 +1,257 @@
+// The system calls on open descriptors. Reading, writing, seeking and closing are WASI's.
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+
+#include "emscripten/system/encoding.h"
+#include "emscripten/system/system.h"
+
+namespace backstop::emscripten {
+namespace {
+
+using posix::checked;
+using posix::Descriptor;
+using posix::Fd;
+using posix::require;
+using wasi::bind;
+using wasi::Open;
+using wasi::Pointer;
+using wasi::RecordWriter;
+using wasi::Size;
+namespace right = posix::right;
+
+Fd duplicate_from(const SystemCall& call, Fd fd, Fd lowest) {
+  require(lowest < Fd{call.descriptors().limit()}, EINVAL);
+  return call.descriptors().add(call.descriptors().get(fd), lowest);
+}
+
+Fd duplicate(SystemCall& call, Fd fd) {
+  return duplicate_from(call, fd, Fd{0});
+}
+
+Fd duplicate_onto(SystemCall& call, Fd fd, Fd target, int32_t /*flags*/) {
+  require(fd != target, EINVAL);
+  call.descriptors().replace(target, call.descriptors().get(fd));
+  return target;
+}
+
+void make_pipe_with(SystemCall& call, Pointer result, uint32_t guest_flags) {
+  posix::DescriptorTable& table = call.descriptors();
+  const Fd reader = table.next_free();
+  const Fd writer = table.next_free(Fd{static_cast<uint32_t>(reader) + 1});
+  RecordWriter(call).add<Fd>(reader).add<Fd>(writer).write_to(result);
+
+  std::array<int, 2> ends{};
+  checked(::pipe2(ends.data(), O_NONBLOCK | O_CLOEXEC));
+  const auto describe = [&](int end, posix::Rights direction) -> Descriptor {
+    const int flags = host_open_flags(guest_flags) & O_NONBLOCK;
+    return {
+        std::make_shared<posix::HostFile>(posix::UniqueFd(end), flags, posix::Access::read_write),
+        right::of_stream | direction};
+  };
+  table.replace(reader, describe(ends[0], right::fd_read));
+  table.replace(writer, describe(ends[1], right::fd_write));
+}
+
+void make_pipe(SystemCall& call, Pointer result) {
+  make_pipe_with(call, result, 0);
+}
+
+int32_t status_flags(const Descriptor& descriptor) {
+  int mode = O_RDONLY;
+  if ((descriptor.rights & right::fd_write) != 0) {
+    mode = (descriptor.rights & right::fd_read) != 0 ? O_RDWR : O_WRONLY;
+  }
+  return guest_open_flags(mode | descriptor.file->flags());
+}
+
+enum class LockRequest : uint8_t { test, set, set_and_wait };
+
+// Locks are the host's own, so a guest and a native program can share a database.
+void lock_file(SystemCall& call, const Descriptor& descriptor, LockRequest request,
+               Pointer address) {
+  require((descriptor.rights & right::fd_filestat_set_times) != 0, ENOLCK);
+  const int file = descriptor.file->descriptor();
+  wasi::RecordReader reader(call, address);
+  struct flock lock {};
+  lock.l_type = reader.next<int16_t>();
+  lock.l_whence = reader.next<int16_t>();
+  lock.l_start = reader.next<int64_t>();
+  lock.l_len = reader.next<int64_t>();
+
+  if (request == LockRequest::test) {
+    checked(::fcntl(file, F_GETLK, &lock));
+    RecordWriter(call)
+        .add<int16_t>(lock.l_type)
+        .add<int16_t>(lock.l_whence)
+        .add<int64_t>(lock.l_start)
+        .add<int64_t>(lock.l_len)
+        .add<int32_t>(0)  // The holder's process id.
+        .write_to(address);
+    return;
+  }
+  // F_SETLKW could not be interrupted.
+  constexpr std::chrono::milliseconds retry_interval{10};
+  while (::fcntl(file, F_SETLK, &lock) != 0) {
+    require(request == LockRequest::set_and_wait && (errno == EAGAIN || errno == EACCES), errno);
+    call.wait({}, posix::deadline_after(retry_interval));
+  }
+}
+
+int32_t control_file(SystemCall& call, Fd fd, uint32_t command, Pointer variadic) {
+  const Descriptor& descriptor = call.descriptors().get(fd);
+  switch (command) {
+    case F_DUPFD:
+    case F_DUPFD_CLOEXEC:
+      return static_cast<int32_t>(duplicate_from(call, fd, call.load<Fd>(variadic)));
+    case F_GETFD:
+    case F_SETFD:
+      return 0;  // The only such flag is about exec, which a guest cannot call.
+    case F_GETFL:
+      return status_flags(descriptor);
+    case F_SETFL:
+      descriptor.file->set_flags(host_open_flags(call.load<uint32_t>(variadic)));
+      return 0;
+    default:
+      break;
+  }
+  const uint32_t guest_getlk = call.width() == wasi::Width::bits32 ? 12 : 5;
+  const uint32_t request = command - guest_getlk;
+  require(request <= static_cast<uint32_t>(LockRequest::set_and_wait), EINVAL);
+  lock_file(call, descriptor, static_cast<LockRequest>(request), call.load<Pointer>(variadic));
+  return 0;
+}
+
+void write_terminal_settings(const SystemCall& call, int terminal, Pointer address) {
+  termios settings{};
+  checked(::tcgetattr(terminal, &settings));
+  RecordWriter record(call);
+  for (const tcflag_t flags :
+       {settings.c_iflag, settings.c_oflag, settings.c_cflag, settings.c_lflag}) {
+    record.add<uint32_t>(flags);
+  }
+  record.add<uint8_t>(settings.c_line);
+  for (const cc_t character : settings.c_cc) {
+    record.add<uint8_t>(character);
+  }
+  record.write_to(address);
+}
+
+void write_terminal_size(const SystemCall& call, int terminal, Pointer address) {
+  winsize size{};
+  checked(::ioctl(terminal, TIOCGWINSZ, &size));
+  RecordWriter record(call);
+  for (const uint16_t field : {size.ws_row, size.ws_col, size.ws_xpixel, size.ws_ypixel}) {
+    record.add<uint16_t>(field);
+  }
+  record.write_to(address);
+}
+
+// No request of the guest's reaches the host as it is, and none changes the host's terminal.
+void control_device(SystemCall& call, Fd fd, uint32_t request, Pointer variadic) {
+  const posix::File& file = call.descriptors().file(fd);
+  if (request == FIONREAD) {
+    const auto available = static_cast<int32_t>(std::min<uint64_t>(file.available(), INT_MAX));
+    call.store(call.load<Pointer>(variadic), available);
+    return;
+  }
+  require(file.is_terminal(), ENOTTY);
+  if (request == TCGETS) {
+    write_terminal_settings(call, file.descriptor(), call.load<Pointer>(variadic));
+  } else if (request == TIOCGWINSZ) {
+    write_terminal_size(call, file.descriptor(), call.load<Pointer>(variadic));
+  } else {
+    // The JavaScript glue accepts these without effect too.
+    constexpr std::array<uint32_t, 5> ignored = {TCSETS, TCSETSW, TCSETSF, TCFLSH, TIOCSWINSZ};
+    require(std::ranges::find(ignored, request) != ignored.end(), EINVAL);
+  }
+}
+
+int32_t list_directory(SystemCall& call, Fd fd, Pointer buffer, Size size) {
+  constexpr size_t record_size = 280;
+  posix::Directory& directory = call.descriptors().directory(fd, right::fd_readdir);
+  const std::span<char> target = call.bytes(buffer, std::min(size, Size{INT_MAX}));
+  require(target.size() >= record_size, EINVAL);
+
+  size_t used = 0;
+  directory.list(directory.seek(0, SEEK_CUR), [&](const posix::DirectoryEntry& entry) {
+    RecordWriter(call)
+        .add<uint64_t>(entry.inode)
+        .add<uint64_t>(entry.next)
+        .add<uint16_t>(record_size)
+        .add<uint8_t>(entry.type)
+        .add_bytes(entry.name.substr(0, NAME_MAX))
+        .pad_to(record_size)
+        .write_to(buffer + used);
+    used += record_size;
+    directory.seek(static_cast<int64_t>(entry.next), SEEK_SET);
+    return target.size() - used >= record_size;
+  });
+  return static_cast<int32_t>(used);
+}
+
+void stat_file(SystemCall& call, const Open<>& file, Pointer result) {
+  write_stat(call, result, file->status());
+}
+
+void stat_volume(SystemCall& call, const Open<>& file, Size /*size*/, Pointer result) {
+  write_statfs(call, result, *file);
+}
+
+void chmod_file(SystemCall& /*call*/, const Open<>& file, uint32_t mode) {
+  checked(::fchmod(file->writable_descriptor(), mode & posix::permission_bits));
+}
+
+void chown_file(SystemCall& /*call*/, const Open<>& /*file*/, int32_t user, int32_t group) {
+  require_same_owner(user, group);
+}
+
+void truncate_file(SystemCall& /*call*/, const Open<>& file, int64_t size) {
+  file->resize(size);
+}
+
+void allocate(SystemCall& /*call*/, const Open<>& file, int32_t mode, int64_t offset,
+              int64_t size) {
+  require(mode == 0, ENOTSUP);
+  file->allocate(offset, size);
+}
+
+void advise(SystemCall& /*call*/, const Open<>& file, int64_t offset, int64_t size,
+            int32_t advice) {
+  file->advise(offset, size, advice);
+}
+
+void sync_data(SystemCall& /*call*/, const Open<>& file) {
+  checked(::fdatasync(file->descriptor()));
+}
+
+}  // namespace
+
+std::span<const wasi::Binding> descriptor_calls() {
+  static constexpr std::array calls = {
+      bind<duplicate>("__syscall_dup"),
+      bind<duplicate_onto>("__syscall_dup3"),
+      bind<advise>("__syscall_fadvise64"),
+      bind<allocate>("__syscall_fallocate"),
+      bind<chmod_file>("__syscall_fchmod"),
+      bind<chown_file>("__syscall_fchown32"),
+      bind<control_file>("__syscall_fcntl64"),
+      bind<sync_data>("__syscall_fdatasync"),
+      bind<stat_file>("__syscall_fstat64"),
+      bind<stat_volume>("__syscall_fstatfs64"),
+      bind<truncate_file>("__syscall_ftruncate64"),
+      bind<list_directory>("__syscall_getdents64"),
+      bind<control_device>("__syscall_ioctl"),
+      bind<make_pipe>("__syscall_pipe"),
+      bind<make_pipe_with>("__syscall_pipe2"),
+  };
+  return calls;
+}
+
+}  // namespace backstop::emscripten

@@ -1,0 +1,122 @@
+#include "emscripten/system/encoding.h"
+
+#include <fcntl.h>
+#include <sys/statvfs.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace backstop::emscripten {
+namespace {
+
+using wasi::RecordWriter;
+using wasi::Size;
+
+struct OpenFlag {
+  uint32_t guest;
+  int host;
+};
+
+constexpr std::array<OpenFlag, 11> open_flags = {{
+    {01, O_WRONLY},
+    {02, O_RDWR},
+    {0100, O_CREAT},
+    {0200, O_EXCL},
+    {01000, O_TRUNC},
+    {02000, O_APPEND},
+    {04000, O_NONBLOCK},
+    {010000, O_DSYNC},
+    {04010000, O_SYNC},
+    {0200000, O_DIRECTORY},
+    {0400000, O_NOFOLLOW},
+}};
+
+constexpr uint32_t guest_owner = 0;
+
+uint32_t saturate(uint64_t count) {
+  return std::min<uint64_t>(count, std::numeric_limits<int32_t>::max());
+}
+
+}  // namespace
+
+int host_open_flags(uint32_t guest_flags) {
+  int flags = 0;
+  for (const auto [guest, host] : open_flags) {
+    flags |= (guest_flags & guest) == guest ? host : 0;
+  }
+  return flags;
+}
+
+int32_t guest_open_flags(int host_flags) {
+  uint32_t flags = 0;
+  for (const auto [guest, host] : open_flags) {
+    flags |= (host_flags & host) == host ? guest : 0;
+  }
+  return static_cast<int32_t>(flags);
+}
+
+posix::Rights rights_of_mode(int flags, posix::Rights others) {
+  namespace right = posix::right;
+  const int mode = flags & O_ACCMODE;
+  return others & ~(mode == O_WRONLY ? right::fd_read : right::none) &
+         ~(mode == O_RDONLY ? right::writing : right::none);
+}
+
+void write_stat(const SystemCall& call, wasi::Pointer address, const struct stat& status) {
+  const bool is_early = call.system().has_early_stat;
+  RecordWriter record(call);
+  record.add<uint32_t>(status.st_dev);
+  if (is_early) {
+    record.add<uint32_t>(0).add<uint32_t>(status.st_ino);
+  }
+  record.add<uint32_t>(status.st_mode)
+      .add<Size>(Size{status.st_nlink})
+      .add<uint32_t>(guest_owner)
+      .add<uint32_t>(guest_owner)
+      .add<uint32_t>(status.st_rdev);
+  if (is_early) {
+    record.add<uint32_t>(0);
+  }
+  record.add<int64_t>(status.st_size)
+      .add<uint32_t>(saturate(status.st_blksize))
+      .add<uint32_t>(saturate(status.st_blocks));
+  for (const timespec& time : {status.st_atim, status.st_mtim, status.st_ctim}) {
+    if (is_early) {
+      record.add<int32_t>(time.tv_sec);
+    } else {
+      record.add<int64_t>(time.tv_sec);
+    }
+    record.add<Size>(static_cast<Size>(time.tv_nsec));
+  }
+  record.add<uint64_t>(status.st_ino).write_to(address);
+}
+
+void write_statfs(const SystemCall& call, wasi::Pointer address, const posix::File& file) {
+  constexpr int spare_fields = 4;
+  struct statvfs volume {};
+  posix::checked(::fstatvfs(file.descriptor(), &volume));
+  const uint64_t flags = file.access() == posix::Access::read_only ? ST_RDONLY : 0;
+
+  RecordWriter record(call);
+  record.add<Size>(Size{0}).add<Size>(Size{volume.f_bsize});
+  for (const uint64_t count :
+       {volume.f_blocks, volume.f_bfree, volume.f_bavail, volume.f_files, volume.f_ffree}) {
+    record.add<uint32_t>(saturate(count));
+  }
+  record.add<uint32_t>(0).add<uint32_t>(0);  // The volume's id.
+  record.add<Size>(Size{volume.f_namemax}).add<Size>(Size{volume.f_frsize}).add<Size>(Size{flags});
+  for (int spare = 0; spare < spare_fields; ++spare) {
+    record.add<Size>(Size{0});
+  }
+  record.write_to(address);
+}
+
+void require_same_owner(int32_t user, int32_t group) {
+  constexpr int32_t unchanged = -1;
+  for (const int32_t owner : {user, group}) {
+    posix::require(owner == guest_owner || owner == unchanged, EPERM);
+  }
+}
+
+}  // namespace backstop::emscripten

@@ -1,0 +1,28 @@
+// The flags and structures of Emscripten's libc. Its constants are those of Linux on x86, and of
+// the ones used here only the O_* flags differ on other processors.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+
+#include "emscripten/system/system.h"
+
+namespace backstop::emscripten {
+
+/// These drop flags that mean nothing to a guest, such as O_CLOEXEC.
+int host_open_flags(uint32_t guest_flags);
+int32_t guest_open_flags(int host_flags);
+
+/// The rights of a descriptor that was opened with these flags of the host.
+posix::Rights rights_of_mode(int flags, posix::Rights others);
+
+void write_stat(const SystemCall& call, wasi::Pointer address, const struct stat& status);
+
+/// Describes the volume that holds `file`.
+void write_statfs(const SystemCall& call, wasi::Pointer address, const posix::File& file);
+
+/// Files seem to belong to user and group 0, who the guest is told that it is, and stay theirs.
+void require_same_owner(int32_t user, int32_t group);
+
+}  // namespace backstop::emscripten

@@ -1,0 +1,191 @@
+// Exit and abort, the heap, clocks and the console.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <random>
+
+#include "emscripten/program/abi.h"
+#include "emscripten/system/lifecycle.h"
+#include "emscripten/system/system.h"
+
+namespace backstop::emscripten {
+namespace {
+
+using posix::Fd;
+using wasi::bind;
+using wasi::Buffer;
+using wasi::NoResult;
+using wasi::Pointer;
+using wasi::Size;
+using wasi::Text;
+
+// One page short of 4 GiB, so that every size fits the guest's size_t.
+constexpr uint64_t max_heap_pages = 65535;
+
+NoResult exit_program(SystemCall& call, int32_t status) {
+  run_exit_handlers(call.caller().instance());
+  throw Exit{status};
+}
+
+NoResult abort_program(SystemCall& /*call*/) {
+  throw Trap{std::string{abort_prefix}};
+}
+
+NoResult fail_assertion(SystemCall& call, Pointer condition, Pointer file, int32_t line,
+                        Pointer function) {
+  const auto text = [&call](Pointer address) {
+    return address == Pointer::null ? "?" : printable(call.c_string(address));
+  };
+  throw aborted(fmt::format("assertion failed: {} ({}:{}, in {})", text(condition), text(file),
+                            line, text(function)));
+}
+
+NoResult report_stack_overflow(SystemCall& /*call*/, Pointer /*requested*/) {
+  throw aborted("the C stack overflowed; link with a larger -sSTACK_SIZE");
+}
+
+NoResult report_unexpected(SystemCall& /*call*/, Pointer /*exception*/) {
+  throw aborted("a C++ exception broke a function's exception specification");
+}
+
+NoResult report_bad_access(SystemCall& /*call*/) {
+  throw aborted("-sSAFE_HEAP found an access to an invalid address");
+}
+
+NoResult report_misaligned_access(SystemCall& /*call*/) {
+  throw aborted("-sSAFE_HEAP found a misaligned access");
+}
+
+uint64_t heap_page_limit(const Memory& memory) {
+  return std::min(memory.type().max.value_or(max_heap_pages), max_heap_pages);
+}
+
+Size get_heap_max(SystemCall& call) {
+  return Size{heap_page_limit(call.caller().memory()) * page_size};
+}
+
+// Growing is cheap here, so there is no need to reserve more than was asked for.
+bool grow_heap(const Memory& memory, uint64_t size) {
+  const uint64_t pages = size / page_size + (size % page_size != 0 ? 1 : 0);
+  return pages <= memory.pages() ||
+         (pages <= heap_page_limit(memory) && memory.grow(pages - memory.pages()));
+}
+
+bool resize_heap(SystemCall& call, Size size) {
+  const Memory memory = call.caller().memory();
+  const bool grown = grow_heap(memory, rt::raw(size));
+  if (!grown && call.system().aborts_without_memory) {
+    throw aborted(
+        fmt::format("out of memory: the heap cannot grow from {} to {} bytes; link with "
+                    "-sALLOW_MEMORY_GROWTH or a larger -sINITIAL_MEMORY",
+                    memory.bytes().size(), rt::raw(size)));
+  }
+  return grown;
+}
+
+template <typename Clock>
+double milliseconds_now(SystemCall& /*call*/) {
+  return std::chrono::duration<double, std::milli>{Clock::now().time_since_epoch()}.count();
+}
+
+double clock_resolution_in_nanoseconds(SystemCall& /*call*/) {
+  return std::chrono::duration<double, std::nano>{std::chrono::steady_clock::duration{1}}.count();
+}
+
+float random_fraction(SystemCall& /*call*/) {
+  static thread_local std::minstd_rand engine{std::random_device{}()};
+  return std::uniform_real_distribution<float>{}(engine);
+}
+
+template <Fd Stream>
+NoResult print_line(SystemCall& call, Text text) {
+  call.process().write_text(Stream, std::string{text} + '\n', call);
+  return {};
+}
+
+template <Fd Stream>
+NoResult print_sized_line(SystemCall& call, Buffer text) {
+  call.process().write_text(Stream, std::string{text.text()} + '\n', call);
+  return {};
+}
+
+NoResult get_program_name(SystemCall& call, Pointer address, uint32_t size) {
+  const std::vector<std::string>& arguments = call.process().arguments();
+  const std::string name = arguments.empty() ? "" : arguments.front();
+  if (size != 0) {
+    call.write(address, name.substr(0, size - 1) + '\0');
+  }
+  return {};
+}
+
+// There is no shell, which is what the answer to a null command says.
+void run_shell(SystemCall& /*call*/, Pointer command) {
+  posix::require(command == Pointer::null, ENOSYS);
+}
+
+void set_timer(SystemCall& /*call*/, int32_t /*timer*/, double /*milliseconds*/) {
+  posix::fail(ENOSYS);
+}
+
+template <typename... Parameters>
+NoResult do_nothing(SystemCall& /*call*/, Parameters... /*ignored*/) {
+  return {};
+}
+
+template <bool Answer>
+bool always(SystemCall& /*call*/) {
+  return Answer;
+}
+
+}  // namespace
+
+std::span<const wasi::Binding> process_calls() {
+  static constexpr std::array calls = {
+      bind<exit_program>("exit"),
+      bind<exit_program>("emscripten_force_exit"),
+      bind<abort_program>("_abort_js"),
+      bind<abort_program>("abort"),
+      bind<fail_assertion>("__assert_fail"),
+      bind<report_stack_overflow>("__handle_stack_overflow"),
+      bind<report_unexpected>("__cxa_call_unexpected"),
+      bind<report_bad_access>("segfault"),
+      bind<report_misaligned_access>("alignfault"),
+
+      bind<resize_heap>("emscripten_resize_heap"),
+      bind<get_heap_max>("emscripten_get_heap_max"),
+      // Only JavaScript has views of the memory to renew.
+      bind<do_nothing<Size>>("emscripten_notify_memory_growth"),
+
+      bind<milliseconds_now<std::chrono::system_clock>>("emscripten_date_now"),
+      bind<milliseconds_now<std::chrono::steady_clock>>("emscripten_get_now"),
+      bind<milliseconds_now<std::chrono::steady_clock>>("emscripten_performance_now"),
+      bind<clock_resolution_in_nanoseconds>("emscripten_get_now_res"),
+      bind<always<true>>("_emscripten_get_now_is_monotonic"),
+      bind<set_timer>("_setitimer_js"),
+      bind<random_fraction>("emscripten_random"),
+
+      bind<print_line<Fd::output>>("emscripten_out"),
+      bind<print_line<Fd::output>>("emscripten_console_log"),
+      bind<print_line<Fd::error>>("emscripten_err"),
+      bind<print_line<Fd::error>>("emscripten_dbg"),
+      bind<print_line<Fd::error>>("emscripten_console_warn"),
+      bind<print_line<Fd::error>>("emscripten_console_error"),
+      bind<print_sized_line<Fd::output>>("emscripten_outn"),
+      bind<print_sized_line<Fd::error>>("emscripten_errn"),
+      bind<print_sized_line<Fd::error>>("emscripten_dbgn"),
+      bind<get_program_name>("_emscripten_get_progname"),
+      bind<run_shell>("_emscripten_system"),
+
+      // Without an event loop, nothing keeps a program alive past main.
+      bind<do_nothing<>>("_emscripten_runtime_keepalive_clear"),
+      bind<do_nothing<>>("emscripten_runtime_keepalive_push"),
+      bind<do_nothing<>>("emscripten_runtime_keepalive_pop"),
+      bind<always<false>>("emscripten_runtime_keepalive_check"),
+      bind<always<false>>("emscripten_has_asyncify"),
+  };
+  return calls;
+}
+
+}  // namespace backstop::emscripten

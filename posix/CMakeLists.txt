@@ -1,0 +1,2 @@
+backstop_add_folder(posix)
+backstop_add_layer(posix)

@@ -1,0 +1,21 @@
+// Waiting for any of several files, as poll and select do.
+#pragma once
+
+#include <span>
+
+#include "posix/file.h"
+
+namespace backstop::posix {
+
+struct Interest {
+  /// Null for an entry to be ignored.
+  const File* file = nullptr;
+  /// POLL* events.
+  short wanted = 0;
+  short ready = 0;
+};
+
+/// Blocks until a file is ready or the deadline has passed, and fills in `ready`.
+void await_any(std::span<Interest> interests, Deadline deadline, Waiter& waiter);
+
+}  // namespace backstop::posix

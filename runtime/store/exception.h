@@ -1,0 +1,50 @@
+// An exception: its tag, its payload and the trail of frames that it has left.
+//
+// A plain throw fills the store's one scratch record. The first handler that needs a reference
+// copies that record into the heap; such a box is what an exnref points to, and throwing it again
+// only makes it the pending exception. Compiled code reads and writes this layout.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "runtime/module/indices.h"
+#include "runtime/numeric/slot.h"
+#include "runtime/store/objects.h"
+
+namespace backstop::rt {
+
+struct TagInstance;
+
+// An instruction in an instance: the instance's number in its store above the code offset.
+enum class Site : uint64_t {};
+inline constexpr unsigned site_offset_bits = 32;
+
+// The frames that an exception has left, innermost first: for each, the call or throw by which
+// it left. Past `capacity` the tail is a ring, so the first and the last frames survive.
+struct Trail {
+  static constexpr uint64_t tail_length = 16;
+  static constexpr uint64_t head_length = 2 * tail_length;
+  static constexpr uint64_t capacity = head_length + tail_length;
+
+  uint64_t length;  // Counts the frames that were overwritten, too.
+  std::array<Site, capacity> sites;
+
+  static constexpr uint64_t position(uint64_t frame) {
+    return std::min(frame, head_length + frame % tail_length);
+  }
+  void append(Site site) { sites[position(length++)] = site; }
+};
+
+struct Exception {
+  Object header;
+  const TagInstance* tag;
+  Trail trail;
+
+  // The tag's parameters follow the record.
+  Slot* payload() { return reinterpret_cast<Slot*>(this + 1); }
+  const Slot* payload() const { return reinterpret_cast<const Slot*>(this + 1); }
+};
+
+}  // namespace backstop::rt

@@ -1,0 +1,145 @@
+#include "tiering/compile_queue.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <list>
+#include <tuple>
+#include <utility>
+
+namespace backstop::tiering {
+namespace {
+
+// The handlers of `fork` belong to the process, so they find the queues here.
+struct Registry {
+  std::mutex mutex;
+  std::vector<CompileQueue*> queues;
+  // Those of the parent's threads, which can be neither joined nor destroyed.
+  std::list<std::shared_ptr<void>> abandoned_workers;
+};
+
+Registry& registry() {
+  // Never destroyed: an engine may outlive other static objects.
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+}  // namespace
+
+CompileQueue::CompileQueue() {
+  const std::scoped_lock lock{registry().mutex};
+  registry().queues.push_back(this);
+}
+
+CompileQueue::~CompileQueue() {
+  {
+    const std::scoped_lock lock{registry().mutex, mutex_};
+    std::erase(registry().queues, this);
+    is_stopping_ = true;
+  }
+  if (worker_) {
+    worker_->changed.notify_all();
+    worker_->thread.join();
+  }
+}
+
+void CompileQueue::add(Job job) {
+  // Later than the code space's handlers, so that these run before it is locked and copied.
+  static std::once_flag has_fork_handlers;
+  std::call_once(has_fork_handlers, pthread_atfork, before_fork, after_fork_in_parent,
+                 after_fork_in_child);
+
+  const std::scoped_lock lock{mutex_};
+  start();
+  jobs_.push_back(std::move(job));
+  worker_->changed.notify_all();
+}
+
+void CompileQueue::resume() noexcept {
+  if (!has_inherited_jobs_.load(std::memory_order_relaxed) ||
+      !has_inherited_jobs_.exchange(false)) {
+    return;
+  }
+  try {
+    const std::scoped_lock lock{mutex_};
+    start();
+  } catch (const std::exception&) {
+    return;  // The next job tries again.
+  }
+}
+
+void CompileQueue::cancel(const void* owner) {
+  std::unique_lock lock{mutex_};
+  std::erase_if(jobs_, [&](const Job& job) { return job.owner == owner; });
+  if (worker_) {
+    worker_->changed.wait(lock, [&] { return running_owner_ != owner; });
+  }
+}
+
+void CompileQueue::start() {
+  if (!worker_) {
+    auto worker = std::make_unique<Worker>();
+    worker->thread = std::thread{&CompileQueue::work, this, std::ref(*worker)};
+    worker_ = std::move(worker);
+  }
+}
+
+void CompileQueue::work(Worker& worker) {
+  const auto urgency = [](const Job& job) {
+    return static_cast<float>(job.heat->load(std::memory_order_relaxed)) /
+           static_cast<float>(job.size);
+  };
+  std::unique_lock lock{mutex_};
+  while (true) {
+    worker.changed.wait(lock, [&] { return is_stopping_ || (!is_paused_ && !jobs_.empty()); });
+    if (is_stopping_) {
+      return;
+    }
+    std::swap(*std::ranges::max_element(jobs_, {}, urgency), jobs_.back());
+    const Job job = std::move(jobs_.back());
+    jobs_.pop_back();
+    running_owner_ = job.owner;
+    lock.unlock();
+    job.run();
+    lock.lock();
+    running_owner_ = nullptr;
+    worker.changed.notify_all();
+  }
+}
+
+// Leaves the registry and every queue locked.
+void CompileQueue::before_fork() {
+  registry().mutex.lock();
+  for (CompileQueue* queue : registry().queues) {
+    std::unique_lock lock{queue->mutex_};
+    queue->is_paused_ = true;
+    if (queue->worker_) {
+      queue->worker_->changed.wait(lock, [&] { return queue->running_owner_ == nullptr; });
+    }
+    queue->is_paused_ = false;
+    std::ignore = lock.release();
+  }
+}
+
+void CompileQueue::after_fork_in_parent() {
+  for (CompileQueue* queue : registry().queues) {
+    if (queue->worker_) {
+      queue->worker_->changed.notify_all();
+    }
+    queue->mutex_.unlock();
+  }
+  registry().mutex.unlock();
+}
+
+void CompileQueue::after_fork_in_child() {
+  for (CompileQueue* queue : registry().queues) {
+    if (queue->worker_) {
+      registry().abandoned_workers.emplace_back(std::move(queue->worker_));
+    }
+    queue->has_inherited_jobs_ = !queue->jobs_.empty();
+    queue->mutex_.unlock();
+  }
+  registry().mutex.unlock();
+}
+
+}  // namespace backstop::tiering

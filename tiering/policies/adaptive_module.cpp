@@ -1,0 +1,141 @@
+// Mode::automatic: functions start in the interpreter, and hot ones are compiled in the background.
+//
+// A function changes tier at its next call. If it is still looping in the interpreter by then, an
+// entry is compiled for that loop. Nothing ever goes back.
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+#include "interp/interpreter.h"
+#include "jit/code/target.h"
+#include "tiering/compile_queue.h"
+#include "tiering/policies/compiled_module.h"
+
+namespace backstop::tiering {
+namespace {
+
+// In bytes of Wasm interpreted. Compiling a byte costs about as much as interpreting it a thousand
+// times, but on another core, so it is worth starting well before that.
+constexpr int64_t least_budget = 20'000;
+constexpr int64_t budget_per_byte = 50;
+constexpr int32_t budget_between_questions = 5'000;
+// A call that is about to return should not cost a loop entry, so the first question is passed
+// over.
+constexpr uint32_t first_miss = 2;
+// How many times a loop asks in vain before an entry is compiled for another loop of its function.
+constexpr uint32_t questions_between_loop_entries = 64;
+// Each is a copy of the rest of its function.
+constexpr uint32_t most_loop_entries = 16;
+
+class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
+ public:
+  AdaptiveModule(std::shared_ptr<Tiers> tiers, std::shared_ptr<const rt::Module> module)
+      : CompiledModule(std::move(tiers), std::move(module)),
+        progress_(this->module().functions.size()),
+        interpreted_(this->module(), this->tiers().options.code, this) {}
+  ~AdaptiveModule() override {
+    is_closing_ = true;
+    tiers().queue.cancel(this);
+  }
+  AdaptiveModule(const AdaptiveModule&) = delete;
+  AdaptiveModule& operator=(const AdaptiveModule&) = delete;
+
+  void bind(rt::FunctionInstance& function) override {
+    interpreted_.bind(function);
+    function.native_entry = jit::target::exit_entry();
+    adopt_entry(function);
+  }
+
+  int32_t first_budget(rt::FunctionIndex function) const override {
+    const int64_t budget = least_budget + budget_per_byte * std::ssize(body(function));
+    return static_cast<int32_t>(std::min<int64_t>(budget, INT32_MAX));
+  }
+  int32_t next_budget() const override { return budget_between_questions; }
+
+  bool on_hot_call(rt::FunctionInstance& function) noexcept override {
+    tiers().queue.resume();
+    if (adopt_entry(function)) {
+      return true;
+    }
+    if (progress_[raw(function.index)].heat++ == 0) {
+      request(function.index, std::nullopt);
+    }
+    return false;
+  }
+
+  bool on_hot_loop(rt::Context& context, rt::FunctionInstance& function,
+                   rt::CodeOffset loop) noexcept override {
+    if (!on_hot_call(function)) {
+      return false;
+    }
+    if (const void* code = loop_entry(loop)) {
+      prepare_entry(context, function, code);
+      return true;
+    }
+    Progress& progress = progress_[raw(function.index)];
+    ++progress.heat;
+    if (progress.is_compiling_loop ||
+        progress.misses >= most_loop_entries * questions_between_loop_entries) {
+      return false;
+    }
+    if (++progress.misses % questions_between_loop_entries == first_miss) {
+      progress.is_compiling_loop = true;
+      request(function.index, loop);
+    }
+    return false;
+  }
+
+ private:
+  struct Progress {
+    std::atomic<uint32_t> heat = 0;  // Questions that have found no code.
+    std::atomic<uint32_t> misses = 0;
+    std::atomic<bool> is_compiling_loop = false;
+  };
+
+  rt::Bytes body(rt::FunctionIndex function) const { return module().functions[function].body; }
+
+  bool adopt_entry(rt::FunctionInstance& function) const {
+    const void* code = entry(function.index);
+    if (code != nullptr) {
+      use_entry(function, code);
+    }
+    return code != nullptr;
+  }
+
+  // Without the memory, the thread or the budget to compile it, the function stays interpreted.
+  void request(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop) noexcept {
+    const auto run = [this, function, loop] {
+      const Request in_background{.is_in_background = true,
+                                  .should_cancel = [this] { return is_closing_.load(); }};
+      try {
+        if (loop) {
+          require_loop_entry(function, *loop, in_background);
+          progress_[raw(function)].is_compiling_loop = false;
+        } else {
+          require_entry(function, in_background);
+        }
+      } catch (const std::exception&) {
+        return;
+      }
+    };
+    try {
+      tiers().queue.add({this, &progress_[raw(function)].heat, body(function).size(), run});
+    } catch (const std::exception&) {
+      return;
+    }
+  }
+
+  std::atomic<bool> is_closing_ = false;
+  std::vector<Progress> progress_;
+  interp::ModuleCode interpreted_;
+};
+
+}  // namespace
+
+std::shared_ptr<CompiledModule> make_adaptive_module(std::shared_ptr<Tiers> tiers,
+                                                     std::shared_ptr<const rt::Module> module) {
+  return std::make_shared<AdaptiveModule>(std::move(tiers), std::move(module));
+}
+
+}  // namespace backstop::tiering

@@ -1,0 +1,81 @@
+// A module's compiled code, made on demand: the part that the policies for
+// `jit`, `auto` and `stress` share. Thread-safe.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "jit/compiler.h"
+#include "runtime/store/context.h"
+#include "tiering/tiers.h"
+
+namespace backstop::tiering {
+
+class CompiledModule : public rt::Executable {
+ public:
+  CompiledModule(std::shared_ptr<Tiers> tiers, std::shared_ptr<const rt::Module> module);
+
+  const rt::Module& module() const final { return *module_; }
+
+  // On all cores. Throws as jit::ModuleCode::compile does.
+  void compile_all();
+
+ protected:
+  // Who wants the code, and whether they still do.
+  struct Request {
+    bool is_in_background = false;
+    jit::ShouldCancel should_cancel{};
+  };
+
+  // For a guest that waits, until it is interrupted.
+  static Request request_of(const rt::Context& context) {
+    return {.should_cancel = [&context] { return context.is_interrupted(); }};
+  }
+
+  Tiers& tiers() const { return *tiers_; }
+
+  // Null until it is compiled.
+  const void* entry(rt::FunctionIndex function) const {
+    return entries_[raw(function)].load(std::memory_order_acquire);
+  }
+  const void* loop_entry(rt::CodeOffset loop) const;
+
+  // These compile unless that is done, and throw as jit::ModuleCode::compile does.
+  const void* require_entry(rt::FunctionIndex function, const Request& request);
+  const void* require_loop_entry(rt::FunctionIndex function, rt::CodeOffset loop,
+                                 const Request& request);
+
+  // Makes `function` run compiled code from now on.
+  static void use_entry(rt::FunctionInstance& function, const void* entry);
+  // Makes Context::loop_entry a copy of `function` that runs `entry`.
+  static void prepare_entry(rt::Context& context, const rt::FunctionInstance& function,
+                            const void* entry);
+  // Traps with the compiler's exception, which is being handled.
+  static rt::Outcome refuse(rt::Context& context) noexcept;
+
+ private:
+  const void* compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
+                      const Request& request);
+
+  std::shared_ptr<Tiers> tiers_;
+  std::shared_ptr<const rt::Module> module_;
+  jit::ModuleCode code_;
+  std::vector<std::atomic<const void*>> entries_;
+  mutable std::mutex loop_mutex_;
+  std::map<rt::CodeOffset, const void*> loop_entries_;
+};
+
+// One for each Mode that compiles.
+std::shared_ptr<CompiledModule> make_lazy_module(std::shared_ptr<Tiers> tiers,
+                                                 std::shared_ptr<const rt::Module> module);
+std::shared_ptr<CompiledModule> make_adaptive_module(std::shared_ptr<Tiers> tiers,
+                                                     std::shared_ptr<const rt::Module> module);
+std::shared_ptr<CompiledModule> make_stressed_module(std::shared_ptr<Tiers> tiers,
+                                                     std::shared_ptr<const rt::Module> module);
+
+}  // namespace backstop::tiering

@@ -1,0 +1,42 @@
+#include "wasi/guest/call.h"
+
+#include <backstop/store.h>
+
+#include <algorithm>
+
+#include "posix/error.h"
+
+namespace backstop::wasi {
+
+std::span<char> Call::bytes(Pointer address, Size size) const {
+  const auto view =
+      caller_.memory().try_bytes(static_cast<uint64_t>(address), static_cast<uint64_t>(size));
+  if (!view) {
+    fail(EFAULT);
+  }
+  return {reinterpret_cast<char*>(view->data()), view->size()};
+}
+
+std::span<char> Call::array(Pointer address, Size count, size_t element_size) const {
+  uint64_t size = 0;
+  require(!__builtin_mul_overflow(static_cast<uint64_t>(count), element_size, &size), EFAULT);
+  return bytes(address, Size{size});
+}
+
+std::string_view Call::c_string(Pointer address) const {
+  const uint64_t room = caller_.memory().bytes().size() - static_cast<uint64_t>(address);
+  const std::span<char> rest = bytes(address, Size{room});
+  const size_t length = std::string_view(rest.data(), rest.size()).find('\0');
+  require(length != std::string_view::npos, EFAULT);
+  return {rest.data(), length};
+}
+
+void Call::write(Pointer address, std::string_view data) const {
+  std::ranges::copy(data, bytes(address, Size{data.size()}).begin());
+}
+
+int Call::interruption_descriptor() {
+  return caller_.store().interrupt_descriptor();
+}
+
+}  // namespace backstop::wasi

@@ -1,0 +1,16 @@
+#include "wasi/host.h"
+
+#include "wasi/preview1/functions.h"
+
+namespace backstop::wasi {
+
+std::optional<Extern> Host::resolve(Store& store, const Module& module,
+                                    internal::ImportIndex index) {
+  const Import& import = import_of(module, index);
+  if (import.module != "wasi_snapshot_preview1") {
+    return std::nullopt;
+  }
+  return link<Call>(store, preview1_functions(), import, process_);
+}
+
+}  // namespace backstop::wasi
