@@ -2,14 +2,17 @@
 
 It runs real programs with BACKSTOP_STEP_COUNTS set, and keeps the sequences that score highest. The
 score is meant to suit programs that were not run: it favours what runs at many places over what
-runs often at one, and short sequences over long ones. `bench/run` builds the wasm-run that it uses.
+runs often at one, and short sequences over long ones. Many of those overlap, so it then groups the
+programs' steps as the translator would, and drops the sequences that are hardly ever chosen.
+`bench/run` builds the wasm-run that it uses.
 """
 
 import argparse
 import dataclasses
+import math
 import re
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,8 +32,11 @@ SCALE = 0.1
 TIMEOUT_SECONDS = 600
 
 # Each costs about a hundredth of a second to compile.
-SEQUENCE_COUNT = 5000
+CANDIDATE_COUNT = 5000
+# A candidate stays if its shares of each program's dispatches add up to this.
+LEAST_USE = 1e-4
 MAX_FUSED_STEPS = 4  # As in interp/handlers/catalogue.h.
+DISPATCH_COST = 4  # In needless writes to a slot, as in interp/translator/fusion.cpp.
 # A place counts as this power of how often it ran.
 DAMPING = 0.4
 DISCOUNT_PER_STEP = 0.2
@@ -39,6 +45,8 @@ WORTH_OF_A_SLOT = 0.5
 
 Sequence = tuple[str, ...]
 Scores = defaultdict[Sequence, float]
+# By the steps that they run when every slot is written.
+Handlers = dict[Sequence, list[Sequence]]
 Run = list[tuple[int, str]]
 
 
@@ -102,19 +110,69 @@ def share_with_relatives(scores: Scores) -> None:
             scores[relative_of(sequence)] += share * score
 
 
+def writing_every_slot(sequence: Sequence) -> Sequence:
+    return tuple(shape.replace("+", "=") for shape in sequence)
+
+
 def choose(scores: Scores) -> list[Sequence]:
     """A handler that writes every slot serves for all the ways of leaving some out."""
     gains: Scores = defaultdict(float)
     for sequence, score in scores.items():
         if len(sequence) > 1:
-            gains[tuple(shape.replace("+", "=") for shape in sequence)] += score
+            gains[writing_every_slot(sequence)] += score
         if left_out := "".join(sequence).count("+"):
             gains[sequence] += score * left_out * WORTH_OF_A_SLOT
-    return sorted(gains, key=lambda sequence: (-gains[sequence], sequence))[:SEQUENCE_COUNT]
+    return sorted(gains, key=lambda sequence: (-gains[sequence], sequence))[:CANDIDATE_COUNT]
+
+
+def needless_writes(handler: Sequence, steps: Sequence) -> float:
+    """Infinite if the handler leaves out a slot that is needed."""
+    differing = [own for own, step in zip(handler, steps, strict=True) if own != step]
+    return math.inf if any("+" in own for own in differing) else len(differing)
+
+
+def group_steps(steps: Sequence, handlers: Handlers) -> Iterator[tuple[int, Sequence]]:
+    """The cheapest handlers for these steps, each with the position at which it begins."""
+    writing = writing_every_slot(steps)
+    best: dict[int, tuple[float, Sequence]] = {len(steps): (0, ())}
+    for start in reversed(range(len(steps))):
+        best[start] = (math.inf, ())
+        ends = range(start + 1, min(start + MAX_FUSED_STEPS, len(steps)) + 1)
+        fused = (handler for end in ends for handler in handlers.get(writing[start:end], []))
+        for handler in (writing[start : start + 1], *fused):
+            end = start + len(handler)
+            cost = DISPATCH_COST + needless_writes(handler, steps[start:end]) + best[end][0]
+            if cost <= best[start][0]:
+                best[start] = (cost, handler)
+    position = 0
+    while handler := best[position][1]:
+        yield position, handler
+        position += len(handler)
 
 
 def has_vectors(sequence: Sequence) -> bool:
     return any(re.search(r"v128|\dx\d|_vector|shuffle", shape) for shape in sequence)
+
+
+def has_floats(sequence: Sequence) -> bool:
+    return has_vectors(sequence) or any(re.search(r"f32|f64", shape) for shape in sequence)
+
+
+def prune(candidates: list[Sequence], programs: list[list[Run]]) -> list[Sequence]:
+    handlers: Handlers = {}
+    for candidate in candidates:
+        handlers.setdefault(writing_every_slot(candidate), []).append(candidate)
+    use: Scores = defaultdict(float)
+    for runs in programs:
+        dispatches: Counter[Sequence] = Counter()
+        for run in runs:
+            for position, handler in group_steps(tuple(shape for _, shape in run), handlers):
+                dispatches[handler] += run[position][0]
+        total = dispatches.total()
+        for handler, count in dispatches.items():
+            use[handler] += count / total
+    # Too few of the programs use floats for their choices to speak for others.
+    return [each for each in candidates if use[each] >= LEAST_USE or has_floats(each)]
 
 
 def write_list(name: str, sequences: list[Sequence]) -> None:
@@ -136,14 +194,15 @@ def main() -> None:
     options = parser.parse_args()
 
     scores: Scores = defaultdict(float)
+    programs = []
     for group in SETS:
         for benchmark in group.benchmarks:
             if benchmark.name in PROGRAM_WEIGHTS and group.name != options.without:
-                runs = list(count_steps(benchmark, options.wasm_run))
-                add_program(scores, runs, PROGRAM_WEIGHTS[benchmark.name])
+                programs.append(list(count_steps(benchmark, options.wasm_run)))
+                add_program(scores, programs[-1], PROGRAM_WEIGHTS[benchmark.name])
     share_with_relatives(scores)
 
-    best = choose(scores)
+    best = prune(choose(scores), programs)
     write_list("fused_scalar.def", [sequence for sequence in best if not has_vectors(sequence)])
     write_list("fused_vector.def", [sequence for sequence in best if has_vectors(sequence)])
 

@@ -55,15 +55,23 @@ enum class Control : uint8_t {
   stops,     // To the Machine, for good.
 };
 
+// What a step leaves of the accumulators, apart from the one that takes its result.
+enum class Aftermath : uint8_t {
+  kept,
+  stale,      // It writes a range of slots, or resumes by way of a callee or the Machine.
+  clobbered,  // It calls a C++ function, and its handler does not save them for that.
+};
+
 struct OwnOperation {
   std::string_view name;
   uint8_t operand_count;
   Control control;
+  Aftermath aftermath;
 };
 
 inline constexpr std::array own_operations{
-#define BACKSTOP_OPERATION(name, operand_count, control) \
-  OwnOperation{#name, operand_count, Control::control},
+#define BACKSTOP_OPERATION(name, operand_count, control, aftermath) \
+  OwnOperation{#name, operand_count, Control::control, Aftermath::aftermath},
 #include "interp/operations.def"
 };
 
@@ -71,6 +79,10 @@ inline constexpr size_t operation_count = rt::opcode_count + own_operations.size
 
 constexpr const OwnOperation& own_info(Operation operation) {
   return own_operations[rt::raw(operation) - rt::opcode_count];
+}
+
+constexpr Aftermath aftermath_of(Operation operation) {
+  return is_opcode(operation) ? Aftermath::kept : own_info(operation).aftermath;
 }
 
 // There is an accumulator for each of f32, f64 and v128, and one for integers and references. The

@@ -32,8 +32,9 @@ Catalogue::Catalogue() {
 }
 
 const Catalogue& Catalogue::get() {
-  static const Catalogue catalogue;
-  return catalogue;
+  // Never destroyed: other threads may translate while the process exits.
+  static const auto* const catalogue = new Catalogue;
+  return *catalogue;
 }
 
 size_t Catalogue::position_of(uint32_t parent, ShapeKey last) const {

@@ -35,7 +35,12 @@ BACKSTOP_INLINE void save(const Registers& registers) {
 // Runs a step. Unless the next one follows, it makes the handler's last call, and gives false.
 template <Shape shape>
 BACKSTOP_INLINE bool proceeds_past(Registers& registers) {
-  switch (run_step<shape>(registers, Named<shape.operation>{})) {
+  const Flow flow = run_step<shape>(registers, Named<shape.operation>{});
+  if constexpr (aftermath_of(shape.operation) == Aftermath::clobbered) {
+    registers.latest = {};
+    registers.previous = {};
+  }
+  switch (flow) {
     case Flow::proceed:
       return true;
     case Flow::dispatch:

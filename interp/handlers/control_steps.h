@@ -151,7 +151,6 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::return_rang
   const rt::Slot* const results = read_slot_address(registers);
   const Word count = read_field(registers);
   std::memmove(pop_frame(registers, link), results, count * sizeof(rt::Slot));
-  discard_floats(registers);
   return resume_caller(registers, link);
 }
 

@@ -36,12 +36,6 @@ struct Registers {
   FloatRegisters previous;
 };
 
-// For a step that calls a function, which then need not save them.
-BACKSTOP_INLINE void discard_floats(Registers& registers) {
-  registers.latest = {};
-  registers.previous = {};
-}
-
 // What follows a step.
 enum class Flow : uint32_t {
   proceed,   // The next step.

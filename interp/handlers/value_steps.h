@@ -23,7 +23,6 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::copy_range>
   const rt::Slot* const from = read_slot_address(registers);
   rt::Slot* const to = read_slot_address(registers);
   std::memmove(to, from, read_field(registers) * sizeof(rt::Slot));
-  discard_floats(registers);
   return proceed;
 }
 
@@ -137,7 +136,6 @@ template <Shape shape>
 BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::test_type>) {
   const rt::Reference reference = read_reference<shape>(registers);
   const auto type = read_field<rt::ValueType>(registers);
-  discard_floats(registers);
   return deliver<shape.sink>(registers, static_cast<uint32_t>(rt::has_type(reference, type)));
 }
 
@@ -154,7 +152,6 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::runtime_cal
     return trap(registers, result.trap);
   }
   registers.memory_size = machine.memory_size();
-  discard_floats(registers);
   if constexpr (shape.sink == Sink::none) {
     return proceed;
   } else {

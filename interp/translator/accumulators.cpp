@@ -27,7 +27,7 @@ class Accumulators {
 
   // A result that is read once, and that from an accumulator, needs no slot.
   void note_reads(const Step& step) {
-    for (size_t index = 0; index < step.operand_count; ++index) {
+    for (size_t index = 0, end = step.operand_count(); index < end; ++index) {
       const Source source = step.shape.sources[index];
       if (source == Source::immediate) {
         continue;
@@ -100,7 +100,7 @@ bool try_sources(Step& step, const Sources& sources) {
 
 // Handlers take the accumulator first if they can, except that the previous value goes before it.
 void choose_sources(Step& step, const Accumulators& accumulators) {
-  if (step.operand_count == 2) {
+  if (step.operand_count() == 2) {
     const Sources found{accumulators.source_for(step, 0), accumulators.source_for(step, 1)};
     constexpr Sources both{Source::previous, Source::accumulator};
     constexpr Sources mirrored{Source::accumulator, Source::previous};
@@ -111,7 +111,7 @@ void choose_sources(Step& step, const Accumulators& accumulators) {
       try_to_mirror(step);
     }
   }
-  for (size_t index = 0; index < step.operand_count; ++index) {
+  for (size_t index = 0, count = step.operand_count(); index < count; ++index) {
     if (accumulators.source_for(step, index) == Source::accumulator) {
       Sources sources = step.shape.sources;
       sources[index] = Source::accumulator;
@@ -120,36 +120,18 @@ void choose_sources(Step& step, const Accumulators& accumulators) {
   }
 }
 
-// These call a function, write a range of slots, may resume by way of the Machine, or go elsewhere.
-bool spoils_accumulators(const Step& step) {
-  switch (step.shape.operation) {
-    case Operation::call:
-    case Operation::call_reference:
-    case Operation::runtime_call:
-    case Operation::test_type:
-    case Operation::copy_range:
-    case Operation::clear_range:
-    case Operation::count_loop:
-      return true;
-    default:
-      return !step.can_proceed();
-  }
-}
-
 }  // namespace
 
 void use_accumulators(StepList& list) {
-  const std::vector<bool> is_target = find_targets(list);
   Accumulators accumulators;
-  for (size_t position = 0; position < list.steps.size(); ++position) {
-    Step& step = list.steps[position];
-    if (is_target[position]) {
+  for (Step& step : list.steps) {
+    if (step.is_target) {
       accumulators.forget();
     }
     choose_sources(step, accumulators);
     accumulators.note_reads(step);
 
-    if (spoils_accumulators(step)) {
+    if (!step.can_proceed() || aftermath_of(step.shape.operation) != Aftermath::kept) {
       accumulators.forget();
     }
     // A call leaves only a result of one slot in an accumulator.

@@ -7,7 +7,7 @@
 
 namespace backstop::interp {
 
-// Afterwards no step may be moved, and no branch may get a new target.
+// Targets must be marked. Afterwards no step may be moved, and no branch may get a new target.
 void use_accumulators(StepList& list);
 
 }  // namespace backstop::interp

@@ -59,7 +59,7 @@ class Assembler {
   }
 
   void add_step(const Step& step, bool writes_slot) {
-    for (size_t index = 0; index < step.operand_count; ++index) {
+    for (size_t index = 0, count = step.operand_count(); index < count; ++index) {
       add(step.operands[index],
           operand_words(step.shape.sources[index], step.operand_types[index]));
     }

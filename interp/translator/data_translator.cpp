@@ -153,10 +153,8 @@ Step DataTranslator::take_operands(Opcode opcode, Place place) {
   return step;
 }
 
-void DataTranslator::finish(Step step) {
-  const auto result = rt::info(opcode_of(step.shape.operation)).result;
-  generalise(step);
-  if (result) {
+void DataTranslator::finish(Opcode opcode, const Step& step) {
+  if (const auto result = rt::info(opcode).result) {
     emitter_.produce(step, *result);
   } else {
     emitter_.emit(step);
@@ -164,7 +162,7 @@ void DataTranslator::finish(Step step) {
 }
 
 void DataTranslator::apply(Opcode opcode) {
-  finish(take_operands(opcode));
+  finish(opcode, take_operands(opcode));
 }
 
 void DataTranslator::apply_to_bits(Operation operation) {
@@ -174,7 +172,7 @@ void DataTranslator::apply_to_bits(Operation operation) {
 }
 
 void DataTranslator::access(Opcode opcode, Place place, Word offset) {
-  finish(take_operands(opcode, place).add(offset));
+  finish(opcode, take_operands(opcode, place).add(offset));
 }
 
 // `constant` is the second operand. Gives false if it makes no difference.
@@ -212,7 +210,10 @@ void DataTranslator::translate_numeric(const Instruction& instruction) {
   } else if (immediates != rt::Immediates::none) {
     step.add(instruction.bits);
   }
-  finish(step);
+  if (immediates == rt::Immediates::shuffle) {
+    specialise_shuffle(step);
+  }
+  finish(instruction.opcode, step);
 }
 
 void DataTranslator::translate_memory_access(const Instruction& instruction) {
@@ -232,7 +233,7 @@ void DataTranslator::translate_memory_access(const Instruction& instruction) {
   if (info.lane_count != 0) {
     step.add(Word{instruction.lane});
   }
-  finish(step);
+  finish(instruction.opcode, step);
 }
 
 void DataTranslator::translate_global_access(const Instruction& instruction) {
@@ -285,7 +286,7 @@ void DataTranslator::push_function(rt::FunctionIndex function) {
 
 void DataTranslator::push_zero(Representation type) {
   if (type == Representation::v128) {
-    finish(take_operands(Opcode::v128_const).add(std::array<uint64_t, 2>{}));
+    finish(Opcode::v128_const, take_operands(Opcode::v128_const).add(std::array<uint64_t, 2>{}));
   } else {
     emitter_.push_constant(0);
   }

@@ -39,7 +39,7 @@ class DataTranslator {
   void trap_if_zero(rt::TrapKind kind);
   Step take_operands(rt::Opcode opcode, Place place = Place::linear);
   void access(rt::Opcode opcode, Place place, Word offset);
-  void finish(Step step);
+  void finish(rt::Opcode opcode, const Step& step);
 
   const rt::Module& module_;
   rt::InstanceLayout layout_;

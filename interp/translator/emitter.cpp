@@ -94,7 +94,6 @@ void Emitter::emit(Step step) {
 Step Emitter::copy_of(const Operand& operand) {
   Step step = step_for(operand.is_vector ? Operation::copy_vector : Operation::copy, Sink::slot);
   step.shape.sources[0] = operand.is_constant() ? Source::immediate : Source::slot;
-  step.operand_count = 1;
   step.operands[0] = operand.is_constant() ? operand.constant : operand.slot;
   step.operand_types[0] = operand.bits();
   step.result_type = operand.bits();
@@ -129,13 +128,15 @@ uint32_t Emitter::take_range(uint32_t count) {
   return next_home_;
 }
 
-// Brings constants home until the step has a handler.
-void Emitter::settle_immediates(Step& step, std::span<Operand> operands) {
-  for (size_t index = 0; index < operands.size() && !has_handler(step.shape); ++index) {
+// Brings constants home until the step, in its general form if it has one, has a handler.
+void Emitter::fit_to_handler(Step& step, std::span<Operand> operands) {
+  generalise(step);
+  for (size_t index = 0; step.shape.sources != Sources{} && !has_handler(step.shape); ++index) {
     if (step.shape.sources[index] == Source::immediate) {
       settle(operands[index]);
       step.shape.sources[index] = Source::slot;
       step.operands[index] = operands[index].slot;
+      generalise(step);
     }
   }
 }
@@ -144,7 +145,6 @@ void Emitter::take(Step& step, std::span<const Representation> types) {
   const uint32_t first = height() - types.size();
   const uint32_t first_home = home(first);
   const std::span<Operand> operands = std::span(operands_).subspan(first);
-  step.operand_count = static_cast<uint8_t>(operands.size());
   for (size_t index = 0; index < operands.size(); ++index) {
     const Operand& operand = operands[index];
     step.shape.sources[index] = operand.is_constant() ? Source::immediate : Source::slot;
@@ -155,9 +155,7 @@ void Emitter::take(Step& step, std::span<const Representation> types) {
   if (step.shape.sources[0] == Source::immediate && try_to_mirror(step)) {
     std::swap(operands[0], operands[1]);
   }
-  if (step.shape.sources != Sources{}) {
-    settle_immediates(step, operands);
-  }
+  fit_to_handler(step, operands);
   drop_to(first);
   next_home_ = first_home;  // The operands may have changed places.
 }
@@ -255,7 +253,6 @@ Step Emitter::take_condition(rt::Opcode zero_test) {
   }
   Step is_zero = step_for(operation_of(zero_test), Sink::branch_if_true);
   take(is_zero, rt::info(zero_test).params[0]);
-  generalise(is_zero);
   return negated(is_zero);
 }
 
@@ -277,7 +274,6 @@ Step Emitter::take_table_index(uint32_t count) {
     step = retract();
     bias = static_cast<Word>(step.operands[1]);
     step.shape = {Operation::jump_table};
-    step.operand_count = 1;
     step.result_type.reset();
   } else {
     take(step, Representation::i32);

@@ -72,6 +72,7 @@ class Emitter {
   // Brings home the top `count` operands, pops them, and gives the slot of the first.
   uint32_t take_range(uint32_t count);
   // Pops an operand of each type into `step`. A constant is an immediate if a handler takes one.
+  // The step may come back in a general form (generalise.h).
   void take(Step& step, std::span<const rt::Representation> types);
   void take(Step& step, rt::Representation type) { take(step, {&type, 1}); }
 
@@ -121,7 +122,7 @@ class Emitter {
   static Step copy_of(const Operand& operand);
   void copy(const Operand& operand, uint32_t slot);
   void settle(Operand& operand);
-  void settle_immediates(Step& step, std::span<Operand> operands);
+  void fit_to_handler(Step& step, std::span<Operand> operands);
   void deliver(Step step, uint32_t slot);
   bool is_top_fresh() const;
   Step retract();

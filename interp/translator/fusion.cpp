@@ -14,7 +14,8 @@ constexpr uint32_t needless_write_cost = 1;
 // In the middle of an instruction, such a step could not be told from the one before it.
 bool stops_before_any_field(const Step& step) {
   return step.field_words == 0 && step.needs_site() &&
-         std::ranges::all_of(std::span(step.shape.sources).first(step.operand_count), is_register);
+         std::ranges::all_of(std::span(step.shape.sources).first(step.operand_count()),
+                             is_register);
 }
 
 // Works from the last step to the first.
@@ -22,7 +23,6 @@ class Fuser {
  public:
   explicit Fuser(const StepList& list)
       : steps_(list.steps), plans_(steps_.size() + 1), best_(steps_.size()) {
-    const std::vector<bool> is_target = find_targets(list);
     plans_.back().cost_to_end = 0;
     for (size_t position = 0; position < steps_.size(); ++position) {
       const Shape shape = steps_[position].shape;
@@ -31,7 +31,7 @@ class Fuser {
       plan.key = key_of(shape);
       plan.writing_key =
           shape.sink == Sink::accumulator ? key_of(shape.with(Sink::slot)) : no_shape;
-      plan.can_be_joined = !is_target[position] && !stops_before_any_field(steps_[position]);
+      plan.can_be_joined = !steps_[position].is_target && !stops_before_any_field(steps_[position]);
     }
   }
 

@@ -29,7 +29,6 @@ template <typename Fields>
 void turn_into(Step& step, Operation operation, const std::optional<Fields>& fields) {
   if (fields) {
     step.shape = {operation, {}, step.shape.sink};
-    step.operand_count = own_info(operation).operand_count;
     step.set_fields(*fields);
   }
 }
@@ -37,18 +36,23 @@ void turn_into(Step& step, Operation operation, const std::optional<Fields>& fie
 }  // namespace
 
 void generalise(Step& step) {
+  if (!is_opcode(step.shape.operation)) {
+    return;
+  }
   const Opcode opcode = opcode_of(step.shape.operation);
   if (step.shape.sources == Sources{Source::slot, Source::immediate}) {
     const auto constant = static_cast<uint32_t>(step.operands[1]);
     turn_into(step, Operation::in_range, range_of(opcode, constant));
     turn_into(step, Operation::bit_field, bit_field_of(opcode, constant));
-  } else if (opcode == Opcode::i32_eqz) {
+  } else if (step.shape.sources == Sources{} && opcode == Opcode::i32_eqz) {
     turn_into(step, Operation::in_range, range_of(Opcode::i32_eq, 0));
-  } else if (opcode == Opcode::i8x16_shuffle) {
-    turn_into(step, Operation::shuffle_words, word_selectors_of(step.fields_as<rt::Vector>()));
   } else if (step.shape.sources == Sources{}) {
     turn_into(step, Operation::in_order, order_of(opcode));
   }
+}
+
+void specialise_shuffle(Step& step) {
+  turn_into(step, Operation::shuffle_words, word_selectors_of(step.fields_as<rt::Vector>()));
 }
 
 }  // namespace backstop::interp

@@ -6,7 +6,10 @@
 
 namespace backstop::interp {
 
-// `step` has all its operands and fields. If it is a branch, that is taken on true.
+// `step` has all its operands. If it is a branch, that is taken on true.
 void generalise(Step& step);
+
+// For an i8x16.shuffle that has its selectors: moves whole words if it can.
+void specialise_shuffle(Step& step);
 
 }  // namespace backstop::interp

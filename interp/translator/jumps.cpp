@@ -150,7 +150,7 @@ void remove_unreachable(StepList& list) {
 
 // Removes a jump to the next step, and one that a branch skips.
 void remove_short_jumps(StepList& list) {
-  const std::vector<bool> is_target = find_targets(list);
+  mark_targets(list);
   const auto leads_to = [&list](const Step& step, uint32_t position) {
     return list.labels[step.target()] == position;
   };
@@ -160,7 +160,7 @@ void remove_short_jumps(StepList& list) {
       into.push_back(step);
     } else if (leads_to(step, position + 1)) {
       return;
-    } else if (position > 0 && !is_target[position] && list.steps[position - 1].is_conditional() &&
+    } else if (position > 0 && !step.is_target && list.steps[position - 1].is_conditional() &&
                leads_to(into.back(), position + 1)) {
       into.back() = aimed_at(negated(into.back()), step.target());
     } else {
@@ -171,10 +171,10 @@ void remove_short_jumps(StepList& list) {
 
 // A step whose result is only moved writes it to the final slot itself.
 void merge_moves(StepList& list) {
-  const std::vector<bool> is_target = find_targets(list);
+  mark_targets(list);
   rewrite_steps(list, [&](uint32_t position, std::vector<Step>& into) {
     const Step& step = list.steps[position];
-    if (step.is_move() && !is_target[position] && !into.empty() && into.back().result_type &&
+    if (step.is_move() && !step.is_target && !into.empty() && into.back().result_type &&
         into.back().destination == step.operands[0]) {
       into.back().destination = step.destination;
     } else {
@@ -187,7 +187,7 @@ void merge_moves(StepList& list) {
 
 void shorten_jumps(StepList& list) {
   if (list.steps.size() > max_function_steps) {
-    return;
+    return mark_targets(list);
   }
   skip_chains(list);
   repeat_tails(list);

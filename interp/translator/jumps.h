@@ -11,7 +11,7 @@
 namespace backstop::interp {
 
 // Adds a bounded number of steps for each jump, and none to a huge function. No operand may be in
-// an accumulator yet.
+// an accumulator yet. It leaves the targets marked.
 void shorten_jumps(StepList& list);
 
 }  // namespace backstop::interp

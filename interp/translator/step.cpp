@@ -40,14 +40,15 @@ bool try_to_mirror(Step& step) {
   return true;
 }
 
-std::vector<bool> find_targets(const StepList& list) {
-  std::vector<bool> is_target(list.steps.size());
-  const auto mark = [&](Label label) { is_target[list.labels[label]] = true; };
+void mark_targets(StepList& list) {
+  for (Step& step : list.steps) {
+    step.is_target = false;
+  }
+  const auto mark = [&](Label label) { list.steps[list.labels[label]].is_target = true; };
   for (const Step& step : list.steps) {
     list.for_each_target(step, mark);
   }
   std::ranges::for_each(list.landings, mark);
-  return is_target;
 }
 
 }  // namespace backstop::interp

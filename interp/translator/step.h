@@ -27,7 +27,7 @@ struct Step {
   static constexpr size_t max_field_words = 5;
 
   Shape shape;
-  uint8_t operand_count = 0;
+  bool is_target = false;  // See mark_targets.
   uint8_t field_words = 0;
   std::array<rt::Representation, max_operands> operand_types{};
   // Set if the step has exactly one result, which then goes to the slot `destination`.
@@ -61,6 +61,7 @@ struct Step {
     add(all);
   }
 
+  size_t operand_count() const { return interp::operand_count(shape); }
   bool is(Operation operation) const { return shape.operation == operation; }
   bool is_move() const {
     return (is(Operation::copy) || is(Operation::copy_vector)) && is_last_use[0];
@@ -115,7 +116,7 @@ struct StepList {
   }
 };
 
-// For each position, whether a branch or a catch clause leads there.
-std::vector<bool> find_targets(const StepList& list);
+// Sets Step::is_target where a branch or a catch clause leads, and clears it elsewhere.
+void mark_targets(StepList& list);
 
 }  // namespace backstop::interp

@@ -1,9 +1,9 @@
 #include "interp/translator/step_counts.h"
 
+#include <cstdio>
 #include <cstdlib>
 #include <deque>
 #include <fstream>
-#include <iostream>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -17,29 +17,27 @@ namespace {
 class StepCounts {
  public:
   explicit StepCounts(const char* path) : path_(path) {}
-  StepCounts(const StepCounts&) = delete;
-  StepCounts& operator=(const StepCounts&) = delete;
 
-  ~StepCounts() {
+  void write() {
+    const std::scoped_lock lock(mutex_);
     std::ofstream file(path_);
     for (const Record& record : records_) {
       file << (record.begins_run ? "\n" : "") << record.count << ' ' << name_of(record.shape)
            << '\n';
     }
     if (!file.flush()) {
-      std::cerr << "BACKSTOP_STEP_COUNTS: cannot write " << path_ << '\n';
+      std::perror("BACKSTOP_STEP_COUNTS");
     }
   }
 
   void add_counters(StepList& list) {
-    const std::vector<bool> is_target = find_targets(list);
     std::vector<Step> counted;
     bool follows_transfer = true;
     const std::scoped_lock lock(mutex_);
-    for (size_t index = 0; index < list.steps.size(); ++index) {
-      const Step& step = list.steps[index];
-      Record& record = records_.emplace_back(step.shape, follows_transfer || is_target[index]);
+    for (Step step : list.steps) {
+      Record& record = records_.emplace_back(step.shape, follows_transfer || step.is_target);
       counted.push_back(step_for(Operation::count_step).add(&record.count));
+      counted.back().is_target = std::exchange(step.is_target, false);
       counted.push_back(step);
       follows_transfer = control_of(step.shape) >= Control::calls;
     }
@@ -68,8 +66,10 @@ class StepCounts {
 void add_step_counters(StepList& list) {
   static const char* const path = secure_getenv("BACKSTOP_STEP_COUNTS");
   if (path != nullptr) {
-    static StepCounts counts(path);
-    counts.add_counters(list);
+    // Never destroyed: other threads may count while the process exits.
+    static auto* const counts = new StepCounts(path);
+    [[maybe_unused]] static const int is_registered = std::atexit([] { counts->write(); });
+    counts->add_counters(list);
   }
 }
 

@@ -101,7 +101,7 @@ T bitwise_select(T a, T b, T mask) {
 }
 
 template <std::integral T>
-unsigned shift_amount(T count) {
+constexpr unsigned shift_amount(T count) {
   return static_cast<unsigned>(count) & (bit_count<T> - 1);
 }
 
