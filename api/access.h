@@ -2,6 +2,7 @@
 #pragma once
 
 #include <backstop/backstop.h>
+#include <backstop/detail/turn.h>
 
 #include <exception>
 #include <memory>
@@ -39,6 +40,7 @@ struct Access {
     return ref;
   }
   static const StoreId& store(const Ref& ref) { return ref.store_; }
+  static const void* root(const Ref& ref) { return ref.root_.get(); }
   static Slot word(const Ref& ref) { return ref.word_; }
 
   static Exception make_exception(const Handle& tag, const Ref& box) {

@@ -6,6 +6,7 @@
 #include <ostream>
 #include <span>
 
+#include "runtime/module/demangle.h"
 #include "runtime/module/printable.h"
 
 namespace backstop {

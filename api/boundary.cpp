@@ -35,7 +35,11 @@ Failure take_exception(StoreState& state) {
   if (box == nullptr) {
     return Trap{TrapKind::out_of_memory};
   }
-  return read_ref(state, rt::reference_to(box)).as_exception();
+  const Exception exception = read_ref(state, rt::reference_to(box)).as_exception();
+  if (state.is_running()) {
+    state.note_if_jump(exception);
+  }
+  return exception;
 }
 
 Failure take_abort(StoreState& state) {
@@ -53,21 +57,46 @@ Failure take_abort(StoreState& state) {
                            to_public(abort.backtrace));
 }
 
+// After the HostEntry has ended.
+bool conclude_call(StoreState& state, rt::Outcome outcome) {
+  if (outcome == rt::Outcome::returned) [[likely]] {
+    return true;
+  }
+  note_failure(state, outcome);
+  return false;
+}
+
+// Apart, so that other calls need not save the registers for it.
+[[gnu::noinline]] bool call_and_restore(StoreState& state, rt::FunctionInstance& callee) {
+  Slot* const restored = state.restored_global(callee.instance);
+  const Slot before = restored == nullptr ? 0 : *restored;
+  const rt::Outcome outcome = rt::HostEntry{state.context()}.call(callee);
+  if (outcome != rt::Outcome::returned && restored != nullptr) {
+    *restored = before;
+  }
+  return conclude_call(state, outcome);
+}
+
 }  // namespace
 
 rt::FunctionInstance& add_host_function(StoreState& state, rt::TypeHandle type,
                                         std::unique_ptr<HostFunction> body) {
+  const Turn turn{state.id()};
   body->attach(state.id());
   const rt::Invoker invoker = body->invoker();
-  rt::FunctionInstance& function =
-      state.runtime().add_host_function(std::move(type), invoker, std::move(body));
+  const size_t size = body->size();
+  rt::FunctionInstance& function = *acquire([&] {
+    return &state.runtime().add_host_function(std::move(type), invoker, std::move(body), size);
+  });
   function.native_entry =
-      tiering::host_function_entry(Access::state(state.engine())->tiers->options);
+      tiering::host_function_entry(function.type(), Access::state(state.engine())->tiers->options);
   return function;
 }
 
 // The state outlives its store until the outermost call returns.
 rt::Outcome fail_with_current_exception(const StoreId& store) noexcept {
+  take_over(*store.anchor, Purpose::resume);
+  store.anchor->state->close_jump();
   try {
     return static_cast<rt::Outcome>(fail_host_call(store, Failure::current()));
   } catch (...) {
@@ -75,9 +104,16 @@ rt::Outcome fail_with_current_exception(const StoreId& store) noexcept {
   }
 }
 
-rt::Outcome fail_for_lost_store(const StoreId& store) noexcept {
+rt::Outcome review_host_call(const StoreId& store, Seat& seat, HostOutcome outcome) noexcept {
+  seat.is_busy = false;
+  take_over(*store.anchor, Purpose::resume);
   try {
-    throw store_is_gone();
+    if (state_of(store).close_jump() && outcome == HostOutcome::returned) {
+      throw Trap{
+          "a host function caught a guest's longjmp and returned; it must let that "
+          "backstop::Exception pass, or throw it again"};
+    }
+    return static_cast<rt::Outcome>(outcome);
   } catch (...) {
     return fail_with_current_exception(store);
   }
@@ -96,6 +132,7 @@ void make_pending(StoreState& state, const Exception& exception) {
 
 HostOutcome fail_host_call(const StoreId& store, const Failure& failure) {
   StoreState& state = state_of(store);
+  const Turn turn{store};
   if (const Exception* exception = failure.exception()) {
     state.require_own(Access::tag(*exception).store, "exception");
     make_pending(state, *exception);
@@ -115,18 +152,11 @@ HostOutcome fail_host_call(const StoreId& store, const Failure& failure) {
 bool call_with_slots(const Handle& func) {
   StoreState& state = *func.store.anchor->state;
   auto& callee = *static_cast<rt::FunctionInstance*>(func.object);
-  Slot* const restored = state.restored_global(callee.instance);
-  const Slot before = restored == nullptr ? 0 : *restored;
-
+  if (state.restores_globals()) {
+    return call_and_restore(state, callee);
+  }
   const rt::Outcome outcome = rt::HostEntry{state.context()}.call(callee);
-  if (outcome == rt::Outcome::returned) [[likely]] {
-    return true;
-  }
-  if (restored != nullptr) {
-    *restored = before;
-  }
-  note_failure(state, outcome);
-  return false;
+  return conclude_call(state, outcome);
 }
 
 void note_failure(StoreState& state, rt::Outcome outcome) {

@@ -27,7 +27,9 @@ Memory Caller::memory() const {
 }
 
 Backtrace Caller::backtrace() const {
-  return detail::to_public(rt::live_backtrace(state_of(instance_.store).context()));
+  detail::StoreState& state = state_of(instance_.store);
+  const detail::Turn turn{state.id()};
+  return detail::to_public(rt::live_backtrace(state.context()));
 }
 
 }  // namespace backstop

@@ -19,7 +19,8 @@ Trap::Trap(TrapKind kind)
     : Error(std::string{rt::describe(detail::to_runtime(kind))}), kind_(kind) {}
 
 const Backtrace& Trap::backtrace() const noexcept {
-  static const Backtrace empty;
+  // Never destroyed: other threads may report traps while the process exits.
+  static const Backtrace& empty = *new Backtrace;
   return backtrace_ ? *backtrace_ : empty;
 }
 

@@ -7,6 +7,7 @@
 #include "api/boundary.h"
 #include "api/internal.h"
 #include "api/marshal.h"
+#include "api/remains.h"
 #include "api/type_conversion.h"
 #include "runtime/unwind/frame_walker.h"
 #include "runtime/unwind/propagation.h"
@@ -39,9 +40,10 @@ const detail::Slot* payload_of(const Exception& exception) {
 
 AnyTag::AnyTag(Store& store, const TagType& type) {
   detail::StoreState& state = detail::state_of(store);
-  const rt::TagInstance& tag =
-      state.runtime().add_tag(detail::to_runtime(FuncType{type.params, {}}));
-  *this = state.wrap<AnyTag>(&tag);
+  const detail::Turn turn{state.id()};
+  *this = state.wrap<AnyTag>(detail::acquire([&] {
+    return &state.runtime().add_tag(detail::to_runtime(FuncType{type.params, {}}));
+  }));
 }
 
 TagType AnyTag::type() const {
@@ -57,6 +59,7 @@ void AnyTag::require_type(const TagType& expected) const {
 
 Exception AnyTag::make_exception(std::span<const Value> payload) const {
   const auto [state, tag] = open<const rt::TagInstance>(handle_);
+  const detail::Turn turn{state.id()};
   write_values(state, tag.type->params, payload, rt::begin_throw(state.context(), tag),
                "payload value");
   return Access::make_exception(handle_, box_pending(state));
@@ -81,6 +84,11 @@ const detail::Slot* Exception::payload_if(const AnyTag& tag) const {
 }
 
 Backtrace Exception::backtrace() const {
+  if (!tag_.store.alive()) {
+    const detail::Remains* remains = detail::remains_of(*this);
+    return remains == nullptr ? Backtrace{} : remains->backtrace;
+  }
+  const detail::Turn turn{tag_.store};
   const rt::Context& context = state_of(tag_.store).context();
   const rt::Exception* box = box_of(*this);
   return box == nullptr ? Backtrace{} : detail::to_public(rt::trail_backtrace(context, box->trail));
@@ -89,6 +97,7 @@ Backtrace Exception::backtrace() const {
 Ref::Ref(const Exception& exception) : Ref(Access::box(exception)) {
   if (is_null()) {
     detail::StoreState& state = state_of(Access::tag(exception).store);
+    const detail::Turn turn{state.id()};
     make_pending(state, exception);
     *this = box_pending(state);
   }

@@ -38,6 +38,8 @@ class DynamicHostFunction final : public detail::HostFunction {
     return detail::HostOutcome::returned;
   }
 
+  size_t size() const override { return sizeof *this + zeros_.size() * sizeof(Value); }
+
  private:
   rt::TypeHandle type_;
   DynamicCallable callable_;
@@ -77,6 +79,7 @@ void Func::require_type(const FuncType& expected) const {
 Result<std::vector<Value>> Func::try_call(std::span<const Value> args) const {
   try {
     const auto [state, function] = open<rt::FunctionInstance>(handle_);
+    const detail::Turn turn{handle_.store, detail::Purpose::call};
     detail::Slot* slots = state.context().transfer.data();
     write_values(state, function.type().params, args, slots, "argument");
     if (!call_with_slots(handle_)) {

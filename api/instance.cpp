@@ -29,6 +29,7 @@ Kind require_export(const Instance& instance, std::string_view name, std::string
 
 Module Instance::module() const {
   const auto [state, instance] = open<rt::Instance>(handle_);
+  const detail::Turn turn{state.id()};
   return state.module_of(instance);
 }
 
@@ -67,6 +68,15 @@ rt::Instance& internal::runtime_of(const Instance& instance) {
 
 Store& internal::store_of(const Instance& instance) {
   return state_of(Access::handle(instance).store).owner();
+}
+
+bool internal::is_alive(const Instance& instance) {
+  return Access::handle(instance).store.alive();
+}
+
+void internal::watch_for_jumps(const Instance& instance,
+                               std::function<bool(const Exception&)> is_jump) {
+  state_of(Access::handle(instance).store).add_jump_test(std::move(is_jump));
 }
 
 void internal::restore_after_failure(const Instance& instance, rt::GlobalIndex global) {

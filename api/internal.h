@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "runtime/module/module.h"
 #include "runtime/store/entities.h"
@@ -40,6 +41,18 @@ const std::any& note_on(const Module& module, const std::function<std::any()>& f
 
 // A host function that reads and writes its slots itself.
 Func make_func(Store& store, const FuncType& type, std::unique_ptr<detail::HostFunction> body);
+
+// From now on, a host function that is given an exception for which `is_jump` holds, and that then
+// returns as if nothing had happened, traps. The guest's frames would not expect that return.
+void watch_for_jumps(const Instance& instance, std::function<bool(const Exception&)> is_jump);
+
+// The payload of an exception for people to read, such as "i32 7". Unlike its handle, this outlasts
+// the store; it is nothing if no guest had seen the exception by then.
+std::optional<std::vector<std::string>> describe_payload(const Exception& exception);
+
+// Whether the store of each is still there.
+bool is_alive(const Instance& instance);
+bool is_alive(const Exception& exception);
 
 // From now on, a call from the host into `instance` that does not return leaves this global, a
 // mutable number, as the call found it. A C stack pointer needs that. One for each instance.

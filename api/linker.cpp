@@ -194,6 +194,7 @@ Instance Linker::instantiate(const Module& module) {
   if (Access::state(Access::state(module)->engine()) != Access::state(store().engine())) {
     throw UsageError{"the module and the store belong to different engines"};
   }
+  const detail::Turn turn{state_->store};
   Host* const host = choose_host(*state_, module);
   if (host == nullptr) {
     return link(*state_, nullptr, module);

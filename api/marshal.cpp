@@ -50,6 +50,7 @@ Ref read_ref(StoreState& state, rt::Reference reference) {
   if (rt::is_i31(reference)) {
     return Ref::i31(rt::i31_signed(reference));
   }
+  const Turn turn{state.id()};
   const RefKind kind = kind_of(*rt::pointer_from<rt::Object>(reference));
   rt::Root root = kind == RefKind::func ? nullptr : state.runtime().heap().root(reference);
   return Access::make_ref(kind, state.id(), raw(reference), std::move(root));

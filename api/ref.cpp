@@ -35,6 +35,7 @@ Ref::Ref(const Func& func)
 
 Ref Ref::host(Store& store, std::any value) {
   const detail::StoreId id = Access::id(store);
+  const detail::Turn turn{detail::state_of(id).id()};
   detail::state_of(id).runtime().heap().destroy_retired_host_values();
   // One of them may have taken the store with it.
   detail::StoreState& state = detail::state_of(id);

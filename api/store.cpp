@@ -31,7 +31,9 @@ int Store::interrupt_descriptor() const {
 }
 
 void Store::collect_garbage() {
-  state_of(id_).runtime().heap().collect();
+  detail::StoreState& state = state_of(id_);
+  const detail::Turn turn{state.id()};
+  state.runtime().heap().collect();
 }
 
 Extern internal::wrap(Store& store, const rt::External& entity) {

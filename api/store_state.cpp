@@ -1,44 +1,23 @@
 #include "api/store_state.h"
 
-#include <deque>
-#include <mutex>
+#include <algorithm>
 #include <string>
 
+#include "api/anchors.h"
+#include "api/engine_state.h"
 #include "api/internal.h"
+#include "api/remains.h"
+#include "tiering/policies/load.h"
 
 namespace backstop::detail {
+
 namespace {
 
-// Anchors are never freed, since handles to them may remain anywhere, even in static objects.
-class AnchorPool {
- public:
-  static AnchorPool& instance() {
-    static auto* const pool = new AnchorPool;  // NOLINT(cppcoreguidelines-owning-memory)
-    return *pool;
-  }
-
-  Anchor& take() {
-    const std::scoped_lock lock{mutex_};
-    if (unused_.empty()) {
-      // So that giving back cannot fail.
-      unused_.reserve(2 * (anchors_.size() + 1));
-      return anchors_.emplace_back();
-    }
-    Anchor& anchor = *unused_.back();
-    unused_.pop_back();
-    return anchor;
-  }
-
-  void give_back(Anchor& anchor) {
-    const std::scoped_lock lock{mutex_};
-    unused_.push_back(&anchor);
-  }
-
- private:
-  std::mutex mutex_;
-  std::deque<Anchor> anchors_;
-  std::vector<Anchor*> unused_;
-};
+std::optional<uint64_t> chosen_max_stack(const StoreLimits& limits) {
+  const bool is_chosen = limits.max_stack != StoreLimits::default_max_stack &&
+                         limits.max_stack != StoreLimits::unlimited;
+  return is_chosen ? std::optional{limits.max_stack} : std::nullopt;
+}
 
 }  // namespace
 
@@ -46,16 +25,17 @@ StoreState::StoreState(Store& owner, const Engine& engine, const StoreLimits& li
     : owner_(owner),
       engine_(engine),
       runtime_({.max_memory = limits.max_memory,
-                .max_stack = limits.max_stack,
+                .max_stack = chosen_max_stack(limits),
                 .trace = engine.options().trace_unwind,
-                .collect_at_every_allocation = limits.collect_at_every_allocation}),
+                .collect_at_every_allocation = limits.collect_at_every_allocation,
+                .guards_memories = tiering::compiles(Access::state(engine)->tiers->options)}),
       interruption_(std::make_shared<Interruption>(runtime_)) {}
 
 StoreId StoreState::create(Store& owner, const Engine& engine, const StoreLimits& limits) {
   auto state = acquire([&] {
     return std::unique_ptr<StoreState>{new StoreState{owner, engine, limits}};
   });
-  Anchor& anchor = AnchorPool::instance().take();
+  Anchor& anchor = take_anchor();
   state->id_ = {&anchor, anchor.generation.load()};
   anchor.transfer = state->context().transfer.data();
   anchor.state = state.release();
@@ -63,7 +43,9 @@ StoreId StoreState::create(Store& owner, const Engine& engine, const StoreLimits
 }
 
 void StoreState::abandon() {
+  leave_remains(*this);
   is_abandoned_ = true;
+  id_.anchor->seat.load()->is_undisturbed = false;
   id_.anchor->generation.fetch_add(1);
   interruption_->detach();
   free_if_abandoned();
@@ -73,7 +55,7 @@ void StoreState::free_if_abandoned() {
   if (is_abandoned_ && !is_running()) {
     Anchor& anchor = *id_.anchor;
     delete this;
-    AnchorPool::instance().give_back(anchor);
+    give_back(anchor);
   }
 }
 
@@ -83,6 +65,24 @@ void StoreState::remember(const Module& module) {
 
 const Module& StoreState::module_of(const rt::Instance& instance) const {
   return modules_.at(instance.module);
+}
+
+void StoreState::note_if_jump(const Exception& exception) {
+  const rt::Activation* const caller = context().stack.activation;
+  const auto finds_jump = [&](const auto& test) { return test(exception); };
+  if ((open_jumps_.empty() || open_jumps_.back() != caller) &&
+      std::ranges::any_of(jump_tests_, finds_jump)) {
+    open_jumps_.push_back(caller);
+    id_.anchor->seat.load()->is_undisturbed = false;
+  }
+}
+
+bool StoreState::close_jump() {
+  if (open_jumps_.empty() || open_jumps_.back() != context().stack.activation) {
+    return false;
+  }
+  open_jumps_.pop_back();
+  return true;
 }
 
 void StoreState::set_restored_global(const rt::Instance& instance, rt::Slot* value) {

@@ -7,6 +7,7 @@
 
 #include <backstop/backstop.h>
 
+#include <functional>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -42,11 +43,22 @@ class StoreState {
   void remember(const Module& module);
   const Module& module_of(const rt::Instance& instance) const;
 
+  // See internal::watch_for_jumps.
+  void add_jump_test(std::function<bool(const Exception&)> test) {
+    jump_tests_.push_back(std::move(test));
+  }
+  // For an exception that a nested call has given to the host function that is running.
+  void note_if_jump(const Exception& exception);
+  // For the end of a host function. Whether it has been given a jump.
+  bool close_jump();
+  // Whether the end of a host function needs a look at either that or the store being gone.
+  bool needs_review() const { return is_abandoned_ || !open_jumps_.empty(); }
+
   // See internal::restore_after_failure. Null where an instance has no such global.
   void set_restored_global(const rt::Instance& instance, rt::Slot* value);
+  bool restores_globals() const { return !restored_globals_.empty(); }
   rt::Slot* restored_global(const rt::Instance* instance) const {
-    if (restored_globals_.empty() || instance == nullptr ||
-        number_of(*instance) >= restored_globals_.size()) {
+    if (instance == nullptr || number_of(*instance) >= restored_globals_.size()) {
       return nullptr;
     }
     return restored_globals_[number_of(*instance)];
@@ -73,6 +85,9 @@ class StoreState {
   bool is_abandoned_ = false;
   rt::Outcome failed_outcome_ = rt::Outcome::aborted;
   std::vector<rt::Slot*> restored_globals_;
+  std::vector<std::function<bool(const Exception&)>> jump_tests_;
+  // The callers of the host functions that have been given a jump, outermost first.
+  std::vector<const rt::Activation*> open_jumps_;
   Store& owner_;
   Engine engine_;
   std::unordered_map<const rt::Module*, Module> modules_;

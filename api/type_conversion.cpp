@@ -99,18 +99,8 @@ uint64_t largest_address(AddressType type) {
                                   : std::numeric_limits<uint32_t>::max();
 }
 
-// Each frame has a copy of its name, and the module chooses both that length and the depth.
+// Each frame has a copy of its name, whose length the module chooses.
 constexpr size_t longest_name = 4096;
-constexpr size_t innermost_frames = 800;
-constexpr size_t outermost_frames = 200;
-
-void append_frames(Backtrace& backtrace, std::span<const rt::Frame> frames) {
-  for (const rt::Frame& frame : frames) {
-    const std::string_view name = frame.instance->module->function_name(frame.function);
-    backtrace.frames.push_back(
-        {std::string{name.substr(0, longest_name)}, raw(frame.function), raw(frame.offset)});
-  }
-}
 
 }  // namespace
 
@@ -153,16 +143,12 @@ TrapKind to_public(rt::TrapKind kind) {
 }
 
 Backtrace to_public(const rt::Backtrace& backtrace) {
-  const std::span<const rt::Frame> frames = backtrace.frames;
   Backtrace converted{{}, backtrace.gap_length, backtrace.gap_position};
-  if (backtrace.gap_length > 0 || frames.size() <= innermost_frames + outermost_frames) {
-    append_frames(converted, frames);
-    return converted;
+  for (const rt::Frame& frame : backtrace.frames) {
+    const std::string_view name = frame.instance->module->function_name(frame.function);
+    converted.frames.push_back(
+        {std::string{name.substr(0, longest_name)}, raw(frame.function), raw(frame.offset)});
   }
-  converted.omitted = frames.size() - innermost_frames - outermost_frames;
-  converted.omitted_before = innermost_frames;
-  append_frames(converted, frames.first(innermost_frames));
-  append_frames(converted, frames.last(outermost_frames));
   return converted;
 }
 

@@ -16,11 +16,11 @@
 namespace backstop::cli {
 namespace {
 
-// The main thread's stack cannot grow past its ulimit, so a larger --max-stack needs a thread.
+// The main thread's stack cannot grow past its ulimit, so --max-stack gets a thread of its own.
 int run_with_enough_stack(const Options& options) {
   constexpr uint64_t room_for_the_host = uint64_t{2} << 20U;
   const uint64_t max_stack = options.limits.max_stack;
-  if (max_stack <= StoreLimits::default_max_stack) {
+  if (max_stack == StoreLimits::default_max_stack) {
     return run(options);
   }
   // The sum may wrap around.

@@ -100,7 +100,7 @@ void add_timeout(CLI::App& app, Options& options) {
     options.timeout = Seconds{seconds};
     options.engine.interruptible_loops = true;
   };
-  app.add_option_function<double>("--timeout", set, "Stop the guest after this long (500ms, 10s)")
+  app.add_option_function<double>("--timeout", set, "Stop after this long (500ms, 10s)")
       ->option_text("DURATION")
       ->transform(
           expecting(CLI::AsNumberWithUnit{seconds_in}, "a duration such as 500ms, 1.5s, 2m or 1h"));
@@ -186,6 +186,7 @@ void take_operands(Options& options, std::span<const std::string> rest) {
 
 std::optional<Options> parse_command_line(std::span<const char* const> arguments) {
   Options options;
+  options.engine.interruptible_loops = false;  // Unless there is a timeout.
   options.wasi.inherit_streams();
   options.wasi.exit_on_broken_pipe = !ignores_sigpipe();
 

@@ -72,10 +72,8 @@ class Session {
     }
   }
 
-  int run(std::span<const Value> arguments, Timings& timings) {
-    // It outlasts the report, which calls the guest's what().
-    const std::jthread watchdog =
-        options_.timeout ? start_watchdog(store_.interrupter(), *options_.timeout) : std::jthread{};
+  int run(std::span<const Value> arguments, Watchdog& watchdog, Timings& timings) {
+    watchdog.watch(store_);
     const Result<int> result = attempt([&] {
       instance_ = timed(timings.instantiate, [&] { return linker_.instantiate(module_); });
       return timed(timings.run, [&] { return enter(*instance_, arguments); });
@@ -152,6 +150,7 @@ class Session {
 }  // namespace
 
 int run(const Options& options) {
+  Watchdog watchdog{options.timeout};
   Timings timings;
   const Engine engine = make_engine(options.engine);
   const Module module = timed(timings.load, [&] { return load_program(engine, options.module); });
@@ -165,7 +164,7 @@ int run(const Options& options) {
     if (may_have_private_files(module)) {
       guard.emplace();
     }
-    status = Session{options, engine, module}.run(arguments, timings);
+    status = Session{options, engine, module}.run(arguments, watchdog, timings);
   }
   if (options.stats) {
     report_statistics(engine.statistics(), timings);

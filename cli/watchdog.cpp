@@ -17,7 +17,7 @@
 namespace backstop::cli {
 namespace {
 
-constexpr Seconds grace_period{2};
+constexpr Seconds grace_period{0.5};
 
 // Returns false if it was stopped first.
 bool sleep_for(Seconds time, const std::stop_token& stop) {
@@ -47,18 +47,30 @@ std::string describe_timeout(Seconds timeout) {
   return fmt::format("timed out after {} s", timeout.count());
 }
 
-std::jthread start_watchdog(const Interrupter& interrupter, Seconds timeout) try {
-  return std::jthread{[interrupter, timeout](const std::stop_token& stop) {
-    if (!sleep_for(timeout, stop)) {
-      return;
-    }
-    interrupter.interrupt();
-    if (sleep_for(grace_period, stop)) {
-      end_process(timeout);
-    }
-  }};
+Watchdog::Watchdog(std::optional<Seconds> timeout) try {
+  if (timeout) {
+    thread_ = std::jthread{[this, timeout](const std::stop_token& stop) { wait(*timeout, stop); }};
+  }
 } catch (const std::system_error& error) {
   throw std::system_error{error.code(), "the system refused a thread for --timeout"};
+}
+
+void Watchdog::watch(const Store& store) {
+  const std::scoped_lock lock{mutex_};
+  interrupter_ = store.interrupter();
+}
+
+void Watchdog::wait(Seconds timeout, const std::stop_token& stop) {
+  if (!sleep_for(timeout, stop)) {
+    return;
+  }
+  const std::scoped_lock lock{mutex_};
+  if (interrupter_) {
+    interrupter_->interrupt();
+  }
+  if (!interrupter_ || sleep_for(grace_period, stop)) {
+    end_process(timeout);
+  }
 }
 
 }  // namespace backstop::cli

@@ -1,9 +1,15 @@
-// --timeout: interrupts a store when its time is up. If that has not ended the run soon after, as
-// when a message cannot be written to a full pipe, it ends the process.
+// --timeout, which bounds the whole process.
+//
+// When the time is up, a guest that is running is interrupted, so that the report can say where it
+// was. If none is, as while the module is loaded, the process ends at once. It also
+// ends if the interruption has not done that soon after, as under --compile-all, or when a pipe
+// is too full for the report.
 #pragma once
 
 #include <backstop/store.h>
 
+#include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 
@@ -13,7 +19,20 @@ namespace backstop::cli {
 
 std::string describe_timeout(Seconds timeout);
 
-// The time runs until the thread that is returned is destroyed.
-std::jthread start_watchdog(const Interrupter& interrupter, Seconds timeout);
+// The time runs for as long as it exists. Without a timeout it does nothing.
+class Watchdog {
+ public:
+  explicit Watchdog(std::optional<Seconds> timeout);
+
+  // From now on, the time being up interrupts this store first.
+  void watch(const Store& store);
+
+ private:
+  void wait(Seconds timeout, const std::stop_token& stop);
+
+  std::mutex mutex_;
+  std::optional<Interrupter> interrupter_;
+  std::jthread thread_;
+};
 
 }  // namespace backstop::cli

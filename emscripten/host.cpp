@@ -12,6 +12,7 @@
 #include "emscripten/program/minified.h"
 #include "emscripten/program/refusals.h"
 #include "emscripten/program/stack_pointer.h"
+#include "emscripten/report/thrown_object.h"
 
 namespace backstop::emscripten {
 namespace {
@@ -92,6 +93,8 @@ void Host::adopt(const Instance& instance) {
   if (!is_same(instance.module(), adapted_)) {
     return;
   }
+  internal::watch_for_jumps(
+      instance, [instance](const Exception& exception) { return is_longjmp(instance, exception); });
   if (const auto stack_pointer = find_stack_pointer(internal::runtime_of(adapted_))) {
     internal::restore_after_failure(instance, *stack_pointer);
   }

@@ -123,15 +123,19 @@ void Machine::serve_request() {
   }
 }
 
-void Machine::walk_frames(const rt::Activation& activation, std::vector<rt::Site>& sites) {
+void Machine::walk_frames(const rt::Activation& activation, rt::LiveFrames& frames) {
   Link position = static_cast<const Machine&>(activation).at;
   while (position.pc != exit_address()) {
     const FunctionCode& code = code_of(*position.function);
     const Translation& translation = *code.translation;
     const auto add_frame = [&](rt::CodeOffset offset) {
-      sites.push_back(position.function->instance->site(offset));
+      frames.append(position.function->instance->site(offset));
     };
-    add_frame(translation.leave_inlined_bodies(translation.site_at(position.pc).origin, add_frame));
+    const rt::CodeOffset offset =
+        translation.leave_inlined_bodies(translation.site_at(position.pc).origin, add_frame);
+    if (!code.module->module().functions[position.function->index].is_substitute) {
+      add_frame(offset);
+    }
     position = link_at(position.frame + code.param_slots);
   }
 }

@@ -115,7 +115,7 @@ class Machine : private rt::Activation {
   rt::Context& context;
 
  private:
-  static void walk_frames(const rt::Activation& activation, std::vector<rt::Site>& sites);
+  static void walk_frames(const rt::Activation& activation, rt::LiveFrames& frames);
   static void finish(const Word* pc, rt::Slot* frame, rt::Slot integer, uint8_t* memory,
                      uint64_t memory_size, Machine* machine, float f32, double f64,
                      VectorRegister v128, float previous_f32, double previous_f64,

@@ -93,12 +93,11 @@ std::string name_of_tag(const Instance& instance, const AnyTag& tag) {
 }
 
 std::string describe_payload(const Exception& exception) {
-  const TagType type = exception.tag().type();
-  std::vector<std::string> parts;
-  for (const Value& value : exception.payload()) {
-    parts.push_back(fmt::format("{} {}", to_string(type.params[parts.size()]), to_string(value)));
+  const auto parts = internal::describe_payload(exception);
+  if (!parts) {
+    return "a payload that went with its store";
   }
-  return parts.empty() ? "no payload" : fmt::format("payload ({})", fmt::join(parts, ", "));
+  return parts->empty() ? "no payload" : fmt::format("payload ({})", fmt::join(*parts, ", "));
 }
 
 // Without flags, emcc compiles `throw` but leaves out every `catch`.
@@ -110,7 +109,7 @@ bool cannot_catch(const rt::Module& module) {
 Report report_exception(const Instance* instance, const Exception& exception) {
   Report report{.cause = "uncaught exception with " + describe_payload(exception),
                 .backtrace = exception.backtrace()};
-  if (instance == nullptr) {
+  if (instance == nullptr || !internal::is_alive(exception)) {
     return report;
   }
   if (const std::optional<CppException> thrown = cpp_exception(*instance, exception)) {
@@ -151,6 +150,11 @@ bool aborts_by_trapping(const rt::Module& module) {
 
 Report report_trap(const Instance* instance, const Trap& trap) {
   Report report{.cause = fmt::format("trap: {}", trap.message()), .backtrace = trap.backtrace()};
+  if (trap.kind() == TrapKind::stack_exhausted) {
+    report.notes.emplace_back(
+        "unless the recursion is endless, a larger --max-stack (StoreLimits::max_stack) lets it go "
+        "deeper");
+  }
   const bool is_abort = trap.kind() == TrapKind::host && trap.message().starts_with(abort_prefix);
   if (is_abort && trap.message() != abort_prefix) {
     report.cause = trap.message();
@@ -203,7 +207,7 @@ std::string describe(const Instance* instance, const Failure& failure) {
 }  // namespace emscripten
 
 std::string describe(const Instance& instance, const Failure& failure) {
-  return emscripten::describe(&instance, failure);
+  return emscripten::describe(internal::is_alive(instance) ? &instance : nullptr, failure);
 }
 
 std::string describe(const Failure& failure) {

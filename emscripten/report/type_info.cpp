@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "runtime/module/printable.h"
+#include "runtime/module/demangle.h"
 
 namespace backstop::emscripten {
 namespace {

@@ -2,23 +2,35 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <iterator>
 #include <new>
 #include <system_error>
+#include <utility>
 
 namespace backstop::jit {
 namespace {
 
+// Under `ulimit -v`, guests need the address space more.
+size_t choose_capacity() {
+  constexpr size_t most = size_t{1} << 30;
+  constexpr size_t share_of_limit = 32;
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return std::bit_floor(std::min<size_t>(most, limit.rlim_cur / share_of_limit));
+}
+
 // Anonymous memory, unlike a memfd, is what `perf` looks up in a perf map.
-uint8_t* map_shared() {
-  void* memory = mmap(nullptr, CodeSpace::capacity, PROT_READ | PROT_WRITE,
+uint8_t* map_shared(size_t size) {
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory != MAP_FAILED) {
-    madvise(memory, CodeSpace::capacity, MADV_DONTDUMP);
+    madvise(memory, size, MADV_DONTDUMP);
   }
   return static_cast<uint8_t*>(memory);
 }
@@ -31,60 +43,82 @@ CodeSpace& CodeSpace::instance() {
   return *space;
 }
 
-CodeSpace::CodeSpace() : writable_(map_shared()) {
+CodeSpace::CodeSpace() : capacity_(choose_capacity()), writable_(map_shared(capacity_)) {
   void* twin =
-      writable_ == MAP_FAILED ? MAP_FAILED : mremap(writable_, 0, capacity, MREMAP_MAYMOVE);
-  if (twin == MAP_FAILED || mprotect(twin, capacity, PROT_READ | PROT_EXEC) != 0) {
+      writable_ == MAP_FAILED ? MAP_FAILED : mremap(writable_, 0, capacity_, MREMAP_MAYMOVE);
+  if (twin == MAP_FAILED || mprotect(twin, capacity_, PROT_READ | PROT_EXEC) != 0) {
     const int error = errno;
     for (void* mapping : {static_cast<void*>(writable_), twin}) {
       if (mapping != MAP_FAILED) {
-        munmap(mapping, capacity);
+        munmap(mapping, capacity_);
       }
     }
     throw std::system_error(error, std::generic_category(), "cannot map memory for machine code");
   }
   // The memory is shared, so a forked child must not be able to change its parent's code.
-  madvise(writable_, capacity, MADV_DONTFORK);
+  madvise(writable_, capacity_, MADV_DONTFORK);
   executable_ = static_cast<const uint8_t*>(twin);
-  free_.emplace(executable_, capacity);
+  free_.emplace(executable_, capacity_);
   pthread_atfork([] { instance().before_fork(); }, [] { instance().after_fork_in_parent(); },
                  [] { instance().after_fork_in_child(); });
 }
 
-// The parent makes the copy, since it may free code as soon as the fork is over.
-void CodeSpace::before_fork() {
-  mutex_.lock();
-  childs_copy_ = map_shared();
-  if (childs_copy_ == MAP_FAILED) {
-    return;
-  }
+template <typename Visit>
+void CodeSpace::for_each_used_run(Visit visit) const {
   size_t used_from = 0;
   for (const auto& [start, size] : free_) {
     const auto used_to = static_cast<size_t>(start - executable_);
-    std::copy(writable_ + used_from, writable_ + used_to, childs_copy_ + used_from);
+    visit(std::span{writable_ + used_from, writable_ + used_to});
     used_from = used_to + size;
   }
-  std::copy(writable_ + used_from, writable_ + capacity, childs_copy_ + used_from);
+  visit(std::span{writable_ + used_from, writable_ + capacity_});
+}
+
+void CodeSpace::before_fork() {
+  mutex_.lock();
+  if (is_lost_) {
+    return;
+  }
+  size_t used = 0;
+  for_each_used_run([&](std::span<uint8_t> run) { used += run.size(); });
+  try {
+    childs_copy_.reserve(used);
+  } catch (const std::bad_alloc&) {
+    return;
+  }
+  for_each_used_run([this](std::span<uint8_t> run) {
+    childs_copy_.insert(childs_copy_.end(), run.begin(), run.end());
+  });
 }
 
 void CodeSpace::after_fork_in_parent() {
-  if (childs_copy_ != MAP_FAILED) {
-    munmap(childs_copy_, capacity);
-  }
+  childs_copy_ = std::vector<uint8_t>{};
   mutex_.unlock();
 }
 
-void CodeSpace::after_fork_in_child() {
-  void* code = const_cast<uint8_t*>(executable_);
-  if (childs_copy_ != MAP_FAILED &&
-      mremap(childs_copy_, 0, capacity, MREMAP_MAYMOVE | MREMAP_FIXED, code) != MAP_FAILED) {
-    mprotect(code, capacity, PROT_READ | PROT_EXEC);
-    writable_ = childs_copy_;
-    madvise(writable_, capacity, MADV_DONTFORK);
-  } else {
-    // With nowhere to write, compiling must fail as for any lack of memory.
-    free_.clear();
+// The child has not inherited the writable mapping, so it has the room for a new one.
+bool CodeSpace::restore_copy() {
+  if (childs_copy_.empty() || (writable_ = map_shared(capacity_)) == MAP_FAILED) {
+    return false;
   }
+  const uint8_t* next = childs_copy_.data();
+  for_each_used_run([&](std::span<uint8_t> run) {
+    std::copy_n(std::exchange(next, next + run.size()), run.size(), run.begin());
+  });
+  void* code = const_cast<uint8_t*>(executable_);
+  munmap(code, capacity_);  // Or the new mapping would count against the limit beside the old.
+  return mremap(writable_, 0, capacity_, MREMAP_MAYMOVE | MREMAP_FIXED, code) != MAP_FAILED &&
+         mprotect(code, capacity_, PROT_READ | PROT_EXEC) == 0 &&
+         madvise(writable_, capacity_, MADV_DONTFORK) == 0;
+}
+
+void CodeSpace::after_fork_in_child() {
+  if (!restore_copy()) {
+    is_lost_ = true;
+    mmap(const_cast<uint8_t*>(executable_), capacity_, PROT_NONE,
+         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  }
+  childs_copy_ = std::vector<uint8_t>{};
   mutex_.unlock();
 }
 
@@ -108,6 +142,9 @@ std::span<const uint8_t> CodeSpace::allocate(size_t size) {
 }
 
 void CodeSpace::release(std::span<const uint8_t> pages) {
+  if (is_lost_) {
+    return;
+  }
   madvise(writable(pages.data()), pages.size(), MADV_REMOVE);
   const std::scoped_lock lock{mutex_};
   auto run = free_.emplace(pages.data(), pages.size()).first;

@@ -2,8 +2,11 @@
 //
 // It is one reservation, so that any code reaches any other with a 32-bit displacement and the
 // fault handler knows compiled code by its address. No page is both writable and executable: the
-// same memory is mapped twice, once to run and once to write. That memory is shared, so `fork`
-// would not copy it; the child is given a copy explicitly.
+// same memory is mapped twice, once to run and once to write.
+//
+// That memory is shared, so `fork` would not copy it, and the parent may change or free any of it
+// afterwards. So the parent makes a copy, which the child moves into memory of its own. If the
+// system refuses either, the child's code is *lost*: it can be neither run nor added to.
 #pragma once
 
 #include <cstddef>
@@ -11,13 +14,12 @@
 #include <map>
 #include <mutex>
 #include <span>
+#include <vector>
 
 namespace backstop::jit {
 
 class CodeSpace {
  public:
-  static constexpr size_t capacity = size_t{1} << 30;
-
   // Throws std::system_error if the system refuses the mappings.
   static CodeSpace& instance();
 
@@ -27,8 +29,10 @@ class CodeSpace {
 
   uint8_t* writable(const uint8_t* code) const { return writable_ + (code - executable_); }
   bool contains(uintptr_t address) const {
-    return address - reinterpret_cast<uintptr_t>(executable_) < capacity;
+    return address - reinterpret_cast<uintptr_t>(executable_) < capacity_;
   }
+  // Async-signal-safe.
+  bool is_lost() const { return is_lost_; }
 
  private:
   CodeSpace();
@@ -37,8 +41,14 @@ class CodeSpace {
   void after_fork_in_parent();
   void after_fork_in_child();
 
+  bool restore_copy();
+  template <typename Visit>
+  void for_each_used_run(Visit visit) const;
+
+  size_t capacity_;
   uint8_t* writable_;
-  uint8_t* childs_copy_ = nullptr;  // During a fork.
+  std::vector<uint8_t> childs_copy_;  // During a fork: the runs that are in use, end to end.
+  bool is_lost_ = false;
   const uint8_t* executable_ = nullptr;
   std::mutex mutex_;
   std::map<const uint8_t*, size_t> free_;  // No two are adjacent.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <new>
 #include <utility>
 
 #include "jit/code/code_space.h"
@@ -65,6 +66,9 @@ const uint8_t* Linker::direct_target(rt::FunctionIndex function, const uint8_t* 
 }
 
 std::span<const uint8_t> Linker::place(MachineCode code, std::optional<rt::FunctionIndex> defines) {
+  if (CodeSpace::instance().is_lost()) {
+    throw std::bad_alloc{};
+  }
   const std::span<const uint8_t> bytes = std::span{code.bytes}.subspan(code.checked_entry);
   const std::scoped_lock lock{mutex_};
   callees_.resize(function_count_, {});

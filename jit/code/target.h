@@ -28,8 +28,8 @@ std::vector<uint8_t> forwarder(uint32_t function_offset);
 const uint8_t* stub_address(uint64_t stub);
 std::span<const uint8_t> stub_code();
 
-// The native entry of every function that is not compiled.
-const void* exit_entry();
+// The native entry of a function of this type that is not compiled.
+const void* exit_entry(const rt::DefinedType& type);
 
 // What runs the native entry of a function of this type.
 rt::Invoker invoker(const rt::DefinedType& type);

@@ -171,6 +171,12 @@ void Builder::start_loop(BlockId header) {
 }
 
 void Builder::continue_in(BlockId block) {
+  // A value that is read through its variable is counted by promote_variables, which bounds how
+  // many are live across how many blocks.
+  constexpr size_t longest_chain = 64;
+  if (order_.size() % longest_chain == 0) {
+    ++chain_;
+  }
   Block& next = function_.blocks[block];
   const auto is_cold = [&](BlockId predecessor) { return function_.blocks[predecessor].is_cold; };
   next.is_cold |= block != entry_block && std::ranges::all_of(next.predecessors, is_cold);

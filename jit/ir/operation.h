@@ -1,7 +1,9 @@
 // The runtime functions that compiled code calls, all in the shape of runtime/exec/operations.h.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace backstop::jit::ir {
 
@@ -32,5 +34,9 @@ enum class Operation : uint8_t {
   BACKSTOP_OPERATIONS(BACKSTOP_ENUMERATOR)
 #undef BACKSTOP_ENUMERATOR
 };
+
+#define BACKSTOP_NAME(name) std::string_view{#name},
+inline constexpr std::array operation_names{BACKSTOP_OPERATIONS(BACKSTOP_NAME)};
+#undef BACKSTOP_NAME
 
 }  // namespace backstop::jit::ir

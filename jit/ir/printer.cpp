@@ -13,9 +13,6 @@
 namespace backstop::jit::ir {
 namespace {
 
-#define BACKSTOP_NAME(name) std::string_view{#name},
-constexpr std::array operation_names{BACKSTOP_OPERATIONS(BACKSTOP_NAME)};
-#undef BACKSTOP_NAME
 constexpr std::array<std::string_view, 6> type_names{"none", "i32", "i64", "f32", "f64", "v128"};
 
 std::string operand_text(const Function& function, Value value) {

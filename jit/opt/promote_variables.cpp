@@ -23,8 +23,8 @@ using namespace ir;
 constexpr Variable no_variable{UINT32_MAX};
 constexpr int64_t least_sparse_blocks = 128;
 constexpr int64_t sparse_blocks_per_access = 32;
-constexpr int64_t least_budget = 2'000'000;
-constexpr int64_t budget_per_node = 8;
+constexpr int64_t least_budget = 20'000;
+constexpr int64_t budget_per_node = 12;
 
 class Promotion {
  public:

@@ -26,6 +26,10 @@ constexpr size_t most_victims = 16;
 // The ranges that careful splitting may visit for each one in the function. The rest is local.
 constexpr int64_t effort_per_range = 24;
 constexpr size_t sparse_ranges_per_use = 24;
+// A search for a register takes time in proportion to the segment's length. Long ones may together
+// be this many times as long as the function, and the rest are split without a search.
+constexpr int64_t searches_per_instruction = 256;
+constexpr size_t long_instructions_per_use = 256;
 
 using Scores = std::array<float, register_count>;
 
@@ -39,7 +43,8 @@ class Allocator {
         liveness_(find_liveness(function)),
         bundles_(coalesce(function, liveness_)),
         occupancy_(function),
-        splitter_(function, occupancy_) {}
+        splitter_(function, occupancy_),
+        long_searches_(searches_per_instruction * function.instructions.size()) {}
 
   Allocation run() {
     // Long segments go first, since they are the hardest to place. Those within a block then go in
@@ -111,6 +116,10 @@ class Allocator {
     return segment.ranges.size() > sparse_ranges_per_use * (segment.uses.size() + 1);
   }
 
+  static bool is_long(const Segment& segment) {
+    return segment.length > long_instructions_per_use * (segment.uses.size() + 1);
+  }
+
   float interrupted_runs(const Range& range, std::span<const Use> uses) const {
     uint32_t count = 0;
     Position from = range.from;
@@ -154,6 +163,9 @@ class Allocator {
   void place(SegmentId id) {
     const Segment& segment = segments_[id];
     function_.graph.budget.note_progress(segment.ranges.size());
+    if (is_long(segment) && (long_searches_ -= segment.length) < 0) {
+      return replace_by(id, splitter_.locally(segment), no_register);
+    }
     RegisterSet candidates = registers_for(segment);
     if (segment.crosses_call) {
       candidates &= segment.benefit > new_callee_saved_cost ? registers_.callee_saved
@@ -327,7 +339,6 @@ class Allocator {
 
   void split(SegmentId id) {
     const Segment segment = segments_[id];
-    segments_[id].state = Segment::State::split;
     effort_ -= std::ssize(segment.ranges);
 
     Obstacles obstacles;
@@ -343,14 +354,21 @@ class Allocator {
       parts = splitter_.locally(segment);
     }
 
+    replace_by(id, parts, obstacles.reg);
+  }
+
+  // `region_register` is free for the part that is a region, if there is such a register.
+  void replace_by(SegmentId id, std::span<const Part> parts, Register region_register) {
+    const BundleId bundle = segments_[id].bundle;
+    segments_[id].state = Segment::State::split;
     for (const Part& part : parts) {
       if (part.kind == Part::Kind::spilled) {
-        segments_.append({part.ranges, part.uses, segment.bundle, Segment::State::spilled});
+        segments_.append({part.ranges, part.uses, bundle, Segment::State::spilled});
         continue;
       }
-      const SegmentId added = add_segment(segment.bundle, part.ranges, part.uses);
-      if (part.kind == Part::Kind::region && obstacles.reg != no_register) {
-        assign(added, obstacles.reg);
+      const SegmentId added = add_segment(bundle, part.ranges, part.uses);
+      if (part.kind == Part::Kind::region && region_register != no_register) {
+        assign(added, region_register);
       } else {
         enqueue(added);
       }
@@ -365,6 +383,7 @@ class Allocator {
   Bundles bundles_;
   Occupancy occupancy_;
   Splitter splitter_;
+  int64_t long_searches_;  // What is left for them, in instructions.
   IndexList<SegmentId, Segment> segments_;
   using Queued = std::pair<uint32_t, SegmentId>;
   std::priority_queue<Queued, List<Queued>> queue_;

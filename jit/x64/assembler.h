@@ -1,14 +1,13 @@
 // The registers of registers.h as asmjit operands, and an assembler that throws on error.
 #pragma once
 
-#include <asmjit/x86.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "jit/x64/asmjit.h"
 #include "jit/x64/registers.h"
 
 namespace backstop::jit::x64 {
@@ -17,16 +16,16 @@ namespace x86 = asmjit::x86;
 
 inline constexpr uint8_t word_size = 8;
 
-constexpr x86::Gpq gp(Register reg) {
+constexpr x86::Gp gp(Register reg) {
   return x86::gpq(raw(reg));
 }
-constexpr x86::Xmm xmm(Register reg) {
+constexpr auto xmm(Register reg) {
   return x86::xmm(raw(reg) - reg::per_class);
 }
 
-inline constexpr x86::Gpq scratch = gp(reg::scratch);
-inline constexpr x86::Gpq instance = gp(reg::instance);
-inline constexpr x86::Gpq memory_base = gp(reg::memory_base);
+inline constexpr x86::Gp scratch = gp(reg::scratch);
+inline constexpr x86::Gp instance = gp(reg::instance);
+inline constexpr x86::Gp memory_base = gp(reg::memory_base);
 
 inline x86::Mem word_at(const x86::Gp& base, size_t offset) {
   return x86::qword_ptr(base, static_cast<int32_t>(offset));

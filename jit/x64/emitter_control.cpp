@@ -116,8 +116,10 @@ void Emitter::transfer(Mnemonic mnemonic, Relocation::Kind kind, uint32_t target
       a_.nop();
     }
   }
-  const std::string name =
-      wants_listing_ ? fmt::format("{} {}", is_function ? "function" : "stub", target) : "";
+  std::string name;
+  if (wants_listing_) {
+    name = is_function ? fmt::format("function {}", target) : name_of(Stub{target});
+  }
   a_.setInlineComment(name.c_str());
   a_.long_().emit(mnemonic, start_);
   code_.relocations.push_back(
@@ -250,7 +252,7 @@ void Emitter::emit_detours() {
         call_stub(trap_stub(static_cast<rt::TrapKind>(instruction.immediate)), instruction.site);
         break;
       case Form::poll:
-        call_stub(trap_stub(rt::TrapKind::interrupted), instruction.site);
+        call_stub(Stub::stack_limit, instruction.site);
         break;
       default:
         emit_propagation(instruction.site, &detour == &detours_.back());

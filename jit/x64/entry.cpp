@@ -1,15 +1,19 @@
 // Entering compiled code, and turning its faults into traps.
 
 #include <ucontext.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <bit>
 #include <csignal>
+#include <cstdlib>
 #include <mutex>
+#include <string>
 
 #include "jit/code/code_space.h"
 #include "jit/code/target.h"
 #include "jit/x64/stubs.h"
+#include "runtime/exec/trap.h"
 #include "runtime/store/store.h"
 
 namespace backstop::jit::target {
@@ -80,13 +84,36 @@ void pass_on(int signal, siginfo_t* info, void* machine) {
   }
 }
 
+constexpr std::string_view lost_code =
+    "the system refused this child of fork the memory for its copy of the compiled code";
+
+rt::Outcome refuse_lost_code(rt::Context& context) noexcept {
+  return rt::raise_host_trap(context, std::string{lost_code});
+}
+
+// A call that enters lost code (code_space.h) becomes a trap. A return into it cannot go on.
+void leave_lost_code(greg_t& instruction) {
+  if (instruction == reinterpret_cast<greg_t>(process.enter) ||
+      instruction == reinterpret_cast<greg_t>(process.enter_with_floats)) {
+    instruction = reinterpret_cast<greg_t>(refuse_lost_code);
+    return;
+  }
+  for (const std::string_view part : {std::string_view{"backstop: "}, lost_code, {"\n"}}) {
+    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, part.data(), part.size());
+  }
+  std::abort();
+}
+
 // A fault is ours only if compiled code touched one of its own store's guards. The access then
 // becomes a call to the trap stub, which runs outside the handler.
 void handle_fault(int signal, siginfo_t* info, void* machine) {
   greg_t* registers = static_cast<ucontext_t*>(machine)->uc_mcontext.gregs;
   const auto* instance = reinterpret_cast<const rt::Instance*>(registers[REG_R14]);
-  if (info->si_code <= 0 || !process.code_space->contains(registers[REG_RIP]) ||
-      !instance->context->store->is_guarded(info->si_addr)) {
+  const bool is_in_code = info->si_code > 0 && process.code_space->contains(registers[REG_RIP]);
+  if (is_in_code && process.code_space->is_lost()) {
+    return leave_lost_code(registers[REG_RIP]);
+  }
+  if (!is_in_code || !instance->context->store->is_guarded(info->si_addr)) {
     pass_on(signal, info, machine);
     return;
   }

@@ -1,6 +1,7 @@
 // Walks compiled frames by their return addresses and fixed sizes.
 
 #include <algorithm>
+#include <array>
 
 #include "jit/code/frame_registry.h"
 #include "jit/x64/stubs.h"
@@ -9,29 +10,48 @@
 namespace backstop::jit::x64 {
 namespace {
 
+constexpr size_t remembered_places = 13;
+
+struct Place {
+  uintptr_t return_address = 0;
+  const FrameMap* map = nullptr;
+  ir::SiteId site = ir::no_site;
+};
+
+Place find_place(uintptr_t return_address) {
+  const auto [map, offset] = FrameRegistry::instance().find(return_address);
+  return {return_address, map,
+          std::ranges::lower_bound(map->points, offset, {}, &FrameMap::Point::offset)->site};
+}
+
 bool is_at(uintptr_t address, Stub stub) {
   return address == reinterpret_cast<uintptr_t>(address_of(stub));
 }
 
 }  // namespace
 
-void walk(const rt::Activation& link, std::vector<rt::Site>& sites) {
+void walk(const rt::Activation& link, rt::LiveFrames& frames) {
   const auto& activation = reinterpret_cast<const CompiledActivation&>(link);
   const rt::Instance* instance = activation.exit_instance;
   const uintptr_t* stack = activation.exit_stack + stub_frame_words;
+  std::array<Place, remembered_places> recent{};
   while (!is_at(*stack, Stub::enter_return)) {
     const uintptr_t return_address = *stack++;
     if (is_at(return_address, Stub::switch_return)) {
       instance = reinterpret_cast<const rt::Instance*>(*stack++);
       continue;
     }
-    const auto [frames, offset] = FrameRegistry::instance().find(return_address);
-    ir::SiteId site =
-        std::ranges::lower_bound(frames->points, offset, {}, &FrameMap::Point::offset)->site;
-    for (; site != ir::no_site; site = frames->sites[site].inlined_at) {
-      sites.push_back(instance->site(frames->sites[site].offset));
+    // Deep stacks repeat a few places.
+    Place& place = recent[return_address % recent.size()];
+    if (place.return_address != return_address) {
+      place = find_place(return_address);
     }
-    const size_t frame_words = frames->frame_size / sizeof(uintptr_t);
+    for (ir::SiteId id = place.site; id != ir::no_site; id = place.map->sites[id].inlined_at) {
+      if (const ir::Site& site = place.map->sites[id]; !site.is_substitute) {
+        frames.append(instance->site(site.offset));
+      }
+    }
+    const size_t frame_words = place.map->frame_size / sizeof(uintptr_t);
     stack += frame_words;
   }
 }

@@ -5,10 +5,9 @@
 // the next, since the allocator's moves leave them alone.
 #pragma once
 
-#include <asmjit/x86/x86globals.h>
-
 #include <cstdint>
 
+#include "jit/x64/asmjit.h"
 #include "jit/x64/registers.h"
 
 namespace backstop::jit::x64 {

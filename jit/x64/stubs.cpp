@@ -80,10 +80,10 @@ class StubWriter {
   // Callee-saved for C++, and those that are so only for compiled code.
   static constexpr std::array saved_for_host{x86::rbx, x86::rbp, x86::r12,
                                              x86::r13, x86::r14, x86::r15};
-  static constexpr x86::Gpq context = x86::r10;
-  static constexpr x86::Gpq activation = x86::r9;
-  static constexpr x86::Gpq thrown{raw(reg::thrown)};
-  static constexpr x86::Gpq trail_length{raw(reg::trail_length)};
+  static constexpr x86::Gp context = x86::r10;
+  static constexpr x86::Gp activation = x86::r9;
+  static constexpr x86::Gp thrown = gp(reg::thrown);
+  static constexpr x86::Gp trail_length = gp(reg::trail_length);
   static constexpr size_t trail = offsetof(rt::Exception, trail);
 
   static x86::Mem innermost_activation() {
@@ -155,7 +155,7 @@ class StubWriter {
     begin(Stub::enter_with_floats);
     load_float_arguments(x86::rdi);
     mark(Stub::enter);
-    for (const x86::Gpq& saved : saved_for_host) {
+    for (const x86::Gp& saved : saved_for_host) {
       a_.push(saved);
     }
     a_.mov(context, x86::rdi);
@@ -191,24 +191,35 @@ class StubWriter {
     a_.jmp(leave);
   }
 
+  // Stores the first `slots` general argument registers, and loads the arguments of an Invoker.
+  void prepare_invoker(uint32_t slots) {
+    open_frame();
+    record_exit();
+    for (uint32_t slot = 0; slot < slots; ++slot) {
+      a_.mov(transfer_slot(context, slot), gp(integer_arguments[slot]));
+    }
+    a_.mov(x86::rdi, context);
+    a_.mov(x86::rsi, scratch);
+    a_.mov(x86::rdx, instance);
+  }
+
   void exit() {
     const Label has_floats = a_.newLabel();
     const Label invoked = a_.newLabel();
     const Label not_returned = a_.newLabel();
     const Label not_threw = a_.newLabel();
 
+    const Label invoke = a_.newLabel();
     begin(Stub::exit);
-    open_frame();
-    record_exit();
-    for (uint32_t slot = 0; slot < integer_arguments.size(); ++slot) {
-      a_.mov(transfer_slot(context, slot), gp(integer_arguments[slot]));
-    }
-    a_.mov(x86::rdi, context);
-    a_.mov(x86::rsi, scratch);
-    a_.mov(x86::rdx, instance);
+    prepare_invoker(integer_arguments.size());
     a_.mov(x86::rax, word_at(scratch, offsetof(rt::Object, type)));
     a_.cmp(x86::byte_ptr(x86::rax, offsetof(rt::DefinedType, has_floats)), 0);
-    a_.jne(has_floats);
+    a_.je(invoke);
+    a_.jmp(has_floats);
+
+    begin(Stub::exit_with_few_integers);
+    prepare_invoker(few_integers);
+    a_.bind(invoke);
     a_.call(word_at(scratch, offsetof(FunctionInstance, invoke)));
     a_.bind(invoked);
     a_.mov(context, word_at(instance, offsetof(rt::Instance, context)));
@@ -296,14 +307,14 @@ class StubWriter {
   }
 
   void leave_frame() {
-    constexpr std::array changed{thrown, trail_length, x86::rcx};
+    constexpr std::array<x86::Gp, 3> changed{thrown, trail_length, x86::rcx};
     begin(Stub::leave_frame);
-    for (const x86::Gpq& saved : changed) {
+    for (const x86::Gp& saved : changed) {
       a_.push(saved);
     }
     load_thrown();
     append_site();
-    for (const x86::Gpq& saved : changed | std::views::reverse) {
+    for (const x86::Gp& saved : changed | std::views::reverse) {
       a_.pop(saved);
     }
     a_.ret();
@@ -397,6 +408,25 @@ const PlacedStubs& placed_stubs() {
 }
 
 }  // namespace
+
+std::string name_of(Stub stub) {
+  if (stub >= Stub::first_operation) {
+    return std::string{ir::operation_names.at(raw(stub) - raw(Stub::first_operation))};
+  }
+  if (stub >= Stub::first_trap) {
+    return std::string{"trap: "}.append(describe(rt::TrapKind{raw(stub) - raw(Stub::first_trap)}));
+  }
+  switch (stub) {
+    case Stub::switch_instance:
+      return "switch_instance";
+    case Stub::leave_frame:
+      return "leave_frame";
+    case Stub::propagate:
+      return "propagate";
+    default:
+      return "stack_limit";  // Compiled functions name no other.
+  }
+}
 
 const uint8_t* address_of(Stub stub) {
   return placed_stubs().code.data() + placed_stubs().offsets[raw(stub)];

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "jit/ir/operation.h"
@@ -16,8 +17,10 @@ enum class Stub : uint32_t {
   // The Invoker of a compiled function. The second loads floats too, and leaves one in xmm0.
   enter,
   enter_with_floats,
-  // The native entry of a function that is not compiled: calls its `invoke`.
+  // The native entry of a function that is not compiled: calls its `invoke`. The second has less to
+  // do, and is for one without floats that takes at most `few_integers`.
   exit,
+  exit_with_few_integers,
   // From the checked entry of a function of another instance. Its frame is the caller's instance.
   switch_instance,
   // Adds the code offset in r11d to the pending exception's trail. Keeps all other registers.
@@ -25,7 +28,8 @@ enum class Stub : uint32_t {
   // The same, and then a return that throws: a function jumps here after its epilogue. It takes
   // and updates the registers of such a return.
   propagate,
-  // From a prologue whose check has failed: of rsp, or of the frame's end in `memory_base`.
+  // From a check that has failed: of rsp, or of a large frame's end in `memory_base`. They tell an
+  // overflow from an interruption. A prologue jumps here, and a loop calls.
   stack_limit,
   large_frame_limit,
 
@@ -44,6 +48,8 @@ constexpr Stub operation_stub(ir::Operation operation) {
   return Stub{rt::raw(Stub::first_operation) + rt::raw(operation)};
 }
 
+inline constexpr uint32_t few_integers = 3;
+
 // The words that a stub saves below its return address before it calls C++.
 inline constexpr int stub_frame_words = 3;
 
@@ -55,7 +61,10 @@ struct CompiledActivation {
   const rt::Instance* exit_instance;
 };
 
-void walk(const rt::Activation& link, std::vector<rt::Site>& sites);
+// For listings.
+std::string name_of(Stub stub);
+
+void walk(const rt::Activation& link, rt::LiveFrames& frames);
 
 // These throw std::system_error the first time if there is no code space.
 const uint8_t* address_of(Stub stub);

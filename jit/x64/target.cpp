@@ -53,8 +53,9 @@ std::span<const uint8_t> stub_code() {
   return code_of_stubs();
 }
 
-const void* exit_entry() {
-  return address_of(Stub::exit);
+const void* exit_entry(const rt::DefinedType& type) {
+  const bool is_simple = !type.has_floats && type.param_slots <= few_integers;
+  return address_of(is_simple ? Stub::exit_with_few_integers : Stub::exit);
 }
 
 }  // namespace backstop::jit::target

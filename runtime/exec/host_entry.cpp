@@ -5,6 +5,9 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
+#include <csignal>
+#include <utility>
 
 #include "runtime/exec/trap.h"
 #include "runtime/store/store.h"
@@ -66,6 +69,22 @@ UsableStack usable_part(StackBounds stack) {
   return {stack.bottom + headroom, stack.size - headroom};
 }
 
+// Whether this thread has not called from `position` lately.
+bool is_new_place(uintptr_t position) {
+  constexpr size_t prime = 61;
+  static constinit thread_local std::array<uintptr_t, prime> recent{};
+  return std::exchange(recent[position % prime], position) != position;
+}
+
+// The system ends a process that faults with the signal blocked, so blocking it serves no purpose.
+// But a thread that blocks all signals blocks this one too, and a process inherits that.
+void unblock_faults() {
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+}
+
 }  // namespace
 
 void HostEntry::set_limit(Context& context, uintptr_t position) noexcept {
@@ -78,18 +97,22 @@ void HostEntry::set_limit(Context& context, uintptr_t position) noexcept {
     limit = limit_for(position, thread_stack.floor, context.stack.max_size);
     last_entry = {position, context.stack.max_size, limit};
   } else if (position - bounds.bottom >= bounds.size) {
-    const bool is_default = context.stack.max_size == StoreOptions::default_max_stack;
-    limit = limit_for(position, 0, is_default ? unknown_stack_allowance : context.stack.max_size);
+    const bool is_set = context.store->options().max_stack.has_value();
+    limit = limit_for(position, 0, is_set ? context.stack.max_size : unknown_stack_allowance);
     context.stack.bottom = limit - std::min(limit, least_headroom);
   }
-  if (limit != context.stack_limit.load(std::memory_order_relaxed)) {
+  const bool has_moved = limit != context.stack_limit.load(std::memory_order_relaxed);
+  if (has_moved) {
     context.store->set_stack_limit(limit);
+  }
+  if (context.store->options().guards_memories && (is_new_place(position) || has_moved)) {
+    unblock_faults();
   }
 }
 
 Outcome HostEntry::refuse(Context& context, uintptr_t position) noexcept {
   if (!context.stack.contains(position)) {
-    return raise_host_trap(context, "the store is running a call on another thread or fiber");
+    return raise_host_trap(context, std::string{on_another_stack});
   }
   return raise_stack_limit(context, position);
 }

@@ -2,14 +2,19 @@
 //
 // The outermost entry sets the stack limit, for the current thread and stack position, and marks
 // where the collector's scan of the native stack ends. Entries nest, on one stack. This is on the
-// path of every call from the host, so it makes no system call after a thread's first.
+// path of every call from the host, so it makes a system call only the first time that a thread
+// calls from some place on its stack.
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "runtime/store/context.h"
 
 namespace backstop::rt {
+
+inline constexpr std::string_view on_another_stack =
+    "the store is running a call on another thread or fiber";
 
 class HostEntry {
  public:

@@ -30,9 +30,10 @@ class Initializer {
       const uint32_t index = module_.imports[position].index;
       std::visit([&](auto* entity) { link(index, *entity); }, imports[position].value());
     }
+    define_memories();
+    choose_executable();
     define_functions();
     define_tags();
-    define_memories();
     if (!define_globals() || !define_tables() || !define_segments()) {
       return TrapKind::out_of_memory;
     }
@@ -64,6 +65,18 @@ class Initializer {
 
   void link(uint32_t index, const TagInstance& tag) {
     instance_.at<const TagInstance*>(layout_.tag(TagIndex{index})) = &tag;
+  }
+
+  void choose_executable() {
+    bool lacks_guard = false;
+    for (const MemoryIndex index : module_.memories.indices()) {
+      const MemoryInstance& memory = instance_.memory(index);
+      lacks_guard |= memory.type.address_type == i32_type && !memory.is_guarded;
+    }
+    if (auto checked = lacks_guard ? state_.executable->without_guards() : nullptr) {
+      instance_.executable = checked.get();
+      state_.executable = std::move(checked);
+    }
   }
 
   void define_functions() {

@@ -13,6 +13,7 @@ namespace backstop::rt {
 struct CodeOptions {
   bool poll_in_loops = false;  // Loop headers, too, notice an interruption.
   bool trace_unwind = false;
+  bool has_guards = true;  // Every 32-bit memory is guarded (memory_storage.h).
 };
 
 // What the interpreter asks when a function has used up its budget. The budget is spent at about

@@ -16,7 +16,8 @@ inline constexpr uint8_t digit_mask = continuation_bit - 1;
 
 }  // namespace leb128
 
-inline void write_unsigned(std::vector<uint8_t>& bytes, uint64_t value) {
+// `bytes` is a vector or a string.
+void write_unsigned(auto& bytes, uint64_t value) {
   for (; value > leb128::digit_mask; value >>= leb128::digit_bits) {
     bytes.push_back((value & leb128::digit_mask) | leb128::continuation_bit);
   }

@@ -33,8 +33,11 @@ class RecursiveGroup : public std::enable_shared_from_this<RecursiveGroup> {
  private:
   struct Member {
     DefinedType type;
-    std::vector<const DefinedType*> ancestry;
+    // The ancestry of its subtypes, made for the first of them.
+    mutable std::unique_ptr<const DefinedType*[]> lineage;
   };
+
+  const DefinedType* const* lineage_of(const DefinedType& type) const;
 
   void add_to_key(uint64_t word);
   void add_to_key(const DefinedType& referenced);

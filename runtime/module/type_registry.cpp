@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string_view>
 
+#include "runtime/module/binary_writer.h"
 #include "runtime/module/indices.h"
 #include "runtime/module/recursive_group.h"
 
@@ -107,14 +108,25 @@ TypeHandle RecursiveGroup::handle(uint32_t position) const {
   return {shared_from_this(), &members_[position].type};
 }
 
+// Other threads may be declaring subtypes of the same type.
+const DefinedType* const* RecursiveGroup::lineage_of(const DefinedType& type) const {
+  const auto offset =
+      reinterpret_cast<uintptr_t>(&type) - reinterpret_cast<uintptr_t>(members_.data());
+  auto& lineage = members_[offset / sizeof(Member)].lineage;
+  const std::scoped_lock lock(registry().mutex);
+  if (lineage == nullptr) {
+    lineage = std::make_unique<const DefinedType*[]>(type.depth + 1);
+    *std::copy_n(type.ancestry, type.depth, lineage.get()) = &type;
+  }
+  return lineage.get();
+}
+
 void RecursiveGroup::complete(uint32_t position, const DefinedType* supertype) {
-  auto& [type, ancestry] = members_[position];
+  DefinedType& type = members_[position].type;
   if (supertype != nullptr) {
     type.depth = supertype->depth + 1;
-    ancestry.assign(supertype->ancestry, supertype->ancestry + type.depth);
+    type.ancestry = supertype->group->lineage_of(*supertype);
   }
-  ancestry.push_back(&type);
-  type.ancestry = ancestry.data();
 
   if (type.kind == TypeKind::function) {
     type.param_slots = count_slots(type.params);
@@ -133,6 +145,7 @@ std::shared_ptr<const RecursiveGroup> RecursiveGroup::canonical() {
   for (const Member& member : members_) {
     add_to_key(member);
   }
+  key_.shrink_to_fit();
   std::shared_ptr<const RecursiveGroup> self = shared_from_this();
   const std::scoped_lock lock(registry().mutex);
   if (const auto entry = registry().groups.find(key_); entry != registry().groups.end()) {
@@ -146,8 +159,9 @@ std::shared_ptr<const RecursiveGroup> RecursiveGroup::canonical() {
   return self;
 }
 
+// As LEB128, since most words are small.
 void RecursiveGroup::add_to_key(uint64_t word) {
-  key_.append(reinterpret_cast<const char*>(&word), sizeof(word));
+  write_unsigned(key_, word);
 }
 
 // A type of another group is known by its address, and one of this group by its place in it.

@@ -127,8 +127,8 @@ enum class TypeKind : uint8_t {
 struct DefinedType {
   TypeKind kind = TypeKind::function;
   bool is_final = true;
-  // The type's ancestors, root first, then itself: `s` is a subtype of `t` exactly when
-  // s.depth >= t.depth and s.ancestry[t.depth] == &t. Compiled code reads both members.
+  // The type's `depth` ancestors, root first, in a list that it shares with its siblings. Compiled
+  // code reads both members to do what is_subtype does.
   uint32_t depth = 0;
   const DefinedType* const* ancestry = nullptr;
 
@@ -172,7 +172,7 @@ struct GlobalType {
 inline constexpr uint64_t page_size = 65536;
 
 inline bool is_subtype(const DefinedType& sub, const DefinedType& super) {
-  return sub.depth >= super.depth && sub.ancestry[super.depth] == &super;
+  return &sub == &super || (sub.depth > super.depth && sub.ancestry[super.depth] == &super);
 }
 bool is_subtype(HeapType sub, HeapType super);
 bool is_subtype(ValueType sub, ValueType super);

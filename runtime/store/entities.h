@@ -12,15 +12,12 @@
 
 namespace backstop::rt {
 
-// `base` never changes. A 32-bit memory lies in a reservation of `guarded_size` bytes, in which
-// every access past `size` faults.
+// `base` never changes.
 struct MemoryInstance {
-  // Any 32-bit address, plus any offset, plus the widest access.
-  static constexpr uint64_t guarded_size = (uint64_t{8} << 30) + page_size;
-
   uint8_t* base;
   uint64_t size;  // In bytes.
   MemoryType type;
+  bool is_guarded = false;  // See MemoryStorage.
 };
 
 // `elements` changes only when the table grows.

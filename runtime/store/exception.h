@@ -21,11 +21,13 @@ struct TagInstance;
 enum class Site : uint64_t {};
 inline constexpr unsigned site_offset_bits = 32;
 
-// The frames that an exception has left, innermost first: for each, the call or throw by which
-// it left. Past `capacity` the tail is a ring, so the first and the last frames survive.
-struct Trail {
-  static constexpr uint64_t tail_length = 16;
-  static constexpr uint64_t head_length = 2 * tail_length;
+// The sites of frames, innermost first. Past `capacity` the tail is a ring, so the first and the
+// last frames survive.
+template <uint64_t HeadLength, uint64_t TailLength>
+struct FrameList {
+  static_assert(HeadLength % TailLength == 0);
+  static constexpr uint64_t head_length = HeadLength;
+  static constexpr uint64_t tail_length = TailLength;
   static constexpr uint64_t capacity = head_length + tail_length;
 
   uint64_t length;  // Counts the frames that were overwritten, too.
@@ -36,6 +38,9 @@ struct Trail {
   }
   void append(Site site) { sites[position(length++)] = site; }
 };
+
+// The frames that an exception has left: for each, the call or throw by which it left.
+using Trail = FrameList<32, 16>;
 
 struct Exception {
   Object header;

@@ -19,14 +19,11 @@ constexpr uint64_t least_spare = uint64_t{4} << 20;
 // What a host value is taken to own outside the heap, so that making many brings on a collection.
 constexpr uint64_t host_value_weight = 256;
 
-constexpr const DefinedType* exception_ancestry = &exception_type;
-constexpr const DefinedType* host_value_ancestry = &host_value_type;
-
-constexpr DefinedType built_in_type(TypeKind kind, const DefinedType* const* ancestry) {
-  DefinedType type;
-  type.kind = kind;
-  type.ancestry = ancestry;
-  return type;
+// Never destroyed: other threads may run guests while the process exits.
+const DefinedType& make_built_in_type(TypeKind kind) {
+  auto* const type = new DefinedType;
+  type->kind = kind;
+  return *type;
 }
 
 // Large objects come as zeros, and three stores cover all but the header of the smallest.
@@ -59,10 +56,15 @@ bool can_scan(const Stack& stack) {
 
 }  // namespace
 
-constinit const DefinedType exception_type =
-    built_in_type(TypeKind::exception, &exception_ancestry);
-constinit const DefinedType host_value_type =
-    built_in_type(TypeKind::host_value, &host_value_ancestry);
+const DefinedType& exception_type() {
+  static const DefinedType& type = make_built_in_type(TypeKind::exception);
+  return type;
+}
+
+const DefinedType& host_value_type() {
+  static const DefinedType& type = make_built_in_type(TypeKind::host_value);
+  return type;
+}
 
 Heap::Heap(Store& store) : store_(store), allowance_(least_allowance) {}
 
@@ -105,7 +107,7 @@ Exception* Heap::box(const Exception& exception) noexcept {
     return nullptr;
   }
   auto* const box = new (cell) Exception;
-  box->header.type = &exception_type;
+  box->header = exception.header;
   box->tag = exception.tag;
   box->trail.length = exception.trail.length;
   copy_words(exception.trail.sites.data(), std::min(exception.trail.length, Trail::capacity),
@@ -120,7 +122,7 @@ HostValue* Heap::new_host_value(std::any value) {
   if (cell == nullptr) {
     return nullptr;
   }
-  auto* const object = new (cell) HostValue{{&host_value_type}, {}};
+  auto* const object = new (cell) HostValue{{&host_value_type()}, {}};
   host_values_.push_back(object);
   object->value = std::move(value);
   return object;
@@ -131,13 +133,23 @@ Root Heap::root(Reference reference) {
     drop_expired_roots();
     roots_.reserve(2 * roots_.size());
   }
-  auto root = std::make_shared<Reference>(reference);
+  auto root = std::make_shared<RootCell>(RootCell{reference, nullptr});
   roots_.push_back(root);
   return root;
 }
 
+std::vector<Root> Heap::live_roots() const {
+  std::vector<Root> live;
+  for (const std::weak_ptr<RootCell>& root : roots_) {
+    if (Root held = root.lock()) {
+      live.push_back(std::move(held));
+    }
+  }
+  return live;
+}
+
 void Heap::drop_expired_roots() {
-  std::erase_if(roots_, [](const std::weak_ptr<Reference>& root) { return root.expired(); });
+  std::erase_if(roots_, [](const std::weak_ptr<RootCell>& root) { return root.expired(); });
 }
 
 void* Heap::allocate_slowly(uint64_t size) noexcept {
@@ -240,9 +252,9 @@ void Heap::mark_roots(Marker& marker, bool is_idle) {
   }
   store_.mark_entities(marker);
   drop_expired_roots();
-  for (const std::weak_ptr<Reference>& root : roots_) {
-    if (const std::shared_ptr<Reference> reference = root.lock()) {
-      marker.mark(*reference);
+  for (const std::weak_ptr<RootCell>& root : roots_) {
+    if (const Root held = root.lock()) {
+      marker.mark(held->reference);
     }
   }
 }

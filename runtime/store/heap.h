@@ -27,16 +27,22 @@ class Marker;
 class Store;
 
 // The types in the headers of exceptions and of host values.
-extern const DefinedType exception_type;
-extern const DefinedType host_value_type;
+const DefinedType& exception_type();
+const DefinedType& host_value_type();
 
 struct HostValue {
   Object header;
   std::any value;
 };
 
+struct RootCell {
+  Reference reference;
+  // What the host wants to know of the object when the store is gone.
+  std::shared_ptr<const void> remains;
+};
+
 // Keeps an object alive. It may outlive the store, and may be dropped on any thread.
-using Root = std::shared_ptr<void>;
+using Root = std::shared_ptr<RootCell>;
 
 class Heap {
  public:
@@ -62,6 +68,7 @@ class Heap {
   void destroy_retired_host_values();
 
   Root root(Reference reference);
+  std::vector<Root> live_roots() const;
 
   // For the host: collects now, gives spare pages back and last destroys retired host values.
   void collect();
@@ -94,7 +101,7 @@ class Heap {
   uint64_t live_bytes_ = 0;
   uint64_t collections_ = 0;
 
-  std::vector<std::weak_ptr<Reference>> roots_;
+  std::vector<std::weak_ptr<RootCell>> roots_;
   std::vector<HostValue*> host_values_;
   std::vector<std::any> retired_values_;
 };

@@ -14,11 +14,6 @@ namespace {
 
 constexpr uint64_t max_32_bit_size = uint64_t{4} << 30;
 
-// A huge page is zeroed whole at its first touch, which small programs should not pay for.
-constexpr uint64_t first_huge_offset = uint64_t{4} << 20;
-
-static_assert(page_size % Reservation::alignment == 0, "the first byte past a memory must fault");
-
 uint64_t supported_pages(const MemoryType& type) {
   const bool is_32_bit = type.address_type == i32_type;
   return (is_32_bit ? max_32_bit_size : OwnedMemory::max_64_bit_size) / page_size;
@@ -26,14 +21,6 @@ uint64_t supported_pages(const MemoryType& type) {
 
 uint64_t max_size(const Limits& declared, uint64_t supported) {
   return std::min(declared.maximum.value_or(supported), supported);
-}
-
-uint64_t reservation_size(const MemoryType& type, const Budget& budget) {
-  if (type.address_type == i32_type) {
-    return MemoryInstance::guarded_size;
-  }
-  const uint64_t pages = max_size(type.pages, supported_pages(type));
-  return (std::min(pages, budget.limit() / page_size) + 1) * page_size;
 }
 
 struct Request {
@@ -59,11 +46,17 @@ struct Request {
 }  // namespace
 
 OwnedMemory::OwnedMemory(Store& store, const MemoryType& memory_type)
-    : MemoryInstance{nullptr, 0, memory_type},
-      reservation_(reservation_size(memory_type, store.budget())) {
-  base = reinterpret_cast<uint8_t*>(reservation_.base());
-  if (!grow(store, type.pages.minimum)) {
-    const uint64_t most = max_size(type.pages, supported_pages(type));
+    : MemoryInstance{nullptr, 0, memory_type} {
+  const uint64_t most = max_size(type.pages, supported_pages(type));
+  const uint64_t reachable = std::min(most, store.budget().limit() / page_size);
+  if (type.pages.minimum <= reachable) {
+    const bool wants_guard = type.address_type == i32_type && store.options().guards_memories;
+    storage_ = std::make_shared<MemoryStorage>(type.pages.minimum * page_size,
+                                               reachable * page_size, wants_guard);
+    base = storage_->base();
+    is_guarded = storage_->is_guarded();
+  }
+  if (storage_ == nullptr || !grow(store, type.pages.minimum)) {
     refuse({"memory", "pages", page_size, type.pages.minimum, most}, store.budget());
   }
 }
@@ -74,12 +67,11 @@ std::optional<uint64_t> OwnedMemory::grow(Store& store, uint64_t pages) noexcept
     return std::nullopt;
   }
   const uint64_t bytes = pages * page_size;
-  if (!store.heap().make_room(bytes) || !reservation_.commit(old_size + bytes)) {
+  if (!store.heap().make_room(bytes) || !storage_->grow(bytes)) {
     return std::nullopt;
   }
-  reservation_.prefer_huge_pages(std::max(old_size, first_huge_offset));
   store.budget().charge(bytes);
-  size += bytes;
+  size = storage_->size();
   return old_size / page_size;
 }
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "runtime/store/entities.h"
-#include "runtime/store/reservation.h"
+#include "runtime/store/memory_storage.h"
 
 namespace backstop::rt {
 
@@ -21,10 +22,10 @@ class OwnedMemory : public MemoryInstance {
   OwnedMemory(Store& store, const MemoryType& memory_type);
 
   std::optional<uint64_t> grow(Store& store, uint64_t pages) noexcept;
-  bool reserves(const void* address) const { return reservation_.contains(address); }
+  bool reserves(const void* address) const { return storage_->reserves(address); }
 
  private:
-  Reservation reservation_;
+  std::shared_ptr<MemoryStorage> storage_;
 };
 
 class OwnedTable : public TableInstance {

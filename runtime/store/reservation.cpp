@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <mutex>
@@ -42,6 +45,20 @@ class Pool {
     return std::exchange(*place, range);
   }
 
+  // Gives its ranges back to the system, and says whether it had any.
+  bool drain() {
+    const std::scoped_lock lock{mutex_};
+    bool had_any = false;
+    for (Range& range : ranges_) {
+      if (range.base != nullptr) {
+        munmap(range.base, range.size);
+        had_any = true;
+      }
+      range = {};
+    }
+    return had_any;
+  }
+
  private:
   static constexpr size_t capacity = 16;
 
@@ -52,28 +69,83 @@ class Pool {
 
 constinit Pool pool;
 
+// Of the reservations that are in use.
+constinit std::atomic<uint64_t> reserved_bytes = 0;
+constinit std::atomic<uint64_t> reservation_count = 0;
+
+uint64_t size_of_address_space() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  // Stacks lie near its top.
+  const auto stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return std::min<uint64_t>(limit.rlim_cur, std::bit_ceil(stack));
+}
+
+// The most that the next reservation should take: with n stores, about 1/n of what is left.
+uint64_t fair_share() {
+  const uint64_t total = size_of_address_space();
+  const uint64_t left = total - std::min<uint64_t>(total, reserved_bytes);
+  // A store has about two, and the first memory leaves half for the rest of the process.
+  return left / (reservation_count + 3) * 2 / Reservation::alignment * Reservation::alignment;
+}
+
 void* map_inaccessible(void* address, uint64_t size, int flags) {
   return mmap(address, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
 }
 
+// Null if the system refuses.
 std::byte* reserve(uint64_t size) {
   if (std::byte* pooled = pool.take(size)) {
     return pooled;
   }
   void* base = map_inaccessible(nullptr, size, 0);
-  if (base == MAP_FAILED) {
-    const std::string reason = std::generic_category().message(errno);
-    throw ResourceError{fmt::format(
-        "the system refused {} bytes of address space (see ulimit -v): {}", size, reason)};
+  if (base == MAP_FAILED && pool.drain()) {
+    base = map_inaccessible(nullptr, size, 0);
   }
-  return static_cast<std::byte*>(base);
+  return base == MAP_FAILED ? nullptr : static_cast<std::byte*>(base);
 }
 
 }  // namespace
 
-Reservation::Reservation(uint64_t size) : base_(reserve(size)), size_(size) {}
+bool Reservation::is_crowded() {
+  // Each can be two mappings, and Linux allows 65,530 by default.
+  constexpr uint64_t most_at_ease = 20'000;
+  return reservation_count > most_at_ease;
+}
+
+Reservation::Reservation(uint64_t least, uint64_t wanted, std::optional<uint64_t> ideal)
+    : size_(round_up(ideal.value_or(wanted))) {
+  base_ = size_ == 0 ? nullptr : pool.take(size_);
+  if (base_ == nullptr && ideal && size_ <= fair_share()) {
+    base_ = reserve(size_);
+  }
+  if (base_ == nullptr) {
+    reserve_share(round_up(std::max<uint64_t>(least, 1)), round_up(wanted));
+  }
+  reserved_bytes += size_;
+  ++reservation_count;
+}
+
+void Reservation::reserve_share(uint64_t least, uint64_t wanted) {
+  size_ = std::max(least, std::min(wanted, fair_share()));
+  if (is_crowded()) {
+    // The system aligns large mappings to huge pages, and a gap would keep two from merging.
+    constexpr uint64_t huge_page = uint64_t{2} << 20;
+    size_ = (size_ + huge_page - 1) / huge_page * huge_page;
+  }
+  while ((base_ = reserve(size_)) == nullptr) {
+    if (size_ == least) {
+      const std::string reason = std::generic_category().message(errno);
+      throw ResourceError{fmt::format(
+          "the system refused {} bytes of address space (see ulimit -v): {}", size_, reason)};
+    }
+    size_ = std::max(least, round_up(size_ / 2));
+  }
+}
 
 Reservation::~Reservation() {
+  reserved_bytes -= size_;
+  --reservation_count;
   Range unwanted{base_, size_};
   if (committed_ == 0 || map_inaccessible(base_, committed_, MAP_FIXED) != MAP_FAILED) {
     unwanted = pool.put(unwanted);
@@ -98,9 +170,21 @@ bool Reservation::commit(uint64_t bytes) noexcept {
   return true;
 }
 
-void Reservation::prefer_huge_pages(uint64_t offset) const noexcept {
-  if (offset < committed_) {
-    madvise(base_ + offset, committed_ - offset, MADV_HUGEPAGE);
+bool Reservation::commit_all() noexcept {
+  // MAP_STACK only declines huge pages.
+  constexpr int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE | MAP_STACK;
+  if (mmap(base_, size_, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED) {
+    // The range may be gone now, and must not go to anyone else.
+    map_inaccessible(base_, size_, MAP_FIXED);
+    return false;
+  }
+  committed_ = size_;
+  return true;
+}
+
+void Reservation::advise_huge_pages(uint64_t begin, uint64_t end, bool are_wanted) const noexcept {
+  if (begin < end) {
+    madvise(base_ + begin, end - begin, are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   }
 }
 

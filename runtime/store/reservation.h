@@ -2,10 +2,14 @@
 //
 // Pages begin as zero and take memory only once they are touched. A few dropped reservations are
 // kept, emptied, for the next store: mapping gigabytes afresh costs more than instantiating.
+//
+// Address space is plentiful until a process has thousands of stores, or runs under `ulimit -v`.
+// Then each reservation gets a smaller share than it wants, so that there is always room for more.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 namespace backstop::rt {
 
@@ -18,8 +22,12 @@ class Reservation {
     return (bytes + alignment - 1) & ~(alignment - 1);
   }
 
-  // Throws ResourceError.
-  explicit Reservation(uint64_t size);
+  // Whether there are so many that the system's limit on mappings comes into sight.
+  static bool is_crowded();
+
+  // Takes `ideal` bytes, if given, or else `wanted` or fewer: as its share and the system allow.
+  // Throws ResourceError unless it gets `least`.
+  Reservation(uint64_t least, uint64_t wanted, std::optional<uint64_t> ideal = std::nullopt);
   ~Reservation();
   Reservation(const Reservation&) = delete;
   Reservation& operator=(const Reservation&) = delete;
@@ -33,15 +41,20 @@ class Reservation {
 
   // Makes at least the first `bytes` accessible. False if they do not fit or the system refuses.
   [[nodiscard]] bool commit(uint64_t bytes) noexcept;
+  // Makes all of a new reservation accessible, without the system's promise of memory for it. Such
+  // a range merges with its neighbours, and so does not count against the limit on mappings.
+  [[nodiscard]] bool commit_all() noexcept;
 
-  // Asks for huge pages from `offset` to the end of what is committed.
-  void prefer_huge_pages(uint64_t offset) const noexcept;
+  // Says whether the pages from `begin` to `end` should be huge ones.
+  void advise_huge_pages(uint64_t begin, uint64_t end, bool are_wanted) const noexcept;
 
   // Zeroes a committed range, which need not be aligned, and gives its whole pages back.
   void discard(uint64_t offset, uint64_t bytes) const noexcept;
 
  private:
-  std::byte* base_;
+  void reserve_share(uint64_t least, uint64_t wanted);
+
+  std::byte* base_ = nullptr;
   uint64_t size_;
   uint64_t committed_ = 0;
 };

@@ -12,18 +12,21 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "runtime/numeric/slot.h"
 #include "runtime/store/exception.h"
 
 namespace backstop::rt {
 
+// What a backtrace keeps of the frames that are running.
+using LiveFrames = FrameList<800, 200>;
+
 // A run of consecutive frames of one tier. A tier links one into Stack::activation when it is
 // entered, unlinks it when it returns, and keeps it ready to walk whenever it calls out or traps.
 struct Activation {
-  // Appends the current instruction of each frame, innermost first, inlined frames included.
-  void (*walk)(const Activation& activation, std::vector<Site>& sites);
+  // Appends the current instruction of each frame, innermost first, inlined frames included and
+  // those of substitute bodies left out.
+  void (*walk)(const Activation& activation, LiveFrames& frames);
   Activation* previous;
 };
 

@@ -1,5 +1,7 @@
 #include "runtime/store/store.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <forward_list>
@@ -16,9 +18,18 @@ namespace {
 // More than any thread's stack, and little enough to reserve.
 constexpr uint64_t largest_max_stack = uint64_t{4} << 30;
 
-uint64_t effective_max_stack(uint64_t requested) {
-  return requested == StoreOptions::unlimited ? StoreOptions::default_max_stack
-                                              : std::min(requested, largest_max_stack);
+// An interpreted frame has a slot for each local, where compiled code keeps most in registers and
+// inlines small callees. With this much more room, both go about as deep.
+constexpr uint64_t slot_bytes_per_stack_byte = 8;
+
+// The records of the host's entities count against the budget beyond this many bytes. So a limit
+// that fits a guest's memory exactly still leaves room for its imports.
+constexpr uint64_t free_record_bytes = uint64_t{1} << 20;
+// A list's node, a handle to the type, and what the allocator adds.
+constexpr uint64_t record_overhead = 128;
+
+uint64_t effective_max_stack(std::optional<uint64_t> requested) {
+  return std::min(requested.value_or(StoreOptions::default_max_stack), largest_max_stack);
 }
 
 struct HostFunction {
@@ -39,11 +50,11 @@ struct ScratchException {
 }  // namespace
 
 struct Store::Entities {
-  explicit Entities(uint64_t slot_bytes) : slots(Reservation::round_up(slot_bytes + 1)) {
-    if (!slots.commit(slot_bytes)) {
+  explicit Entities(uint64_t max_stack) : slots(max_stack, max_stack * slot_bytes_per_stack_byte) {
+    if (!slots.commit_all()) {
       throw ResourceError{"the system refused the memory for the interpreter's stack"};
     }
-    scratch.exception = {.header = {&exception_type}, .tag = nullptr, .trail = {}};
+    scratch.exception = {.header = {&exception_type()}, .tag = nullptr, .trail = {}};
   }
 
   // Keeps alive the type that `type` refers to, whose module may belong to no instance here.
@@ -75,8 +86,9 @@ Store::Store(StoreOptions options)
   context_.scratch = &entities_->scratch.exception;
   context_.stack.slot_base = reinterpret_cast<Slot*>(entities_->slots.base());
   context_.stack.slot_top = context_.stack.slot_base;
-  const uint64_t slot_capacity = context_.stack.max_size / sizeof(Slot);
-  context_.stack.slot_end = context_.stack.slot_base + slot_capacity;
+  const uint64_t slot_bytes =
+      std::min(entities_->slots.size(), context_.stack.max_size * slot_bytes_per_stack_byte);
+  context_.stack.slot_end = context_.stack.slot_base + slot_bytes / sizeof(Slot);
 }
 
 Store::~Store() {
@@ -105,8 +117,23 @@ void Store::set_stack_limit(uintptr_t limit) noexcept {
   }
 }
 
+void Store::charge_for_record(uint64_t bytes) {
+  bytes += record_overhead;
+  if (record_bytes_ >= free_record_bytes) {
+    if (!heap_.make_room(bytes)) {
+      throw ResourceError{fmt::format(
+          "the memory limit of {} bytes leaves no room for another host function, tag, global, "
+          "table or memory; each lasts as long as its store",
+          budget_.limit())};
+    }
+    budget_.charge(bytes);
+  }
+  record_bytes_ += bytes;
+}
+
 FunctionInstance& Store::add_host_function(TypeHandle type, Invoker invoke,
-                                           std::shared_ptr<void> closure) {
+                                           std::shared_ptr<void> closure, uint64_t closure_size) {
+  charge_for_record(sizeof(HostFunction) + closure_size);
   FunctionInstance function{};
   function.header.type = entities_->types.emplace_back(std::move(type)).get();
   function.invoke = invoke;
@@ -115,11 +142,13 @@ FunctionInstance& Store::add_host_function(TypeHandle type, Invoker invoke,
 }
 
 const TagInstance& Store::add_tag(TypeHandle type) {
+  charge_for_record(sizeof(TagInstance));
   const TagInstance tag{entities_->types.emplace_back(std::move(type)).get()};
   return entities_->tags.emplace_front(tag);
 }
 
 GlobalInstance& Store::add_global(const GlobalType& type, std::span<const Slot> value) {
+  charge_for_record(sizeof(HostGlobal));
   entities_->retain_type(type.type);
   HostGlobal& added = entities_->globals.emplace_front();
   std::copy_n(value.begin(), slot_count(type.type.representation()), added.value.begin());
@@ -128,10 +157,12 @@ GlobalInstance& Store::add_global(const GlobalType& type, std::span<const Slot> 
 }
 
 MemoryInstance& Store::add_memory(const MemoryType& type) {
+  charge_for_record(sizeof(OwnedMemory));
   return entities_->memories.emplace_front(*this, type);
 }
 
 TableInstance& Store::add_table(const TableType& type, Reference initial) {
+  charge_for_record(sizeof(OwnedTable));
   entities_->retain_type(type.element_type);
   return entities_->tables.emplace_front(*this, type, initial);
 }

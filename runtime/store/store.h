@@ -28,15 +28,17 @@ struct StoreOptions {
   static constexpr uint64_t unlimited = UINT64_MAX;
   static constexpr uint64_t default_max_stack = uint64_t{8} << 20;
 
-  // Bytes in all memories and tables and in the heap, together.
+  // Bytes in all memories and tables, in the heap and in the host's own entities, together.
   uint64_t max_memory = unlimited;
-  // Bytes of native stack, and as many again for the interpreter's frames. The thread's own bounds
-  // are a limit too. `unlimited` stands for the default.
-  uint64_t max_stack = default_max_stack;
+  // Bytes of native stack. The thread's own bounds are a limit too. Unless it is set, the stack of
+  // a fiber is taken to be small.
+  std::optional<uint64_t> max_stack = std::nullopt;
   // Receives the lines of trace_arrival (trace.h).
   std::function<void(std::string_view)> trace = nullptr;
   // For tests: finds references that the collector cannot see.
   bool collect_at_every_allocation = false;
+  // For compiled code, which then finds accesses out of bounds by their faults.
+  bool guards_memories = true;
 };
 
 class Store {
@@ -64,13 +66,14 @@ class Store {
   // For HostEntry: moves the stack limit without losing an interruption.
   void set_stack_limit(uintptr_t limit) noexcept;
 
+  // These five add entities. They may collect garbage, and throw ResourceError.
+  //
   // `closure` becomes the function's `data`, and lives as long as the store.
   FunctionInstance& add_host_function(TypeHandle type, Invoker invoke,
-                                      std::shared_ptr<void> closure);
+                                      std::shared_ptr<void> closure, uint64_t closure_size = 0);
   const TagInstance& add_tag(TypeHandle type);
   // `value` holds the slots of a value of that type.
   GlobalInstance& add_global(const GlobalType& type, std::span<const Slot> value);
-  // These two may collect garbage, and throw ResourceError.
   MemoryInstance& add_memory(const MemoryType& type);
   TableInstance& add_table(const TableType& type, Reference initial);
 
@@ -94,6 +97,8 @@ class Store {
  private:
   struct Entities;
 
+  void charge_for_record(uint64_t bytes);
+
   Context context_;
   StoreOptions options_;
   Budget budget_;
@@ -101,6 +106,7 @@ class Store {
   Heap heap_;
   std::unique_ptr<Entities> entities_;
   std::vector<Instance*> instances_;
+  uint64_t record_bytes_ = 0;
 
   std::mutex limit_mutex_;  // Held to change either form of the stack limit.
 };

@@ -11,42 +11,43 @@ void append_frame(const Context& context, Site site, Backtrace& backtrace) {
   const Instance& instance = context.store->instance_at(site);
   const CodeOffset offset{static_cast<uint32_t>(raw(site) - raw(instance.first_site))};
   const std::optional<FunctionIndex> function = instance.module->function_at(offset);
-  if (function && !instance.module->functions[*function].is_substitute) {
+  if (function) {
     backtrace.frames.push_back({&instance, *function, offset});
   }
+}
+
+template <typename List>
+Backtrace backtrace_of(const Context& context, const List& list) {
+  Backtrace backtrace;
+  const auto append_range = [&](uint64_t first, uint64_t end) {
+    for (uint64_t frame = first; frame < end; ++frame) {
+      append_frame(context, list.sites[List::position(frame)], backtrace);
+    }
+  };
+  if (list.length <= List::capacity) {
+    append_range(0, list.length);
+    return backtrace;
+  }
+  append_range(0, List::head_length);
+  backtrace.gap_position = static_cast<uint32_t>(backtrace.frames.size());
+  backtrace.gap_length = list.length - List::capacity;
+  append_range(list.length - List::tail_length, list.length);
+  return backtrace;
 }
 
 }  // namespace
 
 Backtrace live_backtrace(const Context& context) {
-  std::vector<Site> sites;
+  LiveFrames frames;
+  frames.length = 0;
   for (const Activation* run = context.stack.activation; run != nullptr; run = run->previous) {
-    run->walk(*run, sites);
+    run->walk(*run, frames);
   }
-  Backtrace backtrace;
-  backtrace.frames.reserve(sites.size());
-  for (const Site site : sites) {
-    append_frame(context, site, backtrace);
-  }
-  return backtrace;
+  return backtrace_of(context, frames);
 }
 
 Backtrace trail_backtrace(const Context& context, const Trail& trail) {
-  Backtrace backtrace;
-  const auto append_range = [&](uint64_t first, uint64_t end) {
-    for (uint64_t frame = first; frame < end; ++frame) {
-      append_frame(context, trail.sites[Trail::position(frame)], backtrace);
-    }
-  };
-  if (trail.length <= Trail::capacity) {
-    append_range(0, trail.length);
-    return backtrace;
-  }
-  append_range(0, Trail::head_length);
-  backtrace.gap_position = static_cast<uint32_t>(backtrace.frames.size());
-  backtrace.gap_length = trail.length - Trail::capacity;
-  append_range(trail.length - Trail::tail_length, trail.length);
-  return backtrace;
+  return backtrace_of(context, trail);
 }
 
 }  // namespace backstop::rt

@@ -1,4 +1,6 @@
 // Walks the Wasm frames of a store, whichever tier runs them, for backtraces. A throw never walks.
+//
+// However deep the stack, only its two ends are recorded, and the frames between are just counted.
 #pragma once
 
 #include <cstdint>

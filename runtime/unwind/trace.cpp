@@ -5,6 +5,7 @@
 #include <bit>
 #include <string>
 
+#include "runtime/module/demangle.h"
 #include "runtime/module/function_decoder.h"
 #include "runtime/module/printable.h"
 #include "runtime/store/store.h"

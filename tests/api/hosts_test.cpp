@@ -51,8 +51,8 @@ TEST_P(Hosts, EachModuleGetsTheHostThatWasAddedForIt) {
   EXPECT_EQ(second_output, "**");
 }
 
-TEST_P(Hosts, ALongjmpAcrossAHostFrameRunsItsDestructors) {
-  const Module module = Module::from_text(engine, R"(
+// `run` gives the value that its setjmp would see, in the encoding of invoke_* and in that of Wasm.
+constexpr std::array jumping_guests = {R"(
     (import "env" "invoke_v" (func $invoke (param i32)))
     (import "env" "emscripten_longjmp" (func $longjmp (param i32 i32)))
     (import "host" "call_back" (func $call_back))
@@ -64,7 +64,18 @@ TEST_P(Hosts, ALongjmpAcrossAHostFrameRunsItsDestructors) {
       (global.set $value (local.get 1)))
     (func (export "jump") (call $longjmp (i32.const 64) (i32.const 7)))
     (func (export "run") (result i32) (call $invoke (i32.const 0)) (global.get $value))
-  )");
+  )",
+                                       R"(
+    (import "env" "__c_longjmp" (tag $longjmp (param i32)))
+    (import "host" "call_back" (func $call_back))
+    (memory 1)
+    (func (export "jump") (throw $longjmp (i32.const 7)))
+    (func (export "run") (result i32)
+      (try (result i32) (do (call $call_back) (i32.const 0)) (catch $longjmp)))
+  )"};
+
+TEST_P(Hosts, ALongjmpAcrossAHostFrameRunsItsDestructors) {
+  const Module module = Module::from_text(engine, jumping_guests.front());
   bool destroyed = false;
   linker.define("host", "call_back", [&](Caller& caller) {
     const std::shared_ptr<void> guard{nullptr, [&](void*) { destroyed = true; }};
@@ -88,6 +99,68 @@ TEST_P(Hosts, ATrapIsDescribedAfterTheLastExceptionWasCollected) {
   store.collect_garbage();
   EXPECT_THAT(describe(guest, guest.func("trap").try_call().failure()),
               StartsWith("trap: unreachable"));
+}
+
+TEST_P(Hosts, ALongjmpThatAHostSwallowsIsATrap) {
+  enum class Reaction { returns, rethrows, traps };
+  Reaction reaction{};
+  linker.define("host", "call_back", [&](Caller& caller) -> Result<> {
+    try {
+      caller.instance().func<void()>("jump")();
+    } catch (const std::exception&) {
+      if (reaction == Reaction::rethrows) {
+        throw;
+      }
+    }
+    return reaction == Reaction::traps ? Result<>{Trap{"its own"}} : Result<>{};
+  });
+  for (const char* text : jumping_guests) {
+    const Module module = Module::from_text(engine, text);
+    add_emscripten(linker, module);
+    const auto run = linker.instantiate(module).func<int32_t()>("run");
+
+    reaction = Reaction::returns;
+    EXPECT_ERROR(Trap, run(), "caught a guest's longjmp and returned");
+    reaction = Reaction::traps;
+    EXPECT_ERROR(Trap, run(), "its own");
+    reaction = Reaction::rethrows;
+    EXPECT_EQ(run(), 7);
+  }
+}
+
+TEST_P(Hosts, AnyOtherExceptionMayBeSwallowed) {
+  linker.define("host", "call_back", [](Caller& caller) {
+    EXPECT_THROW(caller.instance().func<void()>("throw")(), Exception);
+  });
+  const Module module = Module::from_text(engine, R"(
+    (import "env" "__cpp_exception" (tag $cpp (param i32)))
+    (import "host" "call_back" (func $call_back))
+    (memory 1)
+    (func (export "throw") (throw $cpp (i32.const 64)))
+    (func (export "run") (call $call_back))
+  )");
+  add_emscripten(linker, module);
+  EXPECT_TRUE(linker.instantiate(module).func("run").try_call().ok());
+}
+
+TEST_P(Hosts, AFailureIsDescribedAfterItsStoreIsGone) {
+  auto doomed = std::make_unique<Store>(engine);
+  const Instance guest = Linker{*doomed}.instantiate(Module::from_text(engine, R"(
+    (memory 1)
+    (tag $error (param i32 f64))
+    (func $thrower (export "throw") (throw $error (i32.const 64) (f64.const 1.5)))
+    (func $trapper (export "trap") unreachable)
+  )"));
+  const Failure thrown = guest.func("throw").try_call().failure();
+  const Failure trapped = guest.func("trap").try_call().failure();
+  const Failure unthrown = Tag<int32_t>{*doomed}(1);
+  doomed.reset();
+
+  const char* const expected = "uncaught exception with payload (i32 64, f64 1.5)\n  #0 thrower at";
+  EXPECT_THAT(describe(thrown), StartsWith(expected));
+  EXPECT_THAT(describe(guest, thrown), StartsWith(expected));
+  EXPECT_THAT(describe(guest, trapped), StartsWith("trap: unreachable\n  #0 trapper at"));
+  EXPECT_THAT(describe(unthrown), StartsWith("uncaught exception"));
 }
 
 }  // namespace

@@ -58,6 +58,13 @@ class Running : public testing::TestWithParam<std::string> {
     return run(options);
   }
 
+  // `limit` is an option of ulimit.
+  static ProcessResult limited(const std::string& limit, Words words) {
+    words.insert(words.begin(), {"bash", "-c", "ulimit " + limit + R"(; exec "$@")", "bash",
+                                 program_path("wasm-run"), "--tier=" + GetParam()});
+    return run_process(words);
+  }
+
   // Runs a line of bash in which "$@" calls that export of stuck.wat, and descriptor 3 is a pipe
   // that nothing else reads or writes.
   ProcessResult run_stuck(const std::string& name, const std::string& line, Words options) const {
@@ -144,11 +151,43 @@ TEST_P(Running, RunawayRecursionIsFolded) {
   const ProcessResult result = invoke({"count", "-1"});
   expect_failure(result, 134, "call stack exhausted");
   EXPECT_LT(std::ranges::count(result.err, '\n'), 16);
+  EXPECT_THAT(result.err, HasSubstr("--max-stack"));
 }
 
 TEST_P(Running, MaxStackLowersAndRaisesTheDepth) {
   expect_failure(invoke({"count", "50000"}, {"--max-stack", "64K"}), 134, "call stack exhausted");
   expect_output(invoke({"count", "1000000"}, {"--max-stack", "1G"}), "1000000\n");
+}
+
+TEST_P(Running, MaxStackHoldsWhateverTheMainThreadHas) {
+  expect_output(
+      limited("-s 512", {"--max-stack=8M", "--invoke=count", data("library.wat"), "15000"}),
+      "15000\n");
+}
+
+TEST_P(Running, AnOverflowIsNotTakenForATimeout) {
+  // Some of these end between a frame's two checks: that of its entry, and that of its loop.
+  for (int kibibytes = 64; kibibytes < 80; ++kibibytes) {
+    const std::string max_stack = "--max-stack=" + std::to_string(kibibytes) + "K";
+    expect_failure(run({"--timeout=60s", max_stack, data("overflow_in_a_loop.wat")}), 134,
+                   "call stack exhausted");
+  }
+}
+
+TEST_P(Running, TimeoutCoversLoading) {
+  const std::string script = R"(mkfifo "$0"; exec "$@" "$0")";
+  const ProcessResult result =
+      run_process({"bash", "-c", script, folder.path("never written"), program_path("wasm-run"),
+                   "--timeout=100ms", "--tier=" + GetParam()});
+  expect_failure(result, 124, "timed out after 0.1 s");
+}
+
+TEST_P(Running, TrapsThoughItInheritsABlockedSigsegv) {
+  const std::string module = folder.write(
+      "wild.wat", R"((memory 0) (func (export "_start") (drop (i32.load (i32.const 0)))))");
+  expect_failure(run_process({"env", "--block-signal=SEGV", program_path("wasm-run"),
+                              "--tier=" + GetParam(), module}),
+                 134, "out of bounds memory access");
 }
 
 TEST_P(Running, MaxMemoryRefusesGrowthAndInstantiation) {
@@ -196,16 +235,18 @@ TEST_P(Running, AClosedPipeEndsTheGuestUnlessSigpipeIsIgnored) {
 }
 
 TEST_P(Running, ARefusalByTheSystemFailsGrowthOrInstantiation) {
+  const char* const large_memory = R"((memory 60000) (func (export "f")))";
   const auto under = [](const std::string& limit, const std::string& pages) {
-    return run_process({"bash", "-c", "ulimit " + limit + R"(; exec "$@")", "bash",
-                        program_path("wasm-run"), "--tier=" + GetParam(), "--invoke=grow",
-                        data("library.wat"), pages});
+    return limited(limit, {"--invoke=grow", data("library.wat"), pages});
   };
   if (under("-d 1000000", "0").status != 0) {
     GTEST_SKIP() << "a sanitizer's own memory does not fit under the limit";
   }
   expect_output(under("-d 1000000", "60000"), "-1\n");
-  expect_failure(under("-v 6000000", "0"), 1, "address space (see ulimit -v)");
+  expect_output(under("-v 1000000", "4000"), "1\n");
+  expect_output(under("-v 1000000", "60000"), "-1\n");
+  expect_failure(limited("-v 1000000", {"--invoke=f", folder.write("large.wat", large_memory)}), 1,
+                 "address space (see ulimit -v)");
 }
 
 TEST_P(Running, TextMayHaveCrlfAndAByteOrderMark) {

@@ -138,3 +138,20 @@ class Reports(GuestCase):
                 self.assertIn("-fwasm-exceptions or -fexceptions", report)
         for report in self.reports("rethrow"):
             self.assertNotIn("-fexceptions", report)
+
+
+class LongAndDeep(GuestCase):
+    def test_an_ordinary_long_name_is_demangled(self) -> None:
+        mangled = program("long_name.cpp", "--profiling-funcs", "-Wl,--no-demangle")
+        module = build(mangled, Target(Encoding.LEGACY, glue=True, flags=("-O0",)))
+        for tier in TIERS:
+            with self.subTest(tier=tier):
+                self.assertIn("sprites::sparse::dispatch::respawn(", wasm_run(tier, module).err)
+
+    def test_recursion_through_invoke_goes_as_deep_as_native_code(self) -> None:
+        deep = program("deep_guards.cpp", "-sSTACK_SIZE=32MB")
+        module = build(deep, Target(Encoding.INVOKE, glue=True, flags=("-O1",)))
+        # Under `stress` each call changes tier, which takes far more stack.
+        for tier in sorted(set(TIERS) - {"stress"}):
+            with self.subTest(tier=tier):
+                self.assertEqual(wasm_run(tier, module).out, "150001 guards ran\n")

@@ -133,6 +133,33 @@ TEST(Tiering, ALoopInACatchArmIsReplacedAndStillRethrows) {
   EXPECT_EQ(engine.statistics().loops_compiled, 1U);
 }
 
+// Each loop ends while its entry is being compiled, so one interpreted call meets them all.
+TEST(Tiering, EveryLongLoopOfAFunctionGetsAnEntry) {
+  constexpr uint64_t loop_count = 40;
+  std::atomic<uint64_t> begun = 0;
+  std::atomic<uint64_t> left = 0;
+  const Engine engine{{.dump_ir = [&](std::string_view listing) {
+    if (listing.find("entered at the loop") != std::string_view::npos) {
+      for (const uint64_t number = ++begun; left < number;) {
+        std::this_thread::yield();
+      }
+    }
+  }}};
+  Store store{engine};
+  Linker linker{store};
+  linker.define("host", "go_on", [&]() -> int32_t { return begun > left ? 0 : 1; });
+  linker.define("host", "leave", [&] { ++left; });
+  std::string text = R"(
+    (import "host" "go_on" (func $go_on (result i32)))
+    (import "host" "leave" (func $leave))
+    (func (export "run"))";
+  for (uint64_t loop = 0; loop < loop_count; ++loop) {
+    text += "(loop (br_if 0 (call $go_on))) (call $leave)";
+  }
+  linker.instantiate(Module::from_text(engine, text + ")")).func("run").call();
+  EXPECT_EQ(begun, loop_count);
+}
+
 // All functions become hot together, so the fork comes while most of them wait in the queue.
 TEST(Tiering, BothSidesOfAForkFinishTheQueueAndEndTheirEngines) {
   constexpr uint64_t chain_length = 300;

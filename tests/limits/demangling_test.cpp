@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/module/printable.h"
+#include "runtime/module/demangle.h"
 
 namespace backstop::test {
 namespace {
@@ -26,6 +26,18 @@ TEST(Demangling, LeavesASymbolThatWouldSpellGigabytes) {
 
 TEST(Demangling, SpellsOrdinaryTemplatesAndPacks) {
   EXPECT_EQ(rt::demangle("_Z4emitIJidEEvDpOT_"), "void emit<int, double>(int&&, double&&)");
+}
+
+TEST(Demangling, SpellsNamesThatLookAsIfTheyCouldExplode) {
+  EXPECT_EQ(rt::demangle("_ZN7display7sprites6sparse8dispatch7respawnEv"),
+            "display::sprites::sparse::dispatch::respawn()");
+  std::string symbol = "_Z1f1a";
+  std::string spelling = "f(a";
+  for (int count = 0; count < 60; ++count) {
+    symbol += "S_";
+    spelling += ", a";
+  }
+  EXPECT_EQ(rt::demangle(symbol), spelling + ")");
 }
 
 }  // namespace

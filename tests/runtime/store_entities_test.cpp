@@ -62,8 +62,8 @@ TEST(StoreMemory, IsGuardedOnlyForItsOwnStore) {
   Store store;
   const uint8_t* const base = store.add_memory({i32_type, {0, {}}}).base;
   EXPECT_TRUE(store.is_guarded(base));
-  EXPECT_TRUE(store.is_guarded(base + MemoryInstance::guarded_size - 1));
-  EXPECT_FALSE(store.is_guarded(base + MemoryInstance::guarded_size));
+  EXPECT_TRUE(store.is_guarded(base + MemoryStorage::guarded_size - 1));
+  EXPECT_FALSE(store.is_guarded(base + MemoryStorage::guarded_size));
   EXPECT_FALSE(store.is_guarded(nullptr));
   EXPECT_FALSE(Store{}.is_guarded(base));
 }

@@ -166,6 +166,13 @@ TEST_P(StackTest, RunsOutOnAFiber) {
   run_on_fiber(small_stack, [&] { expect_exhaustion(); });
 }
 
+TEST_P(StackTest, AChosenLimitHoldsOnAFiberThoughItIsTheUsualOne) {
+  constexpr size_t usual = size_t{8} << 20;
+  Store deep{engine, {.max_stack = usual}};
+  const auto depth = instantiate(deep).func<int32_t(int32_t)>("depth");
+  run_on_fiber(usual + small_stack, [&] { EXPECT_TRUE(depth.try_call(15'000).ok()); });
+}
+
 TEST_P(StackTest, RunsOutInLargeFrames) {
   std::string loads;
   std::string sums;

@@ -25,15 +25,17 @@ constexpr int32_t budget_between_questions = 5'000;
 constexpr uint32_t first_miss = 2;
 // How many times a loop asks in vain before an entry is compiled for another loop of its function.
 constexpr uint32_t questions_between_loop_entries = 64;
-// Each is a copy of the rest of its function.
-constexpr uint32_t most_loop_entries = 16;
+// Each entry is a copy of the rest of its function. After this many, a function has to be
+// interpreted for as long as it takes to compile before it gets another.
+constexpr uint32_t free_loop_entries = 16;
+constexpr uint64_t compiling_per_byte = 1'000;
 
 class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
  public:
-  AdaptiveModule(std::shared_ptr<Tiers> tiers, std::shared_ptr<const rt::Module> module)
-      : CompiledModule(std::move(tiers), std::move(module)),
-        progress_(this->module().functions.size()),
-        interpreted_(this->module(), this->tiers().options.code, this) {}
+  explicit AdaptiveModule(const Recipe& recipe)
+      : CompiledModule(recipe),
+        progress_(module().functions.size()),
+        interpreted_(module(), recipe.code, this) {}
   ~AdaptiveModule() override {
     is_closing_ = true;
     tiers().queue.cancel(this);
@@ -43,7 +45,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
 
   void bind(rt::FunctionInstance& function) override {
     interpreted_.bind(function);
-    function.native_entry = jit::target::exit_entry();
+    function.native_entry = jit::target::exit_entry(function.type());
     adopt_entry(function);
   }
 
@@ -75,12 +77,10 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
     }
     Progress& progress = progress_[raw(function.index)];
     ++progress.heat;
-    if (progress.is_compiling_loop ||
-        progress.misses >= most_loop_entries * questions_between_loop_entries) {
-      return false;
-    }
-    if (++progress.misses % questions_between_loop_entries == first_miss) {
+    if (!progress.is_compiling_loop && ++progress.misses >= misses_to_wait(function.index)) {
       progress.is_compiling_loop = true;
+      progress.misses = 0;
+      ++progress.loop_entries;
       request(function.index, loop);
     }
     return false;
@@ -88,12 +88,23 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
 
  private:
   struct Progress {
-    std::atomic<uint32_t> heat = 0;  // Questions that have found no code.
-    std::atomic<uint32_t> misses = 0;
+    std::atomic<uint32_t> heat = 0;    // Questions that have found no code.
+    std::atomic<uint32_t> misses = 0;  // Since the last loop entry.
+    std::atomic<uint32_t> loop_entries = 0;
     std::atomic<bool> is_compiling_loop = false;
   };
 
   rt::Bytes body(rt::FunctionIndex function) const { return module().functions[function].body; }
+
+  uint64_t misses_to_wait(rt::FunctionIndex function) const {
+    const uint32_t entries = progress_[raw(function)].loop_entries;
+    if (entries < free_loop_entries) {
+      return entries == 0 ? first_miss : questions_between_loop_entries;
+    }
+    return std::max<uint64_t>(
+        questions_between_loop_entries,
+        body(function).size() * compiling_per_byte / budget_between_questions);
+  }
 
   bool adopt_entry(rt::FunctionInstance& function) const {
     const void* code = entry(function.index);
@@ -133,9 +144,8 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
 
 }  // namespace
 
-std::shared_ptr<CompiledModule> make_adaptive_module(std::shared_ptr<Tiers> tiers,
-                                                     std::shared_ptr<const rt::Module> module) {
-  return std::make_shared<AdaptiveModule>(std::move(tiers), std::move(module));
+std::shared_ptr<CompiledModule> make_adaptive_module(const Recipe& recipe) {
+  return std::make_shared<AdaptiveModule>(recipe);
 }
 
 }  // namespace backstop::tiering

@@ -15,10 +15,11 @@
 namespace backstop::tiering {
 namespace {
 
-jit::Options jit_options(const Options& options) {
+jit::Options jit_options(const Recipe& recipe) {
+  const Options& options = recipe.tiers->options;
   // NOLINTNEXTLINE(concurrency-mt-unsafe): only a concurrent setenv would make it so.
   static const bool check = std::getenv("BACKSTOP_CHECK_JIT") != nullptr;
-  return {.code = options.code,
+  return {.code = recipe.code,
           .binds_calls = options.mode != Mode::stress,
           .check = check,
           .dump_ir = options.dump_ir,
@@ -27,12 +28,33 @@ jit::Options jit_options(const Options& options) {
 
 }  // namespace
 
-CompiledModule::CompiledModule(std::shared_ptr<Tiers> tiers,
-                               std::shared_ptr<const rt::Module> module)
-    : tiers_(std::move(tiers)),
-      module_(std::move(module)),
-      code_(*module_, jit_options(tiers_->options)),
-      entries_(module_->functions.size()) {}
+std::shared_ptr<CompiledModule> CompiledModule::make(const Recipe& recipe) {
+  const Options& options = recipe.tiers->options;
+  auto make_policy = make_adaptive_module;
+  if (options.mode != Mode::automatic) {
+    make_policy = options.mode == Mode::compile ? make_lazy_module : make_stressed_module;
+  }
+  std::shared_ptr<CompiledModule> compiled = make_policy(recipe);
+  if (options.compile_all) {
+    compiled->compile_all();
+  }
+  return compiled;
+}
+
+CompiledModule::CompiledModule(Recipe recipe)
+    : recipe_(std::move(recipe)),
+      code_(module(), jit_options(recipe_)),
+      entries_(module().functions.size()) {}
+
+std::shared_ptr<rt::Executable> CompiledModule::without_guards() {
+  const std::scoped_lock lock{unguarded_mutex_};
+  if (unguarded_ == nullptr && recipe_.code.has_guards) {
+    Recipe checking = recipe_;
+    checking.code.has_guards = false;
+    unguarded_ = make(checking);
+  }
+  return unguarded_;
+}
 
 const void* CompiledModule::compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
                                     const Request& request) {
@@ -40,14 +62,14 @@ const void* CompiledModule::compile(rt::FunctionIndex function, std::optional<rt
   const std::span<const uint8_t> code = code_.compile(function, loop, request.should_cancel);
   const std::chrono::nanoseconds time = std::chrono::steady_clock::now() - start;
 
-  Statistics& statistics = tiers_->statistics;
+  Statistics& statistics = tiers().statistics;
   ++(loop ? statistics.compiled_loop_entries : statistics.compiled_functions);
-  statistics.compiled_wasm_bytes += module_->functions[function].body.size();
+  statistics.compiled_wasm_bytes += module().functions[function].body.size();
   statistics.machine_code_bytes += code.size();
   (request.is_in_background ? statistics.background_nanoseconds
                             : statistics.foreground_nanoseconds) += time.count();
-  if (tiers_->options.perf_map) {
-    add_to_perf_map(code, *module_, function);
+  if (tiers().options.perf_map) {
+    add_to_perf_map(code, module(), function);
   }
   return code.data();
 }
@@ -82,8 +104,8 @@ const void* CompiledModule::require_loop_entry(rt::FunctionIndex function, rt::C
 void CompiledModule::compile_all() {
   std::atomic<uint32_t> next = 0;
   const auto work = [&] {
-    for (uint32_t number = next++; number < module_->functions.size(); number = next++) {
-      if (module_->functions[rt::FunctionIndex{number}].is_imported()) {
+    for (uint32_t number = next++; number < module().functions.size(); number = next++) {
+      if (module().functions[rt::FunctionIndex{number}].is_imported()) {
         continue;
       }
       try {
@@ -95,7 +117,7 @@ void CompiledModule::compile_all() {
     }
   };
   std::vector<std::future<void>> helpers;
-  const uint32_t threads = std::min(std::thread::hardware_concurrency(), module_->functions.size());
+  const uint32_t threads = std::min(std::thread::hardware_concurrency(), module().functions.size());
   for (uint32_t thread = 1; thread < threads; ++thread) {
     helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
   }

@@ -16,14 +16,22 @@
 
 namespace backstop::tiering {
 
+// What a CompiledModule is made of.
+struct Recipe {
+  std::shared_ptr<Tiers> tiers;
+  std::shared_ptr<const rt::Module> module;
+  rt::CodeOptions code;
+};
+
 class CompiledModule : public rt::Executable {
  public:
-  CompiledModule(std::shared_ptr<Tiers> tiers, std::shared_ptr<const rt::Module> module);
+  // With the policy of the tiers' Mode, which must be one that compiles.
+  static std::shared_ptr<CompiledModule> make(const Recipe& recipe);
 
-  const rt::Module& module() const final { return *module_; }
+  explicit CompiledModule(Recipe recipe);
 
-  // On all cores. Throws as jit::ModuleCode::compile does.
-  void compile_all();
+  const rt::Module& module() const final { return *recipe_.module; }
+  std::shared_ptr<rt::Executable> without_guards() final;
 
  protected:
   // Who wants the code, and whether they still do.
@@ -37,7 +45,7 @@ class CompiledModule : public rt::Executable {
     return {.should_cancel = [&context] { return context.is_interrupted(); }};
   }
 
-  Tiers& tiers() const { return *tiers_; }
+  Tiers& tiers() const { return *recipe_.tiers; }
 
   // Null until it is compiled.
   const void* entry(rt::FunctionIndex function) const {
@@ -59,23 +67,23 @@ class CompiledModule : public rt::Executable {
   static rt::Outcome refuse(rt::Context& context) noexcept;
 
  private:
+  // On all cores. Throws as jit::ModuleCode::compile does.
+  void compile_all();
   const void* compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
                       const Request& request);
 
-  std::shared_ptr<Tiers> tiers_;
-  std::shared_ptr<const rt::Module> module_;
+  Recipe recipe_;
   jit::ModuleCode code_;
   std::vector<std::atomic<const void*>> entries_;
   mutable std::mutex loop_mutex_;
   std::map<rt::CodeOffset, const void*> loop_entries_;
+  std::mutex unguarded_mutex_;
+  std::shared_ptr<CompiledModule> unguarded_;  // Made on demand.
 };
 
 // One for each Mode that compiles.
-std::shared_ptr<CompiledModule> make_lazy_module(std::shared_ptr<Tiers> tiers,
-                                                 std::shared_ptr<const rt::Module> module);
-std::shared_ptr<CompiledModule> make_adaptive_module(std::shared_ptr<Tiers> tiers,
-                                                     std::shared_ptr<const rt::Module> module);
-std::shared_ptr<CompiledModule> make_stressed_module(std::shared_ptr<Tiers> tiers,
-                                                     std::shared_ptr<const rt::Module> module);
+std::shared_ptr<CompiledModule> make_lazy_module(const Recipe& recipe);
+std::shared_ptr<CompiledModule> make_adaptive_module(const Recipe& recipe);
+std::shared_ptr<CompiledModule> make_stressed_module(const Recipe& recipe);
 
 }  // namespace backstop::tiering

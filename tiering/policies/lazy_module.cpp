@@ -1,7 +1,5 @@
 // Mode::compile: each function is compiled at its first call, and nothing is interpreted.
 
-#include <utility>
-
 #include "jit/code/target.h"
 #include "runtime/store/instance.h"
 #include "tiering/policies/compiled_module.h"
@@ -17,7 +15,7 @@ class LazyModule final : public CompiledModule {
     if (const void* code = entry(function.index)) {
       use_entry(function, code);
     } else {
-      function.native_entry = jit::target::exit_entry();
+      function.native_entry = jit::target::exit_entry(function.type());
       function.invoke = compile_and_call;
     }
   }
@@ -38,9 +36,8 @@ class LazyModule final : public CompiledModule {
 
 }  // namespace
 
-std::shared_ptr<CompiledModule> make_lazy_module(std::shared_ptr<Tiers> tiers,
-                                                 std::shared_ptr<const rt::Module> module) {
-  return std::make_shared<LazyModule>(std::move(tiers), std::move(module));
+std::shared_ptr<CompiledModule> make_lazy_module(const Recipe& recipe) {
+  return std::make_shared<LazyModule>(recipe);
 }
 
 }  // namespace backstop::tiering

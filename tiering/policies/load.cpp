@@ -43,19 +43,11 @@ std::shared_ptr<rt::Executable> load(const std::shared_ptr<Tiers>& tiers,
   if (!compiles(options)) {
     return std::make_shared<InterpretedModule>(std::move(module), options.code);
   }
-  auto make = make_adaptive_module;
-  if (options.mode != Mode::automatic) {
-    make = options.mode == Mode::compile ? make_lazy_module : make_stressed_module;
-  }
-  std::shared_ptr<CompiledModule> compiled = make(tiers, std::move(module));
-  if (options.compile_all) {
-    compiled->compile_all();
-  }
-  return compiled;
+  return CompiledModule::make({tiers, std::move(module), options.code});
 }
 
-const void* host_function_entry(const Options& options) {
-  return compiles(options) ? jit::target::exit_entry() : nullptr;
+const void* host_function_entry(const rt::DefinedType& type, const Options& options) {
+  return compiles(options) ? jit::target::exit_entry(type) : nullptr;
 }
 
 #else
@@ -69,7 +61,7 @@ std::shared_ptr<rt::Executable> load(const std::shared_ptr<Tiers>& tiers,
   return std::make_shared<InterpretedModule>(std::move(module), tiers->options.code);
 }
 
-const void* host_function_entry(const Options& /*options*/) {
+const void* host_function_entry(const rt::DefinedType& /*type*/, const Options& /*options*/) {
   return nullptr;
 }
 

@@ -21,6 +21,6 @@ std::shared_ptr<rt::Executable> load(const std::shared_ptr<Tiers>& tiers,
                                      std::shared_ptr<const rt::Module> module);
 
 // The FunctionInstance::native_entry of a host function.
-const void* host_function_entry(const Options& options);
+const void* host_function_entry(const rt::DefinedType& type, const Options& options);
 
 }  // namespace backstop::tiering

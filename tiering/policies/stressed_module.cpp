@@ -15,13 +15,12 @@ namespace {
 
 class StressedModule final : public CompiledModule, public rt::TierUpPolicy {
  public:
-  StressedModule(std::shared_ptr<Tiers> tiers, std::shared_ptr<const rt::Module> module)
-      : CompiledModule(std::move(tiers), std::move(module)),
-        interpreted_(this->module(), this->tiers().options.code, this) {}
+  explicit StressedModule(const Recipe& recipe)
+      : CompiledModule(recipe), interpreted_(module(), recipe.code, this) {}
 
   void bind(rt::FunctionInstance& function) override {
     interpreted_.bind(function);
-    function.native_entry = jit::target::exit_entry();
+    function.native_entry = jit::target::exit_entry(function.type());
     function.invoke = alternate;
   }
 
@@ -77,9 +76,8 @@ class StressedModule final : public CompiledModule, public rt::TierUpPolicy {
 
 }  // namespace
 
-std::shared_ptr<CompiledModule> make_stressed_module(std::shared_ptr<Tiers> tiers,
-                                                     std::shared_ptr<const rt::Module> module) {
-  return std::make_shared<StressedModule>(std::move(tiers), std::move(module));
+std::shared_ptr<CompiledModule> make_stressed_module(const Recipe& recipe) {
+  return std::make_shared<StressedModule>(recipe);
 }
 
 }  // namespace backstop::tiering

@@ -2,6 +2,8 @@
 // and may move between threads.
 #pragma once
 
+#include <backstop/detail/language.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>

@@ -42,8 +42,9 @@ using TextSink = std::function<void(std::string_view)>;
 struct EngineOptions {
   /// What runs functions.
   Tier tier = Tier::automatic;
-  /// Makes loops notice an `Interrupter`, at a small cost. Without it, a loop may never stop.
-  bool interruptible_loops = false;
+  /// Makes loops notice an `Interrupter`. A host that never interrupts can turn it off, which saves
+  /// a check in each round of a loop.
+  bool interruptible_loops = true;
   /// Compiles all of a module's functions, on all cores, when it is first instantiated.
   bool compile_all = false;
   /// Names compiled functions in /tmp/perf-PID.map, for `perf`.

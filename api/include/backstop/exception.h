@@ -52,7 +52,8 @@ class Exception final : public Error {
     return detail::Values<Payload...>::read(tag_.store, slots);
   }
 
-  /// The guest frames that it has left, from the one that threw it outwards.
+  /// The guest frames that it has left, from the one that threw it outwards. Unlike the rest of
+  /// the exception, this outlasts the store.
   [[nodiscard]] Backtrace backtrace() const;
 
  private:

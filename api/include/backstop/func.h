@@ -6,6 +6,7 @@
 
 #include <backstop/caller.h>
 #include <backstop/detail/handle.h>
+#include <backstop/detail/turn.h>
 #include <backstop/host_function.h>
 #include <backstop/result.h>
 #include <backstop/slots.h>
@@ -54,7 +55,8 @@ using DynamicCallable =
 /// A function of the guest or the host.
 class Func {
  public:
-  /// A host function with the signature of `callable`, which lives as long as the store.
+  /// A host function with the signature of `callable`, which lives as long as the store and
+  /// counts against its memory limit.
   template <HostCallable Callable>
   Func(Store& store, Callable callable)
       : Func(store, detail::HostFunctionFor<Callable>::type(),
@@ -114,6 +116,7 @@ class TypedFunc<Return(Params...)> : public Func {
 
   /// Calls it.
   Return operator()(const Params&... args) const {
+    const detail::Turn turn = begin_call();
     if (!enter(args...)) {
       detail::take_failure(handle_.store).raise();
     }
@@ -123,6 +126,7 @@ class TypedFunc<Return(Params...)> : public Func {
   /// The same, with any failure as a result.
   Result<Return> try_call(const Params&... args) const {
     try {
+      const detail::Turn turn = begin_call();
       if (!enter(args...)) {
         return detail::take_failure(handle_.store);
       }
@@ -140,10 +144,14 @@ class TypedFunc<Return(Params...)> : public Func {
   using Arguments = detail::Values<Params...>;
   using Results = detail::Sequence<Return>;
 
-  [[nodiscard]] bool enter(const Params&... args) const {
-    if (!handle_.store.alive()) {
-      return false;
+  [[nodiscard]] detail::Turn begin_call() const {
+    if (!handle_.store.alive()) [[unlikely]] {
+      detail::take_failure(handle_.store).raise();
     }
+    return detail::Turn{handle_.store, detail::Purpose::call};
+  }
+
+  [[nodiscard]] bool enter(const Params&... args) const {
     Arguments::write_each(handle_.store, slots_, args...);
     return detail::call_with_slots(handle_);
   }

@@ -3,6 +3,7 @@
 
 #include <backstop/caller.h>
 #include <backstop/detail/handle.h>
+#include <backstop/detail/turn.h>
 #include <backstop/result.h>
 #include <backstop/slots.h>
 #include <backstop/types.h>
@@ -30,9 +31,11 @@ enum class HostOutcome : std::uint32_t { returned, threw, aborted };
 /// Records `failure` in the store, to be propagated when the host function returns.
 HostOutcome fail_host_call(const StoreId& store, const Failure& failure);
 
-/// The same for the C++ exception that is being handled, and for a store that has been destroyed.
+/// The same for the C++ exception that is being handled.
 rt::Outcome fail_with_current_exception(const StoreId& store) noexcept;
-rt::Outcome fail_for_lost_store(const StoreId& store) noexcept;
+
+/// For a host function that returns to find its `seat` disturbed.
+rt::Outcome review_host_call(const StoreId& store, Seat& seat, HostOutcome outcome) noexcept;
 
 /// The body of a host function, owned by its store.
 class HostFunction {
@@ -53,6 +56,9 @@ class HostFunction {
   /// What the engine calls. A final class overrides it, to have `call` inlined.
   [[nodiscard]] virtual Invoker invoker() const { return invoke<HostFunction>; }
 
+  /// The bytes that it takes, apart from any that it points to.
+  [[nodiscard]] virtual std::size_t size() const { return sizeof *this; }
+
   void attach(const StoreId& store) {
     store_ = store;
     slots_ = store.anchor->transfer;
@@ -65,10 +71,15 @@ class HostFunction {
     auto* body = static_cast<HostFunction*>(
         *reinterpret_cast<void**>(reinterpret_cast<std::byte*>(&callee) + body_offset));
     const StoreId& store = body->store_;
+    Seat& seat = end_turn(*store.anchor);
     try {
       Caller caller{{store, instance}};
       const HostOutcome outcome = static_cast<Body*>(body)->call(caller, store, body->slots_);
-      return store.alive() ? static_cast<rt::Outcome>(outcome) : fail_for_lost_store(store);
+      occupy(seat);
+      if (!seat.is_undisturbed.load(std::memory_order_relaxed)) [[unlikely]] {
+        return review_host_call(store, seat, outcome);
+      }
+      return static_cast<rt::Outcome>(outcome);
     } catch (...) {
       return fail_with_current_exception(store);
     }
@@ -131,6 +142,7 @@ class TypedHostFunction final : public HostFunction {
   }
 
   [[nodiscard]] Invoker invoker() const override { return invoke<TypedHostFunction>; }
+  [[nodiscard]] std::size_t size() const override { return sizeof *this; }
 
  private:
   Callable callable_;

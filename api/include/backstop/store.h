@@ -23,10 +23,12 @@ class Interruption;
 struct StoreLimits {
   /// No limit but the implementation's own.
   static constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
-  /// 8 MiB.
-  static constexpr std::uint64_t default_max_stack = std::uint64_t{8} << 20U;
+  /// 8 MiB on a thread's own stack, and 32 KiB on a fiber's, whose size cannot be found out. The
+  /// odd byte tells it from a limit that the host has chosen, which holds on a fiber too.
+  static constexpr std::uint64_t default_max_stack = (std::uint64_t{8} << 20U) + 1;
 
-  /// Bytes in all memories, tables, structs, arrays and kept exceptions together.
+  /// Bytes in all memories, tables, structs, arrays and kept exceptions together. Past their first
+  /// MiB, the host's functions, tags and globals count too.
   std::uint64_t max_memory = unlimited;
   /// Bytes of stack for guest frames. The calling thread's own stack is always a limit too.
   std::uint64_t max_stack = default_max_stack;
@@ -56,7 +58,8 @@ class Interrupter {
   std::shared_ptr<detail::Interruption> state_;
 };
 
-/// An isolated world of instances. One thread at a time may use a store and its handles.
+/// An isolated world of instances. One thread at a time may use a store and its handles; a second
+/// gets a `Trap` from a call, and `UsageError` from anything else that would change the store.
 class Store {
  public:
   /// An empty store whose modules must come from `engine`.

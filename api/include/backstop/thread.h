@@ -1,6 +1,8 @@
 // A way to get more stack than the calling thread has, as a large `StoreLimits::max_stack` needs.
 #pragma once
 
+#include <backstop/detail/language.h>
+
 #include <cstddef>
 #include <functional>
 

@@ -1,6 +1,8 @@
 // The types of values, imports and exports, as plain data that belongs to no engine or store.
 #pragma once
 
+#include <backstop/detail/language.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>

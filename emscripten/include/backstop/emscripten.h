@@ -63,7 +63,8 @@ std::optional<CppException> cpp_exception(const Instance& instance, const Except
 bool release_cpp_exception(const Instance& instance, const Exception& exception);
 
 /// A report for people on why a call into `instance` failed: the cause, the backtrace and any
-/// advice, in lines that are safe on a terminal. It may call the guest's `what()`.
+/// advice, in lines that are safe on a terminal. It may call the guest's `what()`. Once the
+/// store is gone a C++ exception's type and `what()` are too, and the report has the rest.
 std::string describe(const Instance& instance, const Failure& failure);
 
 /// The same without an instance to look into, as when a start function has failed.

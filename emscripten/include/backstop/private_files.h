@@ -2,6 +2,8 @@
 // process that dies of a signal destroys no guests, so it has to remove them itself.
 #pragma once
 
+#include <backstop/detail/language.h>
+
 namespace backstop {
 
 /// Removes the private files of every guest. The process must end next: from then on, a guest that

@@ -28,14 +28,19 @@ void Translator::trap_at(BlockId block, rt::TrapKind kind) {
 }
 
 void Translator::test_object_type(Value object, const rt::DefinedType& type, BlockId mismatch) {
-  Value actual = builder_.load_word(object, offsetof(rt::Object, type));
-  if (!type.is_final) {
-    const Value depth = builder_.load(Type::i32, {actual, offsetof(rt::DefinedType, depth)});
-    builder_.jump_if(builder_.integer(i32_lt_u, depth, type.depth), mismatch);
-    const Value ancestry = builder_.load_word(actual, offsetof(rt::DefinedType, ancestry));
-    actual = builder_.load_word(ancestry, type.depth * sizeof(void*));
+  const Value actual = builder_.load_word(object, offsetof(rt::Object, type));
+  const Value is_same = builder_.integer(i32_eq, actual, type_address(type));
+  if (type.is_final) {
+    return builder_.jump_unless(is_same, mismatch);
   }
-  builder_.jump_if(builder_.integer(i32_ne, actual, type_address(type)), mismatch);
+  const BlockId match = builder_.add_block();
+  builder_.jump_if(is_same, match);
+  const Value depth = builder_.load(Type::i32, {actual, offsetof(rt::DefinedType, depth)});
+  builder_.jump_if(builder_.integer(i32_le_u, depth, type.depth), mismatch);
+  const Value ancestry = builder_.load_word(actual, offsetof(rt::DefinedType, ancestry));
+  const Value ancestor = builder_.load_word(ancestry, type.depth * sizeof(void*));
+  builder_.branch(builder_.integer(i32_ne, ancestor, type_address(type)), mismatch, match);
+  builder_.start(match);
 }
 
 // Continues if the reference has the type.

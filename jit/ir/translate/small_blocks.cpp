@@ -30,8 +30,7 @@ List<Address> chunks(Value base, Value index, uint32_t size) {
 // 0 unless the count on top of the stack suits.
 uint32_t Translator::small_block_size(rt::MemoryIndex memory) {
   const uint64_t size = builder_.function().constant_bits(peek(0)).value_or(0);
-  const bool is_guarded =
-      raw(memory) == 0 && module_.memories[memory].type.address_type == rt::i32_type;
+  const bool is_guarded = raw(memory) == 0 && has_guard(memory);
   return is_guarded && size >= chunk_size && size <= largest_block ? static_cast<uint32_t>(size)
                                                                    : 0;
 }

@@ -53,16 +53,22 @@ void Translator::access_memory(const Instruction& instruction) {
   }
 }
 
+bool Translator::has_guard(rt::MemoryIndex memory) const {
+  return unit_.source.options.has_guards &&
+         module_.memories[memory].type.address_type == rt::i32_type;
+}
+
 Address Translator::memory_address(const Instruction& instruction, Value index) {
   const auto memory = instruction.first<rt::MemoryIndex>();
   const rt::MemoryType& type = module_.memories[memory].type;
-  const bool is_guarded = type.address_type == rt::i32_type;
+  const bool is_guarded = has_guard(memory);
   const auto field = [&](uint32_t offset) {
     return builder_.load_word(instance_word(unit_.layout.memory(memory)), offset);
   };
 
   uint64_t offset = instruction.memory_offset();
   if (!is_guarded) {
+    index = builder_.widen(index);
     // No memory is this large, and below it the sums cannot overflow.
     constexpr uint64_t beyond_any_memory = uint64_t{1} << 62;
     offset = std::min(offset, beyond_any_memory);

@@ -145,6 +145,7 @@ class Translator {
 
   // storage.cpp
   void access_memory(const Instruction& instruction);
+  bool has_guard(rt::MemoryIndex memory) const;
   Address memory_address(const Instruction& instruction, Value index);
   Address global_address(rt::GlobalIndex global);
   Address element_address(rt::TableIndex table, Value index, rt::TrapKind out_of_bounds);

@@ -5,6 +5,8 @@
 // the generation, so a handle can always tell, with one load, that its store is gone.
 #pragma once
 
+#include <backstop/detail/language.h>
+
 #include <atomic>
 #include <cstdint>
 
@@ -18,11 +20,15 @@ class StoreState;
 /// v128 in two slots, a reference as one word that is 0 for null.
 using Slot = std::uint64_t;
 
+struct Seat;
+
 struct Anchor {
   std::atomic<std::uint64_t> generation{0};
   StoreState* state = nullptr;
   /// Where arguments and results are passed.
   Slot* transfer = nullptr;
+  /// That of the thread which used the store last (turn.h).
+  std::atomic<Seat*> seat{nullptr};
 };
 
 /// Names a store.

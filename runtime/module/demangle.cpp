@@ -1,0 +1,97 @@
+#include "runtime/module/demangle.h"
+
+#include <cxxabi.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <memory>
+
+namespace backstop::rt {
+namespace {
+
+constexpr size_t longest_spelling = size_t{64} << 10U;
+
+// Each reference to an earlier part (S_, S0_, T_ and so on) at most doubles the text, and each
+// expansion of a pack (Dp, sp) repeats its pattern for fewer elements than the symbol has bytes.
+bool may_explode(std::string_view symbol) {
+  constexpr size_t largest_bound = size_t{1} << 24U;
+  size_t bound = symbol.size();
+  bool in_reference = false;
+  for (size_t index = 0; index < symbol.size() && bound <= largest_bound; ++index) {
+    const char letter = symbol[index];
+    const std::string_view pair = symbol.substr(index, 2);
+    if (pair == "Dp" || pair == "sp") {
+      bound *= symbol.size();
+    } else if (in_reference && letter == '_') {
+      bound *= 2;
+    }
+    const bool is_digit = (letter >= '0' && letter <= '9') || (letter >= 'A' && letter <= 'Z');
+    in_reference = letter == 'S' || letter == 'T' || (in_reference && is_digit);
+  }
+  return bound > largest_bound;
+}
+
+// Empty if it cannot be parsed.
+std::string spell(const std::string& symbol) {
+  const std::unique_ptr<char, decltype(&std::free)> text{
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free};
+  return text ? text.get() : "";
+}
+
+// Processor time, which a busy machine does not use up; and time by the clock, in case another
+// thread held the allocator's lock when this process was copied.
+void set_deadlines() {
+  constexpr itimerval processor_time{.it_interval = {}, .it_value = {0, 20'000}};
+  constexpr unsigned clock_seconds = 2;
+  sigset_t others;
+  sigfillset(&others);
+  for (const int timer : {SIGPROF, SIGALRM}) {
+    static_cast<void>(std::signal(timer, SIG_DFL));
+    sigdelset(&others, timer);
+  }
+  pthread_sigmask(SIG_SETMASK, &others, nullptr);
+  setitimer(ITIMER_PROF, &processor_time, nullptr);
+  alarm(clock_seconds);
+}
+
+std::string spell_in_child(const std::string& symbol) {
+  void* const shared = mmap(nullptr, longest_spelling + 1, PROT_READ | PROT_WRITE,
+                            MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) {
+    return "";
+  }
+  // Unlike `fork`, this runs none of the host's handlers, and sends it no SIGCHLD.
+  const auto child = static_cast<pid_t>(syscall(SYS_clone, 0, 0, 0, 0, 0));
+  if (child == 0) {
+    set_deadlines();
+    const std::string text = spell(symbol);
+    text.copy(static_cast<char*>(shared), longest_spelling);
+    syscall(SYS_exit, text.size() > longest_spelling ? EXIT_FAILURE : EXIT_SUCCESS);
+  }
+  int status = EXIT_FAILURE;
+  while (child > 0 && waitpid(child, &status, __WALL) == -1 && errno == EINTR) {
+  }
+  std::string text = status == EXIT_SUCCESS ? static_cast<const char*>(shared) : "";
+  munmap(shared, longest_spelling + 1);
+  return text;
+}
+
+}  // namespace
+
+std::string demangle(std::string_view name) {
+  std::string symbol{name};
+  // Without the prefix, a C function named `f` would be read as the type `float`.
+  if (!symbol.starts_with("_Z")) {
+    return symbol;
+  }
+  const std::string text = may_explode(symbol) ? spell_in_child(symbol) : spell(symbol);
+  return text.empty() ? symbol : text;
+}
+
+}  // namespace backstop::rt

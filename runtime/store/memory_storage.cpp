@@ -1,0 +1,41 @@
+#include "runtime/store/memory_storage.h"
+
+#include <algorithm>
+
+namespace backstop::rt {
+namespace {
+
+// A huge page is zeroed whole at its first touch. Small programs should not pay for that, and a
+// large memory that is written sparsely would take all its size. So only this range has them.
+constexpr uint64_t huge_pages_begin = uint64_t{4} << 20;
+constexpr uint64_t huge_pages_end = uint64_t{64} << 20;
+
+static_assert(page_size % Reservation::alignment == 0, "the first byte past a memory must fault");
+
+}  // namespace
+
+MemoryStorage::MemoryStorage(uint64_t least_size, uint64_t max_size, bool wants_guard)
+    : reservation_(least_size, max_size, wants_guard ? std::optional{guarded_size} : std::nullopt),
+      is_guarded_(wants_guard && reservation_.size() == guarded_size) {
+  if (!is_guarded_ && Reservation::is_crowded()) {
+    // If this fails, each growth commits its own pages as usual.
+    static_cast<void>(reservation_.commit_all());
+  }
+}
+
+bool MemoryStorage::grow(uint64_t bytes) noexcept {
+  const uint64_t end = size_ + bytes;
+  const bool commits = end > reservation_.committed();
+  if (!reservation_.commit(end)) {
+    return false;
+  }
+  if (commits) {
+    reservation_.advise_huge_pages(std::max(size_, huge_pages_begin), std::min(end, huge_pages_end),
+                                   true);
+    reservation_.advise_huge_pages(std::max(size_, huge_pages_end), end, false);
+  }
+  size_ = end;
+  return true;
+}
+
+}  // namespace backstop::rt
