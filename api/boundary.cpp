@@ -152,7 +152,7 @@ HostOutcome fail_host_call(const StoreId& store, const Failure& failure) {
 bool call_with_slots(const Handle& func) {
   StoreState& state = *func.store.anchor->state;
   auto& callee = *static_cast<rt::FunctionInstance*>(func.object);
-  if (state.restores_globals()) {
+  if (state.restores_globals()) [[unlikely]] {
     return call_and_restore(state, callee);
   }
   const rt::Outcome outcome = rt::HostEntry{state.context()}.call(callee);

@@ -23,15 +23,15 @@ class HostEntry {
       : context_(context),
         outer_top_(context.stack.top),
         position_(reinterpret_cast<uintptr_t>(__builtin_frame_address(0))) {
-    if (outer_top_ != 0) {
+    if (outer_top_ != 0) [[unlikely]] {
       return;
     }
     context.stack.top = position_;
     // Successive calls nearly always want the limit that is there, and then nothing is written
     // that could race with an interruption.
-    has_room_ = position_ == last_entry.position &&
-                context.stack.max_size == last_entry.max_stack &&
-                context.stack_limit.load(std::memory_order_relaxed) == last_entry.limit;
+    const uintptr_t limit = context.stack_limit.load(std::memory_order_relaxed);
+    has_room_ = ((position_ ^ last_entry.position) | (limit ^ last_entry.limit) |
+                 (context.stack.max_size ^ last_entry.max_stack)) == 0;
     if (!has_room_) [[unlikely]] {
       set_limit(context, position_);
     }

@@ -117,7 +117,7 @@ class TypedFunc<Return(Params...)> : public Func {
   /// Calls it.
   Return operator()(const Params&... args) const {
     const detail::Turn turn = begin_call();
-    if (!enter(args...)) {
+    if (!enter(args...)) [[unlikely]] {
       detail::take_failure(handle_.store).raise();
     }
     return results();

@@ -37,7 +37,10 @@ struct StoreId {
   std::uint64_t generation = 0;
 
   [[nodiscard]] bool alive() const noexcept {
-    return anchor != nullptr && anchor->generation.load(std::memory_order_relaxed) == generation;
+    if (anchor == nullptr) [[unlikely]] {
+      return false;
+    }
+    return anchor->generation.load(std::memory_order_relaxed) == generation;
   }
   bool operator==(const StoreId&) const = default;
 };

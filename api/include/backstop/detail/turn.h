@@ -36,7 +36,7 @@ enum class Purpose : std::uint8_t {
 
 /// The slow way to begin a turn. Returns whether this thread had it already. Throws a `Trap` for a
 /// call, and `UsageError` for a use.
-bool take_over(Anchor& anchor, Purpose purpose);
+[[gnu::cold]] bool take_over(Anchor& anchor, Purpose purpose);
 
 /// Marks `seat` as busy, in such a way that the next load is not made before.
 inline void occupy(Seat& seat) {
@@ -69,7 +69,7 @@ class Turn {
     Seat& seat = *anchor_.seat.load(std::memory_order_acquire);
     const std::atomic<const void*>& holder = purpose == Purpose::use ? seat.user : seat.caller;
     if (holder.load(std::memory_order_relaxed) == thread) [[likely]] {
-      if (seat.is_busy.load(std::memory_order_relaxed)) {
+      if (seat.is_busy.load(std::memory_order_relaxed)) [[unlikely]] {
         return true;
       }
       occupy(seat);
