@@ -9,7 +9,7 @@ _arguments -S -A '-*' \
   '*--dir=[grant a directory]:directory:_files -/' \
   '*--dir-ro=[grant a directory for reading only]:directory:_files -/' \
   '*--env=[set a variable, or pass one on]:variable:_parameters -g "*export*"' \
-  '--timeout=[stop the guest after this long]:duration: ' \
+  '--timeout=[stop after this long]:duration: ' \
   '--max-memory=[limit memories, tables and heap together]:size: ' \
   '--max-stack=[limit the call stack]:size: ' \
   '--trace-unwind[print each throw, each frame left and each catch]' \
