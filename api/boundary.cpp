@@ -94,9 +94,9 @@ rt::FunctionInstance& add_host_function(StoreState& state, rt::TypeHandle type,
 }
 
 // The state outlives its store until the outermost call returns.
-rt::Outcome fail_with_current_exception(const StoreId& store) noexcept {
+rt::Outcome fail_with_current_exception(const StoreId& store, const rt::Instance* caller) noexcept {
   take_over(*store.anchor, Purpose::resume);
-  store.anchor->state->close_jump();
+  store.anchor->state->close_jump(caller);
   try {
     return static_cast<rt::Outcome>(fail_host_call(store, Failure::current()));
   } catch (...) {
@@ -104,18 +104,19 @@ rt::Outcome fail_with_current_exception(const StoreId& store) noexcept {
   }
 }
 
-rt::Outcome review_host_call(const StoreId& store, Seat& seat, HostOutcome outcome) noexcept {
+rt::Outcome review_host_call(const StoreId& store, const rt::Instance* caller, Seat& seat,
+                             HostOutcome outcome) noexcept {
   seat.is_busy = false;
   take_over(*store.anchor, Purpose::resume);
   try {
-    if (state_of(store).close_jump() && outcome == HostOutcome::returned) {
+    if (state_of(store).close_jump(caller) && outcome == HostOutcome::returned) {
       throw Trap{
           "a host function caught a guest's longjmp and returned; it must let that "
           "backstop::Exception pass, or throw it again"};
     }
     return static_cast<rt::Outcome>(outcome);
   } catch (...) {
-    return fail_with_current_exception(store);
+    return fail_with_current_exception(store, caller);
   }
 }
 

@@ -32,14 +32,30 @@ using detail::LinkerState;
 using internal::Host;
 using internal::ImportIndex;
 
+// Gives up the turn, so that the embedder's code can have another thread work for it.
+class Pause {
+ public:
+  explicit Pause(const detail::StoreId& store) : store_(store) { end_turn(*store_.anchor); }
+  Pause(const Pause&) = delete;
+  Pause& operator=(const Pause&) = delete;
+  ~Pause() {
+    if (store_.alive()) {
+      take_over(*store_.anchor, detail::Purpose::resume);
+    }
+  }
+
+ private:
+  detail::StoreId store_;
+};
+
 class ResolverHost final : public Host {
  public:
   explicit ResolverHost(Resolver resolver) : resolver_(std::move(resolver)) {}
 
   Claim claim(const Module& /*module*/) const override { return Claim::shares; }
 
-  std::optional<Extern> resolve(Store& /*store*/, const Module& module,
-                                ImportIndex index) override {
+  std::optional<Extern> resolve(Store& store, const Module& module, ImportIndex index) override {
+    const Pause pause{Access::id(store)};
     return resolver_(module, import_of(module, index));
   }
 

@@ -70,15 +70,16 @@ const Module& StoreState::module_of(const rt::Instance& instance) const {
 void StoreState::note_if_jump(const Exception& exception) {
   const rt::Activation* const caller = context().stack.activation;
   const auto finds_jump = [&](const auto& test) { return test(exception); };
-  if ((open_jumps_.empty() || open_jumps_.back() != caller) &&
+  if (caller != nullptr && (open_jumps_.empty() || open_jumps_.back() != caller) &&
       std::ranges::any_of(jump_tests_, finds_jump)) {
     open_jumps_.push_back(caller);
     id_.anchor->seat.load()->is_undisturbed = false;
   }
 }
 
-bool StoreState::close_jump() {
-  if (open_jumps_.empty() || open_jumps_.back() != context().stack.activation) {
+bool StoreState::close_jump(const rt::Instance* caller) {
+  if (caller == nullptr || open_jumps_.empty() ||
+      open_jumps_.back() != context().stack.activation) {
     return false;
   }
   open_jumps_.pop_back();

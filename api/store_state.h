@@ -49,8 +49,9 @@ class StoreState {
   }
   // For an exception that a nested call has given to the host function that is running.
   void note_if_jump(const Exception& exception);
-  // For the end of a host function. Whether it has been given a jump.
-  bool close_jump();
+  // For the end of a host function. Whether it has been given a jump. One that the host has called,
+  // with no `caller`, leaves that to the host function around it.
+  bool close_jump(const rt::Instance* caller);
   // Whether the end of a host function needs a look at either that or the store being gone.
   bool needs_review() const { return is_abandoned_ || !open_jumps_.empty(); }
 

@@ -90,9 +90,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "exits": across(lambda size: each(size, lambda _local: "(br_if 0 (i32.load (local.get 0)))")),
     "stack": on_the_stack(lambda _size: ""),
     "stack-and-branches": on_the_stack(branches),
-    "idle-across-branches": across(
-        lambda size: each(size, lambda _local: sometimes(increment(1)))
-    ),
+    "idle-across-branches": across(lambda size: each(size, lambda _local: sometimes(increment(1)))),
 }
 
 
@@ -125,7 +123,9 @@ def main() -> None:
             times = []
             for size in SIZES:
                 file.write_text(module(shape, size))
-                runs = (milliseconds_to_compile(options.wasm_run, file) for _ in range(options.repeat))
+                runs = (
+                    milliseconds_to_compile(options.wasm_run, file) for _ in range(options.repeat)
+                )
                 times.append(min(runs))
             row = "".join(f"{time:10.1f}" for time in times)
             print(f"{shape:24}{row}{times[-1] / times[-2]:10.1f}", flush=True)

@@ -1,9 +1,9 @@
 // --timeout, which bounds the whole process.
 //
 // When the time is up, a guest that is running is interrupted, so that the report can say where it
-// was. If none is, as while the module is loaded, the process ends at once. It also
-// ends if the interruption has not done that soon after, as under --compile-all, or when a pipe
-// is too full for the report.
+// was. Before there is a store, as while the module is loaded, the process ends at once. It also
+// ends if the interruption has not done that soon after, as under --compile-all, or when a pipe is
+// too full for the report.
 #pragma once
 
 #include <backstop/store.h>

@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <memory>
+#include <unordered_map>
 
 namespace backstop::rt {
 namespace {
@@ -82,6 +83,19 @@ std::string spell_in_child(const std::string& symbol) {
   return text;
 }
 
+// A trace of unwinding asks for the same few names again and again.
+std::string spell_in_child_once(const std::string& symbol) {
+  constexpr size_t most_kept = 256;
+  static thread_local std::unordered_map<std::string, std::string> spellings;
+  if (const auto known = spellings.find(symbol); known != spellings.end()) {
+    return known->second;
+  }
+  if (spellings.size() == most_kept) {
+    spellings.clear();
+  }
+  return spellings[symbol] = spell_in_child(symbol);
+}
+
 }  // namespace
 
 std::string demangle(std::string_view name) {
@@ -90,7 +104,7 @@ std::string demangle(std::string_view name) {
   if (!symbol.starts_with("_Z")) {
     return symbol;
   }
-  const std::string text = may_explode(symbol) ? spell_in_child(symbol) : spell(symbol);
+  const std::string text = may_explode(symbol) ? spell_in_child_once(symbol) : spell(symbol);
   return text.empty() ? symbol : text;
 }
 

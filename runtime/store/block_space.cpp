@@ -23,7 +23,8 @@ uint64_t range_size(const Budget& budget) {
 
 }  // namespace
 
-BlockSpace::BlockSpace(Budget& budget) : budget_(budget), range_(commit_step, range_size(budget)) {
+BlockSpace::BlockSpace(Budget& budget)
+    : budget_(budget), range_({.least = commit_step, .wanted = range_size(budget)}) {
   // Host values here may hold the only pointers to memory from malloc.
   if (__lsan_register_root_region != nullptr) {
     __lsan_register_root_region(range_.base(), range_.size());

@@ -14,9 +14,8 @@ static_assert(page_size % Reservation::alignment == 0, "the first byte past a me
 
 }  // namespace
 
-MemoryStorage::MemoryStorage(uint64_t least_size, uint64_t max_size, bool wants_guard)
-    : reservation_(least_size, max_size, wants_guard ? std::optional{guarded_size} : std::nullopt),
-      is_guarded_(wants_guard && reservation_.size() == guarded_size) {
+MemoryStorage::MemoryStorage(const Reservation::Request& room)
+    : reservation_(room), is_guarded_(room.ideal && reservation_.size() == guarded_size) {
   if (!is_guarded_ && Reservation::is_crowded()) {
     // If this fails, each growth commits its own pages as usual.
     static_cast<void>(reservation_.commit_all());

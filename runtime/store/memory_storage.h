@@ -18,8 +18,8 @@ class MemoryStorage {
   // Any 32-bit address, plus any offset, plus the widest access.
   static constexpr uint64_t guarded_size = (uint64_t{8} << 30) + page_size;
 
-  // It is empty, with room for at least `least_size` bytes. Throws ResourceError.
-  MemoryStorage(uint64_t least_size, uint64_t max_size, bool wants_guard);
+  // It is empty. It has a guard if it gets `guarded_size` as its ideal. Throws ResourceError.
+  explicit MemoryStorage(const Reservation::Request& room);
 
   uint8_t* base() const { return reinterpret_cast<uint8_t*>(reservation_.base()); }
   uint64_t size() const { return size_; }

@@ -51,8 +51,11 @@ OwnedMemory::OwnedMemory(Store& store, const MemoryType& memory_type)
   const uint64_t reachable = std::min(most, store.budget().limit() / page_size);
   if (type.pages.minimum <= reachable) {
     const bool wants_guard = type.address_type == i32_type && store.options().guards_memories;
-    storage_ = std::make_shared<MemoryStorage>(type.pages.minimum * page_size,
-                                               reachable * page_size, wants_guard);
+    storage_ = std::make_shared<MemoryStorage>(Reservation::Request{
+        .least = type.pages.minimum * page_size,
+        .wanted = reachable * page_size,
+        .ideal = wants_guard ? std::optional{MemoryStorage::guarded_size} : std::nullopt,
+        .is_chosen = store.budget().limit() <= Reservation::process_limit() && reachable < most});
     base = storage_->base();
     is_guarded = storage_->is_guarded();
   }

@@ -73,19 +73,24 @@ constinit Pool pool;
 constinit std::atomic<uint64_t> reserved_bytes = 0;
 constinit std::atomic<uint64_t> reservation_count = 0;
 
-uint64_t size_of_address_space() {
+uint64_t limit_on(decltype(RLIMIT_AS) resource) {
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &limit);
+  getrlimit(resource, &limit);
+  return limit.rlim_cur;
+}
+
+// What reservations may share. A quarter of a limit stays for code, threads and malloc.
+uint64_t size_of_address_space() {
   // Stacks lie near its top.
   const auto stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  return std::min<uint64_t>(limit.rlim_cur, std::bit_ceil(stack));
+  return std::min<uint64_t>(limit_on(RLIMIT_AS) / 4 * 3, std::bit_ceil(stack));
 }
 
 // The most that the next reservation should take: with n stores, about 1/n of what is left.
 uint64_t fair_share() {
   const uint64_t total = size_of_address_space();
   const uint64_t left = total - std::min<uint64_t>(total, reserved_bytes);
-  // A store has about two, and the first memory leaves half for the rest of the process.
+  // A store has about two, and the first memory takes half.
   return left / (reservation_count + 3) * 2 / Reservation::alignment * Reservation::alignment;
 }
 
@@ -113,21 +118,28 @@ bool Reservation::is_crowded() {
   return reservation_count > most_at_ease;
 }
 
-Reservation::Reservation(uint64_t least, uint64_t wanted, std::optional<uint64_t> ideal)
-    : size_(round_up(ideal.value_or(wanted))) {
+uint64_t Reservation::process_limit() {
+  return std::min(limit_on(RLIMIT_AS), limit_on(RLIMIT_DATA));
+}
+
+Reservation::Reservation(const Request& request)
+    : size_(round_up(request.ideal.value_or(request.wanted))) {
   base_ = size_ == 0 ? nullptr : pool.take(size_);
-  if (base_ == nullptr && ideal && size_ <= fair_share()) {
+  if (base_ == nullptr && request.ideal && size_ <= fair_share()) {
     base_ = reserve(size_);
   }
   if (base_ == nullptr) {
-    reserve_share(round_up(std::max<uint64_t>(least, 1)), round_up(wanted));
+    const uint64_t wanted = round_up(request.wanted);
+    const bool takes_all = request.is_chosen && limit_on(RLIMIT_AS) != RLIM_INFINITY;
+    reserve_share(round_up(std::max<uint64_t>(request.least, 1)),
+                  takes_all ? wanted : std::min(wanted, fair_share()));
   }
   reserved_bytes += size_;
   ++reservation_count;
 }
 
 void Reservation::reserve_share(uint64_t least, uint64_t wanted) {
-  size_ = std::max(least, std::min(wanted, fair_share()));
+  size_ = std::max(least, wanted);
   if (is_crowded()) {
     // The system aligns large mappings to huge pages, and a gap would keep two from merging.
     constexpr uint64_t huge_page = uint64_t{2} << 20;

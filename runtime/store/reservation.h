@@ -25,9 +25,20 @@ class Reservation {
   // Whether there are so many that the system's limit on mappings comes into sight.
   static bool is_crowded();
 
+  // The lower of `ulimit -v` and `ulimit -d`, in bytes.
+  static uint64_t process_limit();
+
+  struct Request {
+    uint64_t least;
+    uint64_t wanted;
+    std::optional<uint64_t> ideal = std::nullopt;
+    // The host has named `wanted`, so under `ulimit -v` it has planned for that much.
+    bool is_chosen = false;
+  };
+
   // Takes `ideal` bytes, if given, or else `wanted` or fewer: as its share and the system allow.
   // Throws ResourceError unless it gets `least`.
-  Reservation(uint64_t least, uint64_t wanted, std::optional<uint64_t> ideal = std::nullopt);
+  explicit Reservation(const Request& request);
   ~Reservation();
   Reservation(const Reservation&) = delete;
   Reservation& operator=(const Reservation&) = delete;

@@ -32,6 +32,14 @@ uint64_t effective_max_stack(std::optional<uint64_t> requested) {
   return std::min(requested.value_or(StoreOptions::default_max_stack), largest_max_stack);
 }
 
+// That room is writable from the start, so under a limit on the process it would be at the cost of
+// memories.
+uint64_t slot_bytes_for(uint64_t max_stack) {
+  constexpr uint64_t parts_of_limit = 64;
+  return std::clamp(Reservation::process_limit() / parts_of_limit, max_stack,
+                    max_stack * slot_bytes_per_stack_byte);
+}
+
 struct HostFunction {
   FunctionInstance function;
   std::shared_ptr<void> closure;
@@ -50,7 +58,8 @@ struct ScratchException {
 }  // namespace
 
 struct Store::Entities {
-  explicit Entities(uint64_t max_stack) : slots(max_stack, max_stack * slot_bytes_per_stack_byte) {
+  explicit Entities(uint64_t max_stack)
+      : slots({.least = max_stack, .wanted = slot_bytes_for(max_stack)}) {
     if (!slots.commit_all()) {
       throw ResourceError{"the system refused the memory for the interpreter's stack"};
     }
@@ -122,8 +131,8 @@ void Store::charge_for_record(uint64_t bytes) {
   if (record_bytes_ >= free_record_bytes) {
     if (!heap_.make_room(bytes)) {
       throw ResourceError{fmt::format(
-          "the memory limit of {} bytes leaves no room for another host function, tag, global, "
-          "table or memory; each lasts as long as its store",
+          "the memory limit of {} bytes leaves no room for another host function, tag or "
+          "global; each lasts as long as its store",
           budget_.limit())};
     }
     budget_.charge(bytes);
@@ -157,12 +166,10 @@ GlobalInstance& Store::add_global(const GlobalType& type, std::span<const Slot> 
 }
 
 MemoryInstance& Store::add_memory(const MemoryType& type) {
-  charge_for_record(sizeof(OwnedMemory));
   return entities_->memories.emplace_front(*this, type);
 }
 
 TableInstance& Store::add_table(const TableType& type, Reference initial) {
-  charge_for_record(sizeof(OwnedTable));
   entities_->retain_type(type.element_type);
   return entities_->tables.emplace_front(*this, type, initial);
 }

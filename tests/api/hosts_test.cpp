@@ -104,10 +104,12 @@ TEST_P(Hosts, ATrapIsDescribedAfterTheLastExceptionWasCollected) {
 TEST_P(Hosts, ALongjmpThatAHostSwallowsIsATrap) {
   enum class Reaction { returns, rethrows, traps };
   Reaction reaction{};
+  const auto log = Func{store, [] {}}.typed<void()>();
   linker.define("host", "call_back", [&](Caller& caller) -> Result<> {
     try {
       caller.instance().func<void()>("jump")();
     } catch (const std::exception&) {
+      log();
       if (reaction == Reaction::rethrows) {
         throw;
       }

@@ -245,6 +245,10 @@ TEST_P(Running, ARefusalByTheSystemFailsGrowthOrInstantiation) {
   expect_output(under("-d 1000000", "60000"), "-1\n");
   expect_output(under("-v 1000000", "4000"), "1\n");
   expect_output(under("-v 1000000", "60000"), "-1\n");
+  expect_output(under("-d 60000", "100"), "1\n");
+  expect_output(
+      limited("-v 2097152", {"--max-memory=1500M", "--invoke=grow", data("library.wat"), "20000"}),
+      "1\n");
   expect_failure(limited("-v 1000000", {"--invoke=f", folder.write("large.wat", large_memory)}), 1,
                  "address space (see ulimit -v)");
 }

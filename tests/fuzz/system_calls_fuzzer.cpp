@@ -37,10 +37,8 @@ const Engine& engine() {
 
 // WASI's come first.
 const std::vector<Binding>& functions() {
-  using namespace emscripten;
   static const std::vector<Binding>& all =
-      wasi::join({wasi::preview1_functions(), calendar_calls(), descriptor_calls(), mapping_calls(),
-                  package_calls(), path_calls(), polling_calls()});
+      wasi::join({wasi::preview1_functions(), emscripten::system_calls()});
   return all;
 }
 
@@ -51,6 +49,9 @@ bool is_wasi(size_t function) {
 std::string_view type_of(Passing passing, Width width) {
   if (passing == Passing::none) {
     return "";
+  }
+  if (passing == Passing::f32 || passing == Passing::f64) {
+    return passing == Passing::f32 ? "f32" : "f64";
   }
   const bool is_wide =
       passing == Passing::i64 || (passing == Passing::word && width == Width::bits64);
@@ -132,12 +133,21 @@ class Streams {
   posix::UniqueFd other_end_;
 };
 
+Value value_of(std::string_view type, uint64_t bits) {
+  if (type == "f32") {
+    return Value{static_cast<float>(static_cast<int64_t>(bits))};
+  }
+  if (type == "f64") {
+    return Value{static_cast<double>(static_cast<int64_t>(bits))};
+  }
+  return type == "i64" ? Value{bits} : Value{static_cast<uint32_t>(bits)};
+}
+
 void make_call(Linker& linker, size_t function, Width width, Arguments& arguments) {
   std::vector<Value> values;
   for (const Passing passing : functions()[function].parameters) {
     const uint64_t bits = arguments.next(passing, is_wasi(function));
-    values.push_back(type_of(passing, width) == "i64" ? Value{bits}
-                                                      : Value{static_cast<uint32_t>(bits)});
+    values.push_back(value_of(type_of(passing, width), bits));
   }
   const auto result = linker.instantiate(caller_of(function, width)).func("call").try_call(values);
   if (!result && result.failure().error()) {

@@ -24,7 +24,9 @@ def listing(file: Path, kind: str, options: list[str]) -> str:
     # Functions are compiled on all cores, in any order.
     functions = sorted(re.split(r"^(?=function \d)", result.err, flags=re.MULTILINE))
     text = "".join(each for each in functions if "(_start)" not in each.partition("\n")[0])
-    text = ENCODING.sub(lambda match: "  ; " if match[0].endswith("| ") else "", PADDING.sub("", text))
+    text = ENCODING.sub(
+        lambda match: "  ; " if match[0].endswith("| ") else "", PADDING.sub("", text)
+    )
     return "".join(f";; {line}".rstrip() + "\n" for line in text.splitlines())
 
 

@@ -77,6 +77,17 @@ TEST_P(OneStore, GivesRacingCallsTheirOwnResultOrATrap) {
   EXPECT_EQ(sum(1, 2, 3), 6);
 }
 
+TEST_P(OneStore, LetsAnotherThreadWorkForAResolver) {
+  Linker linker{store};
+  linker.add_resolver([&](const Module& /*module*/, const Import& /*import*/) {
+    std::optional<Extern> made;
+    std::thread{[&] { made = Func{store, [] { return 7; }}; }}.join();
+    return made;
+  });
+  const Module module = load(R"((func (export "seven") (import "host" "seven") (result i32)))");
+  EXPECT_EQ(linker.instantiate(module).func<int32_t()>("seven")(), 7);
+}
+
 TEST_P(OneStore, LetsAnotherThreadWorkForAHostFunction) {
   const Table table = guest.table("table");
   call_back = [&] { std::thread{[&] { table.set(0, Ref::host(store, 5)); }}.join(); };

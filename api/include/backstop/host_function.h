@@ -31,11 +31,12 @@ enum class HostOutcome : std::uint32_t { returned, threw, aborted };
 /// Records `failure` in the store, to be propagated when the host function returns.
 HostOutcome fail_host_call(const StoreId& store, const Failure& failure);
 
-/// The same for the C++ exception that is being handled.
-rt::Outcome fail_with_current_exception(const StoreId& store) noexcept;
+/// The same for the C++ exception that is being handled. `caller` is null if that is the host.
+rt::Outcome fail_with_current_exception(const StoreId& store, const rt::Instance* caller) noexcept;
 
 /// For a host function that returns to find its `seat` disturbed.
-rt::Outcome review_host_call(const StoreId& store, Seat& seat, HostOutcome outcome) noexcept;
+rt::Outcome review_host_call(const StoreId& store, const rt::Instance* caller, Seat& seat,
+                             HostOutcome outcome) noexcept;
 
 /// The body of a host function, owned by its store.
 class HostFunction {
@@ -77,11 +78,11 @@ class HostFunction {
       const HostOutcome outcome = static_cast<Body*>(body)->call(caller, store, body->slots_);
       occupy(seat);
       if (!seat.is_undisturbed.load(std::memory_order_relaxed)) [[unlikely]] {
-        return review_host_call(store, seat, outcome);
+        return review_host_call(store, instance, seat, outcome);
       }
       return static_cast<rt::Outcome>(outcome);
     } catch (...) {
-      return fail_with_current_exception(store);
+      return fail_with_current_exception(store, instance);
     }
   }
 

@@ -30,7 +30,8 @@ struct StoreLimits {
   /// Bytes in all memories, tables, structs, arrays and kept exceptions together. Past their first
   /// MiB, the host's functions, tags and globals count too.
   std::uint64_t max_memory = unlimited;
-  /// Bytes of stack for guest frames. The calling thread's own stack is always a limit too.
+  /// Bytes of stack for guest frames. The calling thread's own stack is always a limit too. The
+  /// interpreter's frames are larger, and may take eight times as much.
   std::uint64_t max_stack = default_max_stack;
   /// Collects garbage at every allocation. Very slow: for tests.
   bool collect_at_every_allocation = false;
@@ -59,7 +60,8 @@ class Interrupter {
 };
 
 /// An isolated world of instances. One thread at a time may use a store and its handles; a second
-/// gets a `Trap` from a call, and `UsageError` from anything else that would change the store.
+/// gets a `Trap` from a call. Anything else that would change the store is a `UsageError`, unless
+/// the first thread is inside a host function or a resolver.
 class Store {
  public:
   /// An empty store whose modules must come from `engine`.
