@@ -131,8 +131,8 @@ void Store::charge_for_record(uint64_t bytes) {
   if (record_bytes_ >= free_record_bytes) {
     if (!heap_.make_room(bytes)) {
       throw ResourceError{fmt::format(
-          "the memory limit of {} bytes leaves no room for another host function, tag or "
-          "global; each lasts as long as its store",
+          "the memory limit of {} bytes leaves no room for another host function, tag, global, "
+          "table or memory; each lasts as long as its store",
           budget_.limit())};
     }
     budget_.charge(bytes);
@@ -165,13 +165,28 @@ GlobalInstance& Store::add_global(const GlobalType& type, std::span<const Slot> 
   return added.global;
 }
 
+// For an entity that may be refused itself, and must then cost nothing.
+template <typename Owned, typename... Arguments>
+Owned& Store::add_record(std::forward_list<Owned>& list, const Arguments&... arguments) {
+  const uint64_t recorded = record_bytes_;
+  charge_for_record(sizeof(Owned));
+  const uint64_t charged = recorded < free_record_bytes ? 0 : record_bytes_ - recorded;
+  try {
+    return list.emplace_front(*this, arguments...);
+  } catch (...) {
+    budget_.refund(charged);
+    record_bytes_ = recorded;
+    throw;
+  }
+}
+
 MemoryInstance& Store::add_memory(const MemoryType& type) {
-  return entities_->memories.emplace_front(*this, type);
+  return add_record(entities_->memories, type);
 }
 
 TableInstance& Store::add_table(const TableType& type, Reference initial) {
   entities_->retain_type(type.element_type);
-  return entities_->tables.emplace_front(*this, type, initial);
+  return add_record(entities_->tables, type, initial);
 }
 
 std::optional<uint64_t> Store::grow(MemoryInstance& memory, uint64_t pages) noexcept {

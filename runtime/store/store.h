@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <forward_list>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -98,6 +99,8 @@ class Store {
   struct Entities;
 
   void charge_for_record(uint64_t bytes);
+  template <typename Owned, typename... Arguments>
+  Owned& add_record(std::forward_list<Owned>& list, const Arguments&... arguments);
 
   Context context_;
   StoreOptions options_;
