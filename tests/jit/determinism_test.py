@@ -1,9 +1,18 @@
 """The compiler's output depends on nothing but the module."""
 
+import re
+from pathlib import Path
+
 from scripts.lib import libraries
 from scripts.lib.cache import ROOT
 from scripts.lib.toolchain import Encoding, Target, build
 from tests.support.guest_case import GuestCase, wasm_run
+
+
+def listings(module: Path) -> list[str]:
+    """One for each function. They are sorted, since several threads compile."""
+    dump = wasm_run("jit", "--compile-all", "--dump=asm", module).err
+    return sorted(re.split(r"(?m)^(?=function )", dump))
 
 
 class Determinism(GuestCase):
@@ -11,11 +20,9 @@ class Determinism(GuestCase):
         # A listing shows the bytes before addresses are filled in.
         guests = ROOT / "tests/guests"
         program = libraries.program_with(guests / "lua_host.c", libraries.lua())
-        script = (guests / "lua_errors.lua").read_text()
         for encoding in (Encoding.LEGACY, Encoding.EXNREF, Encoding.INVOKE):
             with self.subTest(encoding=encoding):
                 module = build(program, Target(encoding, flags=("-O2",)))
-                first, second = (wasm_run("jit", "--dump=asm", module, stdin=script) for _ in "ab")
-                self.assertEqual(first.status, 0)
-                self.assertGreater(first.err.count("\nfunction "), 100)
+                first, second = (listings(module) for _ in "ab")
+                self.assertGreater(len(first), 100)
                 self.assertTrue(first == second, "the listings differ")
