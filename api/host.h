@@ -35,6 +35,13 @@ class Host {
 
   virtual std::optional<Extern> resolve(Store& store, const Module& module, ImportIndex index) = 0;
 
+  // For an import that nothing else provides: a function that fails when it is called, if the
+  // module is likely to get by with that.
+  virtual std::optional<Func> stand_in(Store& /*store*/, const Module& /*module*/,
+                                       ImportIndex /*index*/) {
+    return std::nullopt;
+  }
+
   // After the start function.
   virtual void adopt(const Instance& /*instance*/) {}
 

@@ -39,6 +39,20 @@ Module derive(const Module& module, const std::string& key, const Derivation& de
 // such note, and the modules derived from it share it. Thread-safe.
 const std::any& note_on(const Module& module, const std::function<std::any()>& find);
 
+// Counts memory that a host keeps for a guest against the `max_memory` of its store. Once the store
+// is gone it refuses nothing.
+class Account {
+ public:
+  explicit Account(const Store& store);
+
+  bool try_charge(uint64_t bytes) const;
+  void refund(uint64_t bytes) const;
+  uint64_t room() const;
+
+ private:
+  detail::StoreId store_;
+};
+
 // A host function that reads and writes its slots itself.
 Func make_func(Store& store, const FuncType& type, std::unique_ptr<detail::HostFunction> body);
 

@@ -13,6 +13,7 @@
 #include "api/internal.h"
 #include "api/module_state.h"
 #include "api/store_state.h"
+#include "runtime/exec/import_matching.h"
 #include "runtime/exec/instantiate.h"
 
 namespace backstop {
@@ -141,26 +142,60 @@ std::string explain(const Host* host, const Module& module, std::span<const Impo
   return lines.empty() ? "" : "\n" + lines;
 }
 
-Instance link(const LinkerState& linker, const Host* host, const Module& module) {
-  state_of(linker.store).remember(module);
+struct Resolution {
   std::vector<std::optional<rt::External>> imports;
+  // Those that nothing provides, whether or not they have stand-ins.
   std::vector<ImportIndex> missing;
-  while (imports.size() < module.imports().size()) {
-    const ImportIndex index{imports.size()};
-    if (!imports.emplace_back(resolve(linker, host, module, index))) {
-      missing.push_back(index);
+};
+
+// Either every missing import gets a stand-in or none does, so that a refusal names them all.
+void add_stand_ins(const LinkerState& linker, Host& host, const Module& module,
+                   Resolution& resolution) {
+  std::vector<std::optional<rt::External>> imports = resolution.imports;
+  for (const ImportIndex index : resolution.missing) {
+    const std::optional<Func> stand_in =
+        host.stand_in(state_of(linker.store).owner(), module, index);
+    if (!stand_in) {
+      return;
+    }
+    imports[rt::raw(index)] = unwrap(state_of(linker.store), *stand_in);
+  }
+  resolution.imports = std::move(imports);
+}
+
+Resolution resolve_all(const LinkerState& linker, Host* host, const Module& module) {
+  state_of(linker.store).remember(module);
+  Resolution resolution;
+  while (resolution.imports.size() < module.imports().size()) {
+    const ImportIndex index{resolution.imports.size()};
+    if (!resolution.imports.emplace_back(resolve(linker, host, module, index))) {
+      resolution.missing.push_back(index);
     }
   }
+  if (host != nullptr) {
+    add_stand_ins(linker, *host, module, resolution);
+  }
+  return resolution;
+}
 
+void require_same_engine(const Store& store, const Module& module) {
+  if (Access::state(Access::state(module)->engine()) != Access::state(store.engine())) {
+    throw UsageError{"the module and the store belong to different engines"};
+  }
+}
+
+Instance link(const LinkerState& linker, Host* host, const Module& module) {
+  const Resolution resolution = resolve_all(linker, host, module);
   const detail::StoreId store = linker.store;
   detail::StoreState& state = state_of(store);
   rt::Instantiation result{};
   try {
     result = detail::acquire([&] {
-      return rt::instantiate(state.runtime(), Access::state(module)->executable(), imports);
+      return rt::instantiate(state.runtime(), Access::state(module)->executable(),
+                             resolution.imports);
     });
   } catch (const rt::LinkError& error) {
-    throw LinkError{error.what() + explain(host, module, missing)};
+    throw LinkError{error.what() + explain(host, module, resolution.missing)};
   }
   if (result.outcome != rt::Outcome::returned) {
     note_failure(state, result.outcome);
@@ -206,10 +241,26 @@ void Linker::trap_unknown_imports() {
   state_->traps_unknown_imports = true;
 }
 
-Instance Linker::instantiate(const Module& module) {
-  if (Access::state(Access::state(module)->engine()) != Access::state(store().engine())) {
-    throw UsageError{"the module and the store belong to different engines"};
+std::vector<Import> Linker::check(const Module& module) {
+  require_same_engine(store(), module);
+  const detail::Turn turn{state_->store};
+  Host* const host = choose_host(*state_, module);
+  const Module prepared = host == nullptr ? module : host->prepare(module);
+  const Resolution resolution = resolve_all(*state_, host, prepared);
+  try {
+    rt::check_imports(internal::runtime_of(prepared), resolution.imports);
+  } catch (const rt::LinkError& error) {
+    throw LinkError{error.what() + explain(host, prepared, resolution.missing)};
   }
+  std::vector<Import> missing;
+  for (const ImportIndex index : resolution.missing) {
+    missing.push_back(import_of(prepared, index));
+  }
+  return missing;
+}
+
+Instance Linker::instantiate(const Module& module) {
+  require_same_engine(store(), module);
   const detail::Turn turn{state_->store};
   Host* const host = choose_host(*state_, module);
   if (host == nullptr) {

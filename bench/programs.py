@@ -62,6 +62,11 @@ def sqlite_without_files() -> Program:
     return dataclasses.replace(sqlite, compile_flags=(*sqlite.compile_flags, "-DSQLITE_OS_OTHER"))
 
 
+def _small_files(encoding: Encoding, _glue: bool) -> Path:
+    # The standalone form cannot open files.
+    return compiled(GUESTS / "small_files.c")(encoding, encoding is not Encoding.NATIVE)
+
+
 def assemble_trees(_encoding: Encoding, _glue: bool) -> Path:
     source = GUESTS / "trees.wat"
     assembler = installed("binaryen/bin/wasm-as")
@@ -143,6 +148,11 @@ SETS = [
             _yosys("yosys-compile", arguments=("-V",), others=("cranelift",), compile_all=True),
         ],
         shows_memory=True,
+    ),
+    BenchmarkSet(
+        "files",
+        [Benchmark("small-files", _small_files, rounds=100_000, others=("native", "node"))],
+        encodings=(Encoding.INVOKE,),
     ),
     BenchmarkSet(
         "gc",

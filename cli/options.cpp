@@ -17,7 +17,7 @@ namespace backstop::cli {
 namespace {
 
 constexpr const char* footer =
-    R"(MODULE is a .wasm or .wat file, or the .js that emcc wrote beside its .wasm.
+    R"(MODULE is a .wasm or .wat file, or the script that emcc wrote.
 Everything after MODULE goes to the guest.
 
 The exit status is the guest's own, or else:
@@ -122,6 +122,12 @@ void add_running_options(CLI::App& app, Options& options) {
       "Call this export with the guest arguments; print its results");
   invoke->option_text("NAME");
   app.add_flag("--check", options.check, "Validate the module, and do not run it");
+  app.add_flag("--check-link", options.check_link,
+               "Say whether it would link and what is missing; do not run it");
+  app.add_option_function<std::string>(
+         "--argv0", [&](const std::string& name) { options.argv0 = name; },
+         "The guest's own name (default: MODULE)")
+      ->option_text("NAME");
   app.add_flag("--trap-unknown-imports", options.trap_unknown_imports,
                "Let missing functions link, and trap when called");
   app.add_flag("--compile-all", options.engine.compile_all,
@@ -131,12 +137,16 @@ void add_running_options(CLI::App& app, Options& options) {
 void add_sandbox_options(CLI::App& app, Options& options) {
   app.option_defaults()->group("What the guest may use");
   WasiOptions& wasi = options.wasi;
+  app.add_flag("-A,--allow-all", wasi.allow_all,
+               "Trust the guest with all that node would give it");
   add_repeated(
       app, "--dir", "HOST[::GUEST]", "Grant a directory, under the name GUEST",
       [&](const std::string& text) { wasi.directories.push_back(parse_grant(text, false)); });
   add_repeated(
       app, "--dir-ro", "HOST[::GUEST]", "Grant a directory for reading only",
       [&](const std::string& text) { wasi.directories.push_back(parse_grant(text, true)); });
+  app.add_option("--cwd", wasi.working_directory, "Start the guest in this directory of its own")
+      ->option_text("DIR");
   add_repeated(app, "--env", "NAME[=VALUE]", "Set a variable, or pass on the host's",
                [&](const std::string& text) { set_variable(wasi.environment, text); });
   add_timeout(app, options);
@@ -180,6 +190,7 @@ void take_operands(Options& options, std::span<const std::string> rest) {
   options.module = rest.front();
   options.guest_arguments.assign(rest.begin() + 1, rest.end());
   options.wasi.arguments.assign(rest.begin(), options.invoke ? rest.begin() + 1 : rest.end());
+  options.wasi.arguments.front() = options.argv0.value_or(options.module);
 }
 
 }  // namespace

@@ -19,8 +19,10 @@ struct Options {
   std::string module;
   std::vector<std::string> guest_arguments;
   std::optional<std::string> invoke;
+  std::optional<std::string> argv0;
   std::optional<Seconds> timeout;
   bool check = false;
+  bool check_link = false;
   bool trap_unknown_imports = false;
   bool stats = false;
 

@@ -7,12 +7,11 @@
 #include <algorithm>
 #include <chrono>
 #include <optional>
-#include <thread>
 
+#include "cli/hints.h"
 #include "cli/invoke.h"
 #include "cli/report.h"
 #include "cli/status.h"
-#include "cli/termination.h"
 #include "cli/watchdog.h"
 
 namespace backstop::cli {
@@ -53,11 +52,6 @@ Emscripten add_host(Linker& linker, const Module& module, const WasiOptions& opt
   }
 }
 
-// Only Emscripten's system calls make them. Other guests are spared the cost of a thread.
-bool may_have_private_files(const Module& module) {
-  return std::ranges::count(module.imports(), "env", &Import::module) != 0;
-}
-
 // One guest, from linking to the report on how it ended.
 class Session {
  public:
@@ -79,12 +73,21 @@ class Session {
       return timed(timings.run, [&] { return enter(*instance_, arguments); });
     });
     const int status = result ? result.value() : conclude(result.failure());
-    const bool has_failed = status != status::success && status != WasiOptions::broken_pipe_status;
-    if (const auto path = host_.wasi().denied_path(); path && has_failed) {
-      report(fmt::format("the guest was denied \"{}\"; --dir grants access to a directory",
-                         printable(*path)));
+    if (status != status::success && status != WasiOptions::broken_pipe_status) {
+      suggest_grant(module_, options_.wasi, host_.wasi());
     }
+    report_unsaved_files(host_.unsaved_files(), options_.wasi);
     return status;
+  }
+
+  int check_link() {
+    const std::vector<Import> missing = linker_.check(module_);
+    fmt::print("{} links{}\n", printable(options_.module),
+               missing.empty() ? "" : ", but fails if it calls any of these missing imports:");
+    for (const Import& import : missing) {
+      fmt::print("  {}.{}\n", printable(import.module), printable(import.name));
+    }
+    return status::success;
   }
 
  private:
@@ -156,15 +159,12 @@ int run(const Options& options) {
   const Module module = timed(timings.load, [&] { return load_program(engine, options.module); });
 
   int status = status::success;
-  if (!options.check) {
+  if (!options.check || options.check_link) {
     const std::vector<Value> arguments =
         options.invoke ? parse_arguments(module, *options.invoke, options.guest_arguments)
                        : std::vector<Value>{};
-    std::optional<TerminationGuard> guard;
-    if (may_have_private_files(module)) {
-      guard.emplace();
-    }
-    status = Session{options, engine, module}.run(arguments, watchdog, timings);
+    Session session{options, engine, module};
+    status = options.check_link ? session.check_link() : session.run(arguments, watchdog, timings);
   }
   if (options.stats) {
     report_statistics(engine.statistics(), timings);

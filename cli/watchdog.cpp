@@ -1,6 +1,5 @@
 #include "cli/watchdog.h"
 
-#include <backstop/private_files.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <unistd.h>
@@ -32,7 +31,6 @@ bool sleep_for(Seconds time, const std::stop_token& stop) {
 
 // The other thread may be stuck in a write to stderr, and hold the lock of stdio.
 [[noreturn]] void end_process(Seconds timeout) {
-  abandon_private_files();
   const std::string message = fmt::format("wasm-run: {}\n", describe_timeout(timeout));
   if (pollfd stream{STDERR_FILENO, POLLOUT, 0};
       poll(&stream, 1, 0) == 1 && stream.revents == POLLOUT) {

@@ -5,7 +5,8 @@ backstop_add_folder(emscripten/program USES emscripten/include api
   LINK fmt::fmt nlohmann_json::nlohmann_json)
 backstop_add_folder(emscripten/control USES emscripten/program LINK fmt::fmt)
 backstop_add_folder(emscripten/system USES emscripten/program wasi/guest LINK fmt::fmt)
+backstop_add_folder(emscripten/dylink USES emscripten/system LINK fmt::fmt)
 backstop_add_folder(emscripten/report USES emscripten/program LINK fmt::fmt)
-backstop_add_folder(emscripten USES emscripten/control emscripten/system emscripten/report wasi
+backstop_add_folder(emscripten USES emscripten/control emscripten/dylink emscripten/report wasi
   LINK fmt::fmt)
 backstop_add_layer(emscripten wasi)

@@ -14,31 +14,58 @@ Module load_program(const Engine& engine, const std::string& path) {
 }
 
 Emscripten add_emscripten(Linker& linker, const Module& module, WasiOptions options) {
-  const Wasi wasi{std::move(options)};
-  internal::add_host(linker,
-                     std::make_unique<emscripten::Host>(module, detail::Access::state(wasi)));
-  return Emscripten{wasi};
+  Emscripten guest{Wasi{std::move(options)}};
+  auto host = std::make_unique<emscripten::Host>(linker.store(), module,
+                                                 detail::Access::state(guest.wasi_));
+  guest.system_ = host->system();
+  guest.loader_ = host->loader();
+  internal::add_host(linker, std::move(host));
+  return guest;
+}
+
+void Emscripten::run_constructors(const Instance& instance) const {
+  emscripten::run_constructors(instance);
+  if (loader_) {
+    loader_->run_constructors();
+  }
 }
 
 void Emscripten::initialize(const Instance& instance) const {
   if (emscripten::leaves_constructors_to_host(emscripten::module_of(instance))) {
-    emscripten::run_constructors(instance);
+    run_constructors(instance);
   } else {
     initialize_reactor(instance);
   }
 }
 
-int Emscripten::run(const Instance& instance) const {
+int Emscripten::run_to_exit(const Instance& instance) const {
   if (emscripten::find_function(instance, {"_start"}, "v")) {
     return run_command(instance);
   }
+  if (!emscripten::find_main(emscripten::module_of(instance)) &&
+      !(system_ && system_->has_script)) {
+    throw LinkError{"the module is not a program: it exports neither _start nor main(argc, argv)"};
+  }
   try {
-    const int status = emscripten::run_main(instance, detail::Access::state(wasi_)->arguments());
+    run_constructors(instance);
+    const int status = emscripten::run_main(instance, *detail::Access::state(wasi_));
     emscripten::run_exit_handlers(instance);
     return status;
   } catch (const Exit& exit) {
     return exit.status();
   }
+}
+
+int Emscripten::run(const Instance& instance) const {
+  const Result<int> status = attempt([&] { return run_to_exit(instance); });
+  if (system_ && internal::is_alive(instance)) {
+    emscripten::close_mappings(system_->mappings);
+  }
+  return status.value();
+}
+
+std::vector<std::string> Emscripten::unsaved_files() const {
+  return system_ ? system_->files.tree().unsaved_files() : std::vector<std::string>{};
 }
 
 }  // namespace backstop

@@ -7,10 +7,9 @@
 
 #include "api/internal.h"
 #include "emscripten/control/substitutes.h"
-#include "emscripten/imports.h"
+#include "emscripten/dylink/calls.h"
 #include "emscripten/program/abi.h"
 #include "emscripten/program/minified.h"
-#include "emscripten/program/refusals.h"
 #include "emscripten/program/stack_pointer.h"
 #include "emscripten/report/thrown_object.h"
 
@@ -21,27 +20,34 @@ bool is_same(const Module& one, const Module& other) {
   return &internal::runtime_of(one) == &internal::runtime_of(other);
 }
 
-std::optional<rt::Module> with_wasm_bodies(const rt::Module& module) {
-  std::vector<Substitution> work;
-  for (const rt::Import& import : module.imports) {
-    const Provision provision = provision_of(module, import);
-    if (const auto* body = std::get_if<WasmBody>(&provision)) {
-      work.push_back({rt::FunctionIndex{import.index}, body->write});
-    }
-  }
-  return work.empty() ? std::nullopt : std::optional{with_substitutes(module, work)};
+// A library whose only indirect calls go through invoke_* does not import the table.
+rt::Module with_table(const rt::Module& module) {
+  rt::ModuleEditor editor{module};
+  editor.add_table_import(std::string{env_module}, "__indirect_function_table");
+  return std::move(editor).finish();
 }
 
-Module adapt(const Program& program) {
-  if (is_from_emscripten(program.code())) {
-    refuse_foreign_abi(program.code());
-  }
-  return internal::derive(program.module(), "substitutes", with_wasm_bodies);
+Instance instantiate_side_module(Store& store, const std::shared_ptr<Loader>& loader,
+                                 Library& library) {
+  Linker linker{store};
+  internal::add_host(linker, std::make_unique<Host>(loader, library));
+  return linker.instantiate(library.module);
 }
 
-Provision provision_at(const Module& module, internal::ImportIndex index) {
-  const rt::Module& code = internal::runtime_of(module);
-  return provision_of(code, code.imports[rt::raw(index)]);
+std::shared_ptr<System> make_system(const Store& store, const Program& program,
+                                    const std::shared_ptr<wasi::Process>& process) {
+  if (!is_from_emscripten(program.code())) {
+    process->require_working_directory();
+    return nullptr;
+  }
+  return std::make_shared<System>(store, process, program);
+}
+
+std::shared_ptr<Loader> make_loader(const Program& program, const std::shared_ptr<System>& system) {
+  if (find_dylink_section(program.code()) == nullptr) {
+    return nullptr;
+  }
+  return std::make_shared<Loader>(program, system, instantiate_side_module);
 }
 
 std::string explain_minified(const Script* script) {
@@ -60,11 +66,59 @@ std::string explain_minified(const Script* script) {
 
 }  // namespace
 
-Host::Host(const Module& loaded, const std::shared_ptr<wasi::Process>& process)
-    : wasi::Host(process), loaded_(loaded), program_(loaded), adapted_(adapt(program_)) {
-  if (is_from_emscripten(program_.code())) {
-    system_ = std::make_shared<System>(process, program_);
+Host::Host(const Store& store, const Module& loaded, const std::shared_ptr<wasi::Process>& process)
+    : wasi::Host(process),
+      loaded_(loaded),
+      program_(loaded),
+      system_(make_system(store, program_, process)),
+      loader_(make_loader(program_, system_)),
+      library_(loader_ ? &loader_->main() : nullptr),
+      adapted_(adapt()) {}
+
+Host::Host(const std::shared_ptr<Loader>& loader, Library& side_module)
+    : wasi::Host(loader->system()->process),
+      loaded_(side_module.module),
+      program_(loaded_),
+      system_(loader->system()),
+      loader_(loader),
+      library_(&side_module),
+      adapted_(adapt()) {}
+
+// The result is kept with the module. That is sound, since a main module sees no other module yet,
+// and a side module is loaded anew for each guest.
+Module Host::adapt() const {
+  return internal::derive(program_.module(), "substitutes", [this](const rt::Module& module) {
+    const bool needs_table = loader_ && module.tables.empty() && imports_any(module, "invoke_*");
+    return needs_table ? with_wasm_bodies(with_table(module)) : with_wasm_bodies(module);
+  });
+}
+
+std::optional<rt::Module> Host::with_wasm_bodies(const rt::Module& module) const {
+  const auto is_defined = [this](std::string_view symbol) {
+    return loader_ && loader_->defines(*library_, symbol);
+  };
+  const Release& release = system_ ? system_->release : program_.release();
+  std::vector<Substitution> work;
+  for (const rt::Import& import : module.imports) {
+    const bool is_symbol = import.module == env_module;
+    if (import.kind != rt::ExternalKind::function || (is_symbol && is_defined(import.name))) {
+      continue;
+    }
+    const rt::FunctionIndex function{import.index};
+    const Provision provision = provision_of(module, release, import);
+    if (const auto* body = std::get_if<WasmBody>(&provision)) {
+      work.push_back({function, body->write});
+    } else if (loader_ && is_symbol && std::holds_alternative<Refusal>(provision)) {
+      work.push_back({function, late_call_writer(import)});
+    }
   }
+  return work.empty() ? std::nullopt : std::optional{with_substitutes(module, work, is_defined)};
+}
+
+Provision Host::provision_at(const Module& module, internal::ImportIndex index) const {
+  const rt::Module& code = internal::runtime_of(module);
+  return provision_of(code, system_ ? system_->release : program_.release(),
+                      code.imports[rt::raw(index)]);
 }
 
 Host::Claim Host::claim(const Module& module) const {
@@ -78,15 +132,46 @@ Module Host::prepare(const Module& module) {
 std::optional<Extern> Host::resolve(Store& store, const Module& module,
                                     internal::ImportIndex index) {
   const Import& import = import_of(module, index);
+  const bool is_linked = loader_ && is_same(module, adapted_);
+  if (std::optional<Extern> found =
+          is_linked ? loader_->resolve(store, *library_, import) : std::nullopt) {
+    return found;
+  }
   const Provision provision = provision_at(module, index);
   if (const auto* fresh = std::get_if<Fresh>(&provision)) {
-    return system_ || fresh->is_for_any_toolchain ? fresh->make(store, import) : std::nullopt;
+    const auto make = [&] {
+      return system_ || fresh->is_for_any_toolchain ? fresh->make(store, import) : std::nullopt;
+    };
+    return is_linked && fresh->is_shared ? loader_->share(import.name, make) : make();
   }
   if (const auto* function = std::get_if<HostFunction>(&provision); function && system_) {
-    system_->has_early_stat |= matches("__syscall_open __syscall_fstatat64", import.name);
     return wasi::link<SystemCall>(store, function->bindings, import, system_);
   }
+  if (const auto* function = std::get_if<LoaderFunction>(&provision); function && is_linked) {
+    return wasi::link<LoaderCall>(store, function->bindings, import, loader_);
+  }
   return wasi::Host::resolve(store, module, index);
+}
+
+// A library for an embedder gets none: there a missing import is more likely the embedder's.
+std::optional<Func> Host::stand_in(Store& store, const Module& module,
+                                   internal::ImportIndex index) {
+  const Import& import = import_of(module, index);
+  const auto* const type = std::get_if<FuncType>(&import.type);
+  const Provision provision = provision_at(module, index);
+  const auto* const refusal = std::get_if<Refusal>(&provision);
+  const bool is_program = program_.script() != nullptr && find_main(program_.code());
+  if (!is_same(module, adapted_) || !(is_program || loader_) || type == nullptr ||
+      refusal == nullptr || refusal->remedy.empty() || refusal->is_certain) {
+    return std::nullopt;
+  }
+  // The store keeps the module, and so `import`, alive.
+  const auto fail = [&import, remedy = refusal->remedy](Caller&, std::span<const Value>,
+                                                        std::span<Value>) -> Result<> {
+    throw LinkError{fmt::format("the guest called the unknown import {}.{}\n{}",
+                                printable(import.module), printable(import.name), remedy)};
+  };
+  return Func{store, *type, fail};
 }
 
 void Host::adopt(const Instance& instance) {
@@ -97,6 +182,9 @@ void Host::adopt(const Instance& instance) {
       instance, [instance](const Exception& exception) { return is_longjmp(instance, exception); });
   if (const auto stack_pointer = find_stack_pointer(internal::runtime_of(adapted_))) {
     internal::restore_after_failure(instance, *stack_pointer);
+  }
+  if (loader_ && library_ == &loader_->main()) {
+    loader_->start(instance);
   }
 }
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 
 #include "emscripten/control/private_imports.h"
 #include "emscripten/control/substitutes.h"
+#include "emscripten/dylink/calls.h"
 #include "emscripten/program/abi.h"
 #include "emscripten/system/system.h"
-#include "wasi/guest/error_numbers.h"
+#include "wasi/host.h"
 
 namespace backstop::emscripten {
 namespace {
@@ -15,6 +17,7 @@ namespace {
 struct Feature {
   std::string_view imports;
   std::string_view advice;
+  bool is_certain = false;
 };
 
 // The first that matches an import explains it.
@@ -24,21 +27,28 @@ constexpr auto features = std::to_array<Feature>({
      "that: remove those calls, or pass --trap-unknown-imports if they are never reached."},
     {"_embind_* _emval_*",
      "The program uses embind, which needs JavaScript. Build it without -lembind (--bind), and "
-     "export plain functions with -sEXPORTED_FUNCTIONS."},
+     "export plain functions with -sEXPORTED_FUNCTIONS.",
+     true},
     {"__pthread_create_js _emscripten_thread_* _emscripten_init_main_thread_js "
      "_emscripten_create_wasm_worker",
      "The program uses threads, which need JavaScript workers. Build it without -pthread and "
-     "-sWASM_WORKERS."},
+     "-sWASM_WORKERS.",
+     true},
     {"emscripten_sleep emscripten_fiber_swap emscripten_scan_registers __asyncjs__*",
      "The program suspends itself through JavaScript. Build it without -sASYNCIFY and -sJSPI."},
     {"_wasmfs_*",
-     "The program keeps its files in WasmFS, whose back ends are JavaScript. Link it without "
+     "The program uses a back end of WasmFS that is JavaScript. Link it without "
      "-sWASMFS."},
-    {"_dlopen_js _dlsym_js _emscripten_dlopen_js",
-     "The program loads libraries with dlopen. Link them in, without -sMAIN_MODULE."},
+    {"_dlopen_js _dlsym_js",
+     "The program opens libraries, but was not linked to. Link it with -sMAIN_MODULE."},
+    {"invoke_* _emscripten_throw_longjmp __cxa_* __resumeException llvm_eh_typeid_for",
+     "invoke_* and its kin need 32-bit pointers, and the types that emcc gives them. Build without "
+     "-sMEMORY64, or with -fwasm-exceptions.",
+     true},
     {"emscripten_pc_get_* emscripten_stack_snapshot _emscripten_sanitizer_*",
      "The sanitizers' run-time library needs JavaScript. Build without -fsanitize, or with "
-     "-fsanitize=undefined -fsanitize-minimal-runtime."},
+     "-fsanitize=undefined -fsanitize-minimal-runtime.",
+     true},
     {"emscripten_set_main_loop* emscripten_async_call emscripten_exit_with_live_runtime "
      "emscripten_set_* emscripten_webgl_* emscripten_start_fetch SDL_* glfw* glut* egl*",
      "The program needs a browser's event loop or graphics. Build its command-line variant, "
@@ -62,44 +72,107 @@ std::optional<Extern> make_memory(Store& store, const Import& import) {
 
 std::optional<Extern> make_unimplemented_call(Store& store, const Import& import) {
   const auto answer = [](Caller&, std::span<const Value>, std::span<Value> results) {
-    results.front() = Value(SystemCall::error_sign * wasi::guest_errno({ENOSYS}));
+    results.front() = Value(system_call_result({ENOSYS}));
     return Result<>{};
   };
   return Func(store, std::get<FuncType>(import.type), answer);
 }
 
-std::string_view remedy_for(std::string_view name) {
+// The tags and globals that the bodies of dynamically linked modules share.
+std::optional<Extern> make_shared_state(Store& store, const Import& import) {
+  if (std::holds_alternative<TagType>(import.type)) {
+    return make_tag(store, import);
+  }
+  const auto* const global = std::get_if<GlobalType>(&import.type);
+  if (global == nullptr) {
+    return make_private_import(store, import);
+  }
+  return Global{store, *global, Value::zero(global->value)};
+}
+
+Refusal refusal_of(std::string_view name) {
   const auto* feature = std::ranges::find_if(
       features, [name](const Feature& each) { return matches(each.imports, name); });
-  return feature == features.end() ? unknown_advice : feature->advice;
+  return feature == features.end() ? Refusal{unknown_advice}
+                                   : Refusal{feature->advice, feature->is_certain};
+}
+
+// For a guest with 32-bit pointers.
+std::string signature_of(const wasi::Binding& binding) {
+  constexpr std::string_view letter_of_passing = "vijfdi";
+  std::string signature{letter_of_passing[rt::raw(binding.result)]};
+  for (const wasi::Passing parameter : binding.parameters) {
+    signature += letter_of_passing[rt::raw(parameter)];
+  }
+  return signature;
+}
+
+// A body for an import that has the type of none of `bindings`, but that of one in halves.
+BodyWriter join_halves(const rt::Module& module, const rt::Import& import,
+                       std::span<const wasi::Binding> bindings) {
+  const std::string wanted = emscripten::signature_of(module, import);
+  BodyWriter write;
+  for (const wasi::Binding& binding : bindings) {
+    if (binding.name != import.name || !is_wasm32(module)) {
+      continue;
+    }
+    std::string whole = signature_of(binding);
+    if (whole == wanted) {
+      return nullptr;
+    }
+    if (!write && in_halves(whole) == wanted) {
+      write = halves_writer(import, std::move(whole));
+    }
+  }
+  return write;
+}
+
+bool has_name(std::span<const wasi::Binding> bindings, std::string_view name) {
+  return std::ranges::count(bindings, name, &wasi::Binding::name) != 0;
+}
+
+Provision provision_of_function(const rt::Module& module, const Release& release,
+                                const rt::Import& import) {
+  const std::string_view name = import.name;
+  if (BodyWriter write = writer_for(module, import)) {
+    return WasmBody{std::move(write)};
+  }
+  if (const std::span<const wasi::Binding> calls = system_calls(release); has_name(calls, name)) {
+    BodyWriter write = join_halves(module, import, calls);
+    return write ? Provision{WasmBody{std::move(write)}} : HostFunction{calls};
+  }
+  if (has_name(loader_calls(), name) && find_dylink_section(module) != nullptr) {
+    return LoaderFunction{loader_calls()};
+  }
+  if (name.starts_with("__syscall_") && emscripten::signature_of(module, import).starts_with('i')) {
+    return Fresh{make_unimplemented_call, false};
+  }
+  return refusal_of(name);
 }
 
 }  // namespace
 
-Provision provision_of(const rt::Module& module, const rt::Import& import) {
+Provision provision_of(const rt::Module& module, const Release& release, const rt::Import& import) {
   const std::string_view name = import.name;
   if (import.module == private_import::module) {
-    return Fresh{make_private_import, true};
+    return Fresh{make_shared_state, true, name != private_import::call_leniently};
+  }
+  if (import.module == wasi_module &&
+      (is_glue_form(module) || find_dylink_section(module) != nullptr)) {
+    if (BodyWriter write = join_halves(module, import, wasi::Host::preview1())) {
+      return WasmBody{std::move(write)};
+    }
   }
   if (import.module != env_module) {
     return Refusal{};
   }
-  if (const BodyWriter write = writer_for(module, import)) {
-    return WasmBody{write};
-  }
   if (import.kind == rt::ExternalKind::tag && (name == cpp_tag_name || name == longjmp_tag_name)) {
-    return Fresh{make_tag, true};
+    return Fresh{make_tag, true, true};
   }
   if (import.kind == rt::ExternalKind::memory && name == "memory") {
     return Fresh{make_memory, false};
   }
-  if (std::ranges::count(system_calls(), name, &wasi::Binding::name) != 0) {
-    return HostFunction{system_calls()};
-  }
-  if (name.starts_with("__syscall_") && signature_of(module, import).starts_with('i')) {
-    return Fresh{make_unimplemented_call, false};
-  }
-  return Refusal{remedy_for(name)};
+  return provision_of_function(module, release, import);
 }
 
 }  // namespace backstop::emscripten

@@ -57,6 +57,14 @@ void DescriptorTable::close(Fd fd) {
   get(fd) = {};
 }
 
+void DescriptorTable::for_each(const std::function<void(Fd, const Descriptor&)>& visit) const {
+  for (uint32_t number = 0; number < slots_.size(); ++number) {
+    if (slots_[number].file) {
+      visit(Fd{number}, slots_[number]);
+    }
+  }
+}
+
 void DescriptorTable::close_preopened() {
   for (Descriptor& slot : slots_) {
     if (slot.is_preopened) {

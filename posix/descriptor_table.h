@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,7 +21,7 @@ struct Descriptor {
   Rights rights = right::none;
   /// The most that a descriptor opened through this one may have.
   Rights inheritable = right::none;
-  /// The guest's name for a directory, where it has one.
+  /// The guest's name for it when it was opened, where it has one.
   std::string guest_path = {};
   bool is_preopened = false;
 };
@@ -44,6 +45,7 @@ class DescriptorTable {
   void replace(Fd fd, Descriptor descriptor);
   void close(Fd fd);
   void close_preopened();
+  void for_each(const std::function<void(Fd, const Descriptor&)>& visit) const;
 
   [[nodiscard]] uint32_t limit() const { return limit_; }
 

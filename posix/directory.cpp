@@ -45,8 +45,14 @@ struct stat status_of_open(const UniqueFd& file) {
 }
 
 // A name for exactly the file that `file` refers to, for calls that take no O_PATH descriptor.
-std::string name_in_proc(const UniqueFd& file) {
-  return "/proc/thread-self/fd/" + std::to_string(file.get());
+std::string name_in_proc(int file) {
+  return "/proc/thread-self/fd/" + std::to_string(file);
+}
+
+std::optional<std::string> try_read_link(int directory, const std::string& name) {
+  std::array<char, PATH_MAX> target;  // NOLINT(cppcoreguidelines-pro-type-member-init): output.
+  const ssize_t size = ::readlinkat(directory, name.c_str(), target.data(), target.size());
+  return size < 0 ? std::nullopt : std::optional{std::string(target.data(), size)};
 }
 
 }  // namespace
@@ -86,16 +92,31 @@ std::shared_ptr<File> Directory::open(const std::string& path, int flags, mode_t
   return std::make_shared<HostFile>(std::move(opened), flags, access());
 }
 
+std::shared_ptr<Directory> Directory::enter(const std::string& name) const {
+  return std::make_shared<Directory>(
+      open_beneath(descriptor(), name, O_PATH | O_DIRECTORY | O_NOFOLLOW), access());
+}
+
+std::optional<std::string> Directory::find_link(const std::string& name) const {
+  require(name.find('/') == std::string::npos, not_capable);
+  return try_read_link(descriptor(), name);
+}
+
+std::string Directory::host_path() const {
+  return try_read_link(AT_FDCWD, name_in_proc(descriptor())).value_or("");
+}
+
 struct stat Directory::status_of(const std::string& path, Follow follow) const {
   return status_of_open(resolve(path, follow));
 }
 
 std::string Directory::read_link(const std::string& path) const {
   const UniqueFd link = resolve(path, Follow::no);
-  require(S_ISLNK(status_of_open(link).st_mode), EINVAL);
-  std::string target(PATH_MAX, '\0');
-  target.resize(checked(::readlinkat(link.get(), "", target.data(), target.size())));
-  return target;
+  std::optional<std::string> target = try_read_link(link.get(), "");
+  if (!target) {
+    fail(EINVAL);
+  }
+  return std::move(*target);
 }
 
 void Directory::check_access(const std::string& path, int mode) const {
@@ -121,10 +142,14 @@ void Directory::create_directory(const std::string& path, mode_t mode) const {
   checked(::mkdirat(entry.parent.get(), entry.name.c_str(), mode & permission_bits));
 }
 
+void Directory::create_node(const std::string& path, mode_t mode) const {
+  const Entry entry = entry_to_change(path);
+  require(S_ISREG(mode) || S_ISFIFO(mode), EPERM);
+  checked(::mknodat(entry.parent.get(), entry.name.c_str(), mode & (S_IFMT | permission_bits), 0));
+}
+
 void Directory::create_symbolic_link(const std::string& path, const std::string& target) const {
   const Entry entry = entry_to_change(path);
-  // The guest could never follow it, and to the host it would mean another file.
-  require(!target.starts_with('/'), EPERM);
   checked(::symlinkat(target.c_str(), entry.parent.get(), entry.name.c_str()));
 }
 
@@ -153,8 +178,8 @@ void Directory::link(const std::string& path, Follow follow, const Directory& to
   // linkat itself would follow a symbolic link before a trailing slash, without confinement.
   const UniqueFd source = resolve(path, follow);
   const Entry target = to.entry_to_change(new_path);
-  checked(::linkat(AT_FDCWD, name_in_proc(source).c_str(), target.parent.get(), target.name.c_str(),
-                   AT_SYMLINK_FOLLOW));
+  checked(::linkat(AT_FDCWD, name_in_proc(source.get()).c_str(), target.parent.get(),
+                   target.name.c_str(), AT_SYMLINK_FOLLOW));
 }
 
 void Directory::set_times(const std::string& path, Follow follow, const FileTimes& times) const {
@@ -166,7 +191,7 @@ void Directory::set_mode(const std::string& path, Follow follow, mode_t mode) co
   require_writable();
   const UniqueFd file = resolve(path, follow);
   require(!S_ISLNK(status_of_open(file).st_mode), ENOTSUP);
-  checked(::chmod(name_in_proc(file).c_str(), mode & permission_bits));
+  checked(::chmod(name_in_proc(file.get()).c_str(), mode & permission_bits));
 }
 
 void Directory::list(uint64_t start, const std::function<bool(const DirectoryEntry&)>& visit) {

@@ -8,9 +8,8 @@
 // Whatever is opened through a read-only directory is read-only too.
 #pragma once
 
-#include <array>
-#include <ctime>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,18 +21,6 @@ namespace backstop::posix {
 /// Whether a symbolic link at the end of a path is followed.
 enum class Follow : bool { no, yes };
 
-/// Access and modification time, as utimensat takes them.
-using FileTimes = std::array<timespec, 2>;
-
-struct DirectoryEntry {
-  std::string_view name;
-  uint64_t inode;
-  /// A DT_* value.
-  uint8_t type;
-  /// The position of the entry after this one.
-  uint64_t next;
-};
-
 class Directory final : public HostFile {
  public:
   /// Opens a directory that the host chose.
@@ -43,6 +30,12 @@ class Directory final : public HostFile {
 
   /// Takes the flags of open(2). The result is a Directory if the path names one.
   [[nodiscard]] std::shared_ptr<File> open(const std::string& path, int flags, mode_t mode) const;
+  /// The directory of that one name, which is no symbolic link. It serves only to resolve paths.
+  [[nodiscard]] std::shared_ptr<Directory> enter(const std::string& name) const;
+  /// The target of the symbolic link of that one name, if there is such a link.
+  [[nodiscard]] std::optional<std::string> find_link(const std::string& name) const;
+  /// Where the host has it now.
+  [[nodiscard]] std::string host_path() const;
   [[nodiscard]] struct stat status_of(const std::string& path, Follow follow) const;
   [[nodiscard]] std::string read_link(const std::string& path) const;
   /// Takes the mode of access(2).
@@ -51,18 +44,20 @@ class Directory final : public HostFile {
   void check_changeable(const std::string& path) const;
 
   void create_directory(const std::string& path, mode_t mode) const;
+  /// Makes a regular file or a FIFO.
+  void create_node(const std::string& path, mode_t mode) const;
   void create_symbolic_link(const std::string& path, const std::string& target) const;
   void remove_directory(const std::string& path) const;
   void unlink(const std::string& path) const;
   void rename(const std::string& path, const Directory& to, const std::string& new_path) const;
   void link(const std::string& path, Follow follow, const Directory& to,
             const std::string& new_path) const;
+  using File::set_mode;
+  using File::set_times;
   void set_times(const std::string& path, Follow follow, const FileTimes& times) const;
   void set_mode(const std::string& path, Follow follow, mode_t mode) const;
 
-  /// Visits the entries from position `start` on, until `visit` returns false. Positions count from
-  /// 0, so they fit a 32-bit guest's `long`, and stay valid while other entries come and go.
-  void list(uint64_t start, const std::function<bool(const DirectoryEntry&)>& visit);
+  void list(uint64_t start, const std::function<bool(const DirectoryEntry&)>& visit) override;
 
   /// Moves and reports the position at which the next getdents call lists.
   int64_t seek(int64_t offset, int whence) override;
@@ -80,8 +75,5 @@ class Directory final : public HostFile {
   std::vector<int64_t> host_offsets_{0};
   int64_t position_ = 0;
 };
-
-/// A guest sets permissions, but never the set-user-id, set-group-id or sticky bit.
-inline constexpr mode_t permission_bits = S_IRWXU | S_IRWXG | S_IRWXO;
 
 }  // namespace backstop::posix

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <numeric>
 #include <string>
 #include <utility>
 
@@ -72,6 +73,11 @@ std::vector<iovec> slice(Buffers buffers, size_t skipped, size_t limit) {
   return pieces;
 }
 
+size_t total_size(Buffers buffers) {
+  return std::transform_reduce(buffers.begin(), buffers.end(), size_t{0}, std::plus{},
+                               std::mem_fn(&iovec::iov_len));
+}
+
 size_t File::read(Buffers /*buffers*/, std::optional<int64_t> /*offset*/, Waiter& /*waiter*/) {
   fail(EBADF);
 }
@@ -82,6 +88,10 @@ size_t File::write(Buffers /*buffers*/, std::optional<int64_t> /*offset*/, Waite
 
 int64_t File::seek(int64_t /*offset*/, int /*whence*/) {
   fail(ESPIPE);
+}
+
+void File::list(uint64_t /*start*/, const std::function<bool(const DirectoryEntry&)>& /*visit*/) {
+  fail(ENOTDIR);
 }
 
 size_t File::read_all(std::span<char> target, int64_t offset) {
@@ -126,6 +136,26 @@ void File::allocate(int64_t offset, int64_t size) const {
 void File::advise(int64_t offset, int64_t size, int advice) const {
   const int error = ::posix_fadvise(descriptor(), offset, size, advice);
   require(error == 0, error);
+}
+
+void File::sync(Sync what) const {
+  checked(what == Sync::data ? ::fdatasync(descriptor()) : ::fsync(descriptor()));
+}
+
+void File::set_mode(mode_t mode) const {
+  checked(::fchmod(writable_descriptor(), mode & permission_bits));
+}
+
+void File::set_times(const FileTimes& times) const {
+  checked(::futimens(writable_descriptor(), times.data()));
+}
+
+struct statvfs File::volume_status() const {
+  struct statvfs status {};
+  checked(::fstatvfs(descriptor(), &status));
+  status.f_fsid = 0;
+  status.f_flag = access_ == Access::read_only ? ST_RDONLY : 0;
+  return status;
 }
 
 struct stat File::status() const {

@@ -14,9 +14,6 @@
 namespace backstop::posix {
 namespace {
 
-constexpr int changeable_flags = O_APPEND | O_NONBLOCK;
-constexpr int status_flags = changeable_flags | O_SYNC | O_DSYNC;
-
 // Keeps the SIGPIPE of a write from the process, without changing how the host handles its own.
 class PipeSignalGuard {
  public:

@@ -4,6 +4,13 @@
 #include <vector>
 
 namespace backstop::posix {
+namespace {
+
+int reported_for(const Interest& interest) {
+  return interest.wanted | POLLHUP | POLLERR | POLLNVAL;
+}
+
+}  // namespace
 
 void await_any(std::span<Interest> interests, Deadline deadline, Waiter& waiter) {
   // One request for each descriptor, since the host limits their number.
@@ -21,7 +28,7 @@ void await_any(std::span<Interest> interests, Deadline deadline, Waiter& waiter)
       pollfd& request = requests[place->second];
       request.events = static_cast<short>(request.events | interest.wanted);
     } else {
-      interest.ready = static_cast<short>(interest.wanted & (POLLIN | POLLOUT));
+      interest.ready = static_cast<short>(interest.file->events() & reported_for(interest));
       deadline = interest.ready != 0 ? Deadline{} : deadline;
     }
   }
@@ -29,8 +36,7 @@ void await_any(std::span<Interest> interests, Deadline deadline, Waiter& waiter)
   waiter.wait(requests, deadline);
   for (Interest& interest : interests) {
     if (const auto place = request_of.find(interest.file); place != request_of.end()) {
-      const int reported = interest.wanted | POLLHUP | POLLERR | POLLNVAL;
-      interest.ready = static_cast<short>(requests[place->second].revents & reported);
+      interest.ready = static_cast<short>(requests[place->second].revents & reported_for(interest));
     }
   }
 }

@@ -5,6 +5,8 @@
 // file is opened, with EROFS, as programs expect.
 #pragma once
 
+#include <fcntl.h>
+
 #include <cstdint>
 
 namespace backstop::posix {
@@ -54,9 +56,18 @@ inline constexpr Rights writing = fd_write | fd_allocate | fd_filestat_set_size;
 /// For a stream or device that the guest may use but does not own.
 inline constexpr Rights of_stream = seeking | fd_sync | fd_datasync | fd_advise |
                                     fd_fdstat_set_flags | fd_filestat_get | poll_fd_readwrite;
+inline constexpr Rights of_device = of_stream | fd_read | fd_write;
 inline constexpr Rights of_file = of_stream | fd_read | writing | fd_filestat_set_times;
 inline constexpr Rights of_socket = sock_shutdown | sock_accept;
 inline constexpr Rights of_directory = all & ~(seeking | fd_read | writing | of_socket);
 
 }  // namespace right
+
+/// What is left of `rights` for a descriptor that was opened with these flags of open(2).
+constexpr Rights rights_of_mode(int flags, Rights rights) {
+  const int mode = flags & O_ACCMODE;
+  return rights & ~(mode == O_WRONLY ? right::fd_read : right::none) &
+         ~(mode == O_RDONLY ? right::writing : right::none);
+}
+
 }  // namespace backstop::posix

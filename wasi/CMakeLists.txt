@@ -1,5 +1,5 @@
 backstop_add_folder(wasi/include USES api/include)
-backstop_add_folder(wasi/guest USES wasi/include api posix LINK fmt::fmt)
+backstop_add_folder(wasi/guest USES wasi/include api posix/tree LINK fmt::fmt)
 backstop_add_folder(wasi/preview1 USES wasi/guest)
 backstop_add_folder(wasi USES wasi/guest HIDES wasi/preview1)
 backstop_add_layer(wasi api posix)

@@ -7,10 +7,17 @@ namespace backstop::wasi {
 std::optional<Extern> Host::resolve(Store& store, const Module& module,
                                     internal::ImportIndex index) {
   const Import& import = import_of(module, index);
-  if (import.module != "wasi_snapshot_preview1") {
-    return std::nullopt;
+  if (import.module == "wasi_snapshot_preview1") {
+    return link<Call>(store, preview1_functions(), import, process_);
   }
-  return link<Call>(store, preview1_functions(), import, process_);
+  if (import.module == "wasi_unstable") {
+    return link<Call>(store, unstable_functions(), import, process_);
+  }
+  return std::nullopt;
+}
+
+std::span<const Binding> Host::preview1() {
+  return preview1_functions();
 }
 
 }  // namespace backstop::wasi

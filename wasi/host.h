@@ -5,9 +5,11 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "api/host.h"
+#include "wasi/guest/binding.h"
 #include "wasi/guest/process.h"
 
 namespace backstop::wasi {
@@ -19,6 +21,8 @@ class Host : public internal::Host {
   Claim claim(const Module& /*module*/) const override { return Claim::offers; }
   std::optional<Extern> resolve(Store& store, const Module& module,
                                 internal::ImportIndex index) override;
+
+  static std::span<const Binding> preview1();
 
  private:
   std::shared_ptr<Process> process_;

@@ -22,6 +22,7 @@ WasiOptions& WasiOptions::inherit_streams() {
 Wasi::Wasi(WasiOptions options) : state_(std::make_shared<wasi::Process>(std::move(options))) {}
 
 void Wasi::add_to(Linker& linker) const {
+  state_->require_working_directory();
   internal::add_host(linker, std::make_unique<wasi::Host>(state_));
 }
 

@@ -6,9 +6,10 @@ _wasm_run_offer() {
 }
 
 _wasm_run() {
-  local flags='--check --trap-unknown-imports --compile-all --trace-unwind --stats --perf-map
-    --help --version'
-  local valued=' --tier --invoke --dir --dir-ro --env --timeout --max-memory --max-stack --dump '
+  local flags='--check --check-link --trap-unknown-imports --compile-all --allow-all --trace-unwind
+    --stats --perf-map --help --version'
+  local valued=' --tier --invoke --argv0 --dir --dir-ro --cwd --env --timeout --max-memory '
+  valued+='--max-stack --dump '
   local current=${COMP_WORDS[COMP_CWORD]} option='' word index joined=false
   COMPREPLY=()
 
@@ -35,7 +36,7 @@ _wasm_run() {
     --tier) _wasm_run_offer -W 'auto interp jit stress' -- "$current" ;;
     --dump) _wasm_run_offer -W 'ir asm' -- "$current" ;;
     --env) _wasm_run_offer -e -- "$current" ;;
-    --dir | --dir-ro) _wasm_run_offer -d -- "$current" ;;
+    --dir | --dir-ro | --cwd) _wasm_run_offer -d -- "$current" ;;
     '')
       if [[ $current == -* ]]; then
         _wasm_run_offer -W "$flags $valued" -- "$current"

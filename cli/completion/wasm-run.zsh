@@ -4,10 +4,14 @@ _arguments -S -A '-*' \
   '--tier=[what runs the code]:tier:(auto interp jit stress)' \
   '--invoke=[call an export and print its results]:export name: ' \
   '--check[validate the module, and do not run it]' \
+  '--check-link[say whether it would link, and what is missing]' \
+  '--argv0=[the name that the guest has for itself]:name: ' \
   '--trap-unknown-imports[let missing functions link, and trap when called]' \
   '--compile-all[compile every function before the start]' \
   '*--dir=[grant a directory]:directory:_files -/' \
   '*--dir-ro=[grant a directory for reading only]:directory:_files -/' \
+  '(-A --allow-all)'{-A,--allow-all}'[trust the guest with all that node would give it]' \
+  '--cwd=[start the guest in this directory]:directory:_files -/' \
   '*--env=[set a variable, or pass one on]:variable:_parameters -g "*export*"' \
   '--timeout=[stop after this long]:duration: ' \
   '--max-memory=[limit memories, tables and heap together]:size: ' \

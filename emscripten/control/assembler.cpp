@@ -6,8 +6,32 @@ namespace backstop::emscripten {
 
 using rt::Opcode;
 
-rt::LocalIndex Assembler::add_i32_local() {
-  return rt::LocalIndex{static_cast<uint32_t>(type_.params.size()) + local_count_++};
+rt::LocalIndex Assembler::add_local(rt::Representation number) {
+  locals_.push_back(number);
+  return rt::LocalIndex{static_cast<uint32_t>(type_.params.size() + locals_.size() - 1)};
+}
+
+Assembler& Assembler::get_params(uint32_t first) {
+  for (uint32_t position = first; position < type_.params.size(); ++position) {
+    get(param(position));
+  }
+  return *this;
+}
+
+Assembler& Assembler::require_function_type(rt::TypeIndex type, rt::LabelDepth label) {
+  constexpr uint8_t only_source_is_nullable = 1;
+  rt::write_opcode(code_, Opcode::br_on_cast_fail);
+  code_.push_back(only_source_is_nullable);
+  rt::write_unsigned(code_, rt::raw(label));
+  code_.push_back(rt::type_code::of(rt::AbstractType::func));
+  rt::write_signed(code_, rt::raw(type));
+  return *this;
+}
+
+Assembler& Assembler::constant_64(int64_t value) {
+  rt::write_opcode(code_, Opcode::i64_const);
+  rt::write_signed(code_, value);
+  return *this;
 }
 
 Assembler& Assembler::constant(int32_t value) {
@@ -64,9 +88,11 @@ Assembler& Assembler::try_table(std::span<const CatchClause> clauses, const Bloc
 
 std::vector<uint8_t> Assembler::finish() const {
   std::vector<uint8_t> body;
-  rt::write_unsigned(body, 1);  // One group of locals.
-  rt::write_unsigned(body, local_count_);
-  body.push_back(rt::type_code::of(rt::Representation::i32));
+  rt::write_unsigned(body, locals_.size());
+  for (const rt::Representation number : locals_) {
+    rt::write_unsigned(body, 1);  // A group of one.
+    body.push_back(rt::type_code::of(number));
+  }
   body.insert(body.end(), code_.begin(), code_.end());
   rt::write_opcode(body, Opcode::end);
   return body;

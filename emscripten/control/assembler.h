@@ -32,7 +32,8 @@ class Assembler {
 
   const rt::DefinedType& type() const { return type_; }
   static rt::LocalIndex param(uint32_t position) { return rt::LocalIndex{position}; }
-  rt::LocalIndex add_i32_local();
+  rt::LocalIndex add_local(rt::Representation number);
+  rt::LocalIndex add_i32_local() { return add_local(rt::Representation::i32); }
 
   // An instruction whose immediates, if any, are indices.
   template <typename... Indices>
@@ -48,6 +49,7 @@ class Assembler {
   Assembler& set(rt::GlobalIndex global) { return op(rt::Opcode::global_set, global); }
   Assembler& call(rt::FunctionIndex function) { return op(rt::Opcode::call, function); }
   Assembler& constant(int32_t value);
+  Assembler& constant_64(int64_t value);
   Assembler& add(int32_t value) { return constant(value).op(rt::Opcode::i32_add); }
   // The zero of a number or vector type.
   Assembler& zero(rt::ValueType type);
@@ -55,6 +57,11 @@ class Assembler {
   Assembler& load(uint32_t offset) { return access(rt::Opcode::i32_load, offset); }
   Assembler& load_byte(uint32_t offset) { return access(rt::Opcode::i32_load8_u, offset); }
   Assembler& store(uint32_t offset) { return access(rt::Opcode::i32_store, offset); }
+
+  // Pushes the parameters from that position on.
+  Assembler& get_params(uint32_t first);
+  // Leaves the block at `label` with the funcref on the stack, unless that is a function of `type`.
+  Assembler& require_function_type(rt::TypeIndex type, rt::LabelDepth label);
 
   // Each of these encloses what `body` writes.
   Assembler& block(const Block& body);
@@ -70,7 +77,7 @@ class Assembler {
   Assembler& enclose(const Block& body);
 
   const rt::DefinedType& type_;
-  uint32_t local_count_ = 0;
+  std::vector<rt::Representation> locals_;
   std::vector<uint8_t> code_;
 };
 

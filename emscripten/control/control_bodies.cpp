@@ -19,36 +19,58 @@ using rt::Opcode;
 
 constexpr rt::TableIndex function_table{0};
 
-rt::FunctionIndex set_threw(const Scaffold& scaffold) {
-  return scaffold.required_export({"setThrew"}, "vii");
+rt::FunctionIndex set_threw(Scaffold& scaffold) {
+  return scaffold.required_function({"setThrew"}, "vii");
 }
 
-// Calls the table entry that the first parameter names, with the other parameters.
+// Returns the results of the table entry that the first parameter names, called with the others.
+// C programs call through pointers of the wrong type, and JavaScript lets that pass.
 void call_table_entry(Assembler& code, Scaffold& scaffold) {
-  const std::span params = code.type().params;
-  for (uint32_t position = 1; position < params.size(); ++position) {
-    code.get(Assembler::param(position));
+  const LocalIndex index = Assembler::param(0);
+  const uint64_t first_size = scaffold.original().tables[function_table].type.size.minimum;
+  code.block([&] {
+    // The interpreter is slow to ask for the size, and most tables never grow.
+    code.get(index).constant(static_cast<int32_t>(first_size)).op(Opcode::i32_ge_u).if_true([&] {
+      code.get(index).op(Opcode::table_size, function_table).op(Opcode::i32_ge_u);
+      code.op(Opcode::br_if, LabelDepth{1});
+    });
+    try_call_reference(code, scaffold, 1,
+                       [&] { code.get(index).op(Opcode::table_get, function_table); });
+  });
+  code.get_params(0);
+  code.call(scaffold.import_like(code, private_import::module, private_import::call_leniently));
+  code.op(Opcode::return_);
+}
+
+// Where the table's functions have another type than their callers think, the module exports a
+// dynCall_* to call them: with 64-bit integers in halves, or -sEMULATE_FUNCTION_POINTER_CASTS.
+void call_invoked(Assembler& code, Scaffold& scaffold, std::string_view letters) {
+  const std::string name = fmt::format("dynCall_{}", letters);
+  if (const auto caller = find_function(scaffold.original(), {name}, signature_of(code.type()))) {
+    code.get_params(0).call(*caller).op(Opcode::return_);
+  } else if (letters.find('j') != std::string_view::npos &&
+             in_halves(fmt::format("{}i{}", letters.front(), letters.substr(1))) ==
+                 signature_of(code.type())) {
+    call_entry_in_halves(code, scaffold, letters);
+  } else {
+    call_table_entry(code, scaffold);
   }
-  const rt::TypeIndex callee = scaffold.editor().add_type(params.subspan(1), code.type().results);
-  code.get(Assembler::param(0)).op(Opcode::call_indirect, callee, function_table);
 }
 
 // Returns the callee's results, or else leaves the enclosing block by one of `clauses`.
-void guarded_call(Assembler& code, Scaffold& scaffold, std::span<const CatchClause> clauses) {
-  code.try_table(clauses, [&] {
-    call_table_entry(code, scaffold);
-    code.op(Opcode::return_);
-  });
+void guarded_call(Assembler& code, Scaffold& scaffold, std::string_view letters,
+                  std::span<const CatchClause> clauses) {
+  code.try_table(clauses, [&] { call_invoked(code, scaffold, letters); });
   code.op(Opcode::unreachable);
 }
 
 // Returns the callee's results, or falls through once it has thrown or longjmped. Only a C++
 // exception is boxed.
-void call_until_unwound(Assembler& code, Scaffold& scaffold) {
+void call_until_unwound(Assembler& code, Scaffold& scaffold, std::string_view letters) {
   using enum CatchClause::Kind;
   if (!scaffold.throws_cpp()) {
     const std::array clauses{CatchClause{catch_, scaffold.longjmp_tag(), LabelDepth{0}}};
-    code.block([&] { guarded_call(code, scaffold, clauses); });
+    code.block([&] { guarded_call(code, scaffold, letters, clauses); });
     return;
   }
   const ExceptionState& state = scaffold.exceptions();
@@ -57,9 +79,27 @@ void call_until_unwound(Assembler& code, Scaffold& scaffold) {
   const rt::TypeIndex gives_exception =
       scaffold.editor().add_type({}, std::array{rt::i32_type, rt::exnref_type});
   code.block([&] {
-    code.block(gives_exception, [&] { guarded_call(code, scaffold, clauses); });
+    code.block(gives_exception, [&] { guarded_call(code, scaffold, letters, clauses); });
     code.set(state.in_flight.front().box).set(state.in_flight.front().object);
   });
+}
+
+// After an unwind the caller reads what setThrew recorded, and ignores the results. A longjmp has
+// recorded its target there already, and setThrew keeps the first value that it is given.
+void write_invoke(Assembler& code, Scaffold& scaffold, std::string_view letters) {
+  const std::optional<rt::GlobalIndex> stack_pointer = scaffold.stack_pointer();
+  const LocalIndex saved = code.add_i32_local();
+  if (stack_pointer) {
+    code.get(*stack_pointer).set(saved);
+  }
+  call_until_unwound(code, scaffold, letters);
+  if (stack_pointer) {
+    code.get(saved).set(*stack_pointer);
+  }
+  code.constant(1).constant(0).call(set_threw(scaffold));
+  for (const rt::ValueType result : code.type().results) {
+    code.zero(result);
+  }
 }
 
 void write_throw_longjmp(Assembler& code, Scaffold& scaffold) {
@@ -177,7 +217,7 @@ void write_memcpy(Assembler& code, Scaffold& /*scaffold*/) {
 }
 
 void write_call_signal_handler(Assembler& code, Scaffold& scaffold) {
-  if (scaffold.original().tables.empty()) {
+  if (!has_function_table(scaffold.original())) {
     code.op(Opcode::unreachable);
   } else {
     call_table_entry(code, scaffold);
@@ -204,22 +244,9 @@ constexpr auto substitutes = std::to_array<Substitute>({
 
 }  // namespace
 
-// After an unwind the caller reads what setThrew recorded, and ignores the results. A longjmp has
-// recorded its target there already, and setThrew keeps the first value that it is given.
-void write_invoke(Assembler& code, Scaffold& scaffold) {
-  const std::optional<rt::GlobalIndex>& stack_pointer = scaffold.stack_pointer();
-  const LocalIndex saved = code.add_i32_local();
-  if (stack_pointer) {
-    code.get(*stack_pointer).set(saved);
-  }
-  call_until_unwound(code, scaffold);
-  if (stack_pointer) {
-    code.get(saved).set(*stack_pointer);
-  }
-  code.constant(1).constant(0).call(set_threw(scaffold));
-  for (const rt::ValueType result : code.type().results) {
-    code.zero(result);
-  }
+BodyWriter invoke_writer(std::string_view name) {
+  const std::string_view letters = name.substr(name.find('_') + 1);
+  return [letters](Assembler& code, Scaffold& scaffold) { write_invoke(code, scaffold, letters); };
 }
 
 std::span<const Substitute> control_substitutes() {

@@ -17,24 +17,11 @@ using rt::GlobalIndex;
 using rt::LocalIndex;
 using rt::Opcode;
 
-constexpr std::string_view drop_reference_name = "__cxa_decrement_exception_refcount";
-
 // The mangled name of a pointer type begins with this.
 constexpr char pointer_mangling = 'P';
 
-// Turns the address of a thrown object, on the stack, into that of its header.
-Assembler& header(Assembler& code) {
-  return code.add(-static_cast<int32_t>(thrown_header::size));
-}
-
 void add_to(Assembler& code, GlobalIndex counter, int32_t amount) {
   code.get(counter).add(amount).set(counter);
-}
-
-void take_reference(Assembler& code, LocalIndex object) {
-  header(code.get(object));
-  header(code.get(object)).load(thrown_header::reference_count).add(1);
-  code.store(thrown_header::reference_count);
 }
 
 void copy(Assembler& code, ExceptionState::InFlight from, ExceptionState::InFlight to) {
@@ -126,7 +113,9 @@ void write_end_catch(Assembler& code, Scaffold& scaffold) {
     code.call(scaffold.import(private_import::exchange_caught, 2, 1)).set(state.caught);
   });
   // Last, because it may run a destructor that has handlers of its own.
-  code.get(object).call(scaffold.required_export({drop_reference_name}, "vi"));
+  if (const auto drop_reference = find_drop_reference(scaffold)) {
+    code.get(object).call(*drop_reference);
+  }
 }
 
 void write_current_primary_exception(Assembler& code, Scaffold& scaffold) {
@@ -159,7 +148,7 @@ void store_unconverted(Assembler& code, LocalIndex object, LocalIndex thrown_typ
 }
 
 // Leaves the enclosing block if `clause` takes the exception, with `selector` set for it.
-void try_clause(Assembler& code, const Scaffold& scaffold, LocalIndex clause, LocalIndex object,
+void try_clause(Assembler& code, Scaffold& scaffold, LocalIndex clause, LocalIndex object,
                 LocalIndex selector) {
   constexpr rt::LabelDepth search{1};
   code.get(clause).op(Opcode::i32_eqz).get(clause).get(selector).op(Opcode::i32_eq);
@@ -169,7 +158,7 @@ void try_clause(Assembler& code, const Scaffold& scaffold, LocalIndex clause, Lo
   });
   code.get(clause).get(selector);
   header(code.get(object)).add(thrown_header::adjusted_pointer);
-  code.call(scaffold.required_export({"__cxa_can_catch"}, "iiii"));
+  code.call(scaffold.required_function({"__cxa_can_catch"}, "iiii"));
   code.if_true([&] { code.get(clause).set(selector).op(Opcode::br, search); });
 }
 
@@ -214,18 +203,17 @@ std::span<const Substitute> exception_substitutes() {
 }
 
 void add_release_function(Scaffold& scaffold) {
-  const auto drop_reference = find_function(scaffold.original(), {drop_reference_name}, "vi");
+  const auto drop_reference = find_drop_reference(scaffold);
   if (!drop_reference) {
     return;
   }
-  const rt::FunctionIndex release = scaffold.import(private_export::release, 1, 0);
-  rt::ModuleEditor& editor = scaffold.editor();
-  Assembler code{*editor.module().functions[release].type};
-  end_flight(code, scaffold.exceptions());
-  code.get(Assembler::param(0)).call(*drop_reference);
-  editor.substitute(release, code.finish());
-  editor.add_export(std::string{private_export::release}, rt::ExternalKind::function,
-                    rt::raw(release));
+  const rt::FunctionIndex release =
+      scaffold.helper(private_export::release, 1, [&](Assembler& code) {
+        end_flight(code, scaffold.exceptions());
+        code.get(Assembler::param(0)).call(*drop_reference);
+      });
+  scaffold.editor().add_export(std::string{private_export::release}, rt::ExternalKind::function,
+                               rt::raw(release));
 }
 
 }  // namespace backstop::emscripten

@@ -1,11 +1,14 @@
 // What the substitute bodies of one module share. Each private tag, global and import is added to
-// the module when a body first asks for it.
+// the module when a body first asks for it. A dynamically linked module imports its tags and
+// globals, by name, so that all the modules of a guest have the same ones.
 #pragma once
 
 #include <array>
+#include <functional>
 #include <initializer_list>
 #include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "emscripten/control/assembler.h"
@@ -34,15 +37,18 @@ struct ExceptionState {
   rt::GlobalIndex caught_depth;
 };
 
+// Whether another module of the guest defines a function of that name.
+using SymbolTest = std::function<bool(std::string_view name)>;
+
 class Scaffold {
  public:
   // `original` must outlive this.
-  explicit Scaffold(const rt::Module& original);
+  Scaffold(const rt::Module& original, SymbolTest is_defined_elsewhere);
 
   const rt::Module& original() const { return original_; }
   rt::ModuleEditor& editor() { return editor_; }
 
-  const std::optional<rt::GlobalIndex>& stack_pointer() const { return stack_pointer_; }
+  std::optional<rt::GlobalIndex> stack_pointer();
   // Whether an invoke_* can meet a C++ exception at all.
   bool throws_cpp() const { return throws_cpp_; }
 
@@ -56,17 +62,35 @@ class Scaffold {
 
   // A function of private_import::module whose parameters and results are all i32.
   rt::FunctionIndex import(std::string_view name, uint32_t param_count, uint32_t result_count);
-  // Like find_function, but throws LinkError if there is none.
-  rt::FunctionIndex required_export(std::initializer_list<std::string_view> names,
-                                    std::string_view signature) const;
+  // An import that has the type of the body that `code` is writing.
+  rt::FunctionIndex import_like(const Assembler& code, std::string_view module,
+                                std::string_view name);
+  // A function that the host adds, with i32 parameters and no result. `write` runs once.
+  rt::FunctionIndex helper(std::string_view name, uint32_t param_count,
+                           const std::function<void(Assembler& code)>& write);
+
+  // The first of `names` that this module exports or another one defines. Its signature has only
+  // i32.
+  std::optional<rt::FunctionIndex> find_function(std::initializer_list<std::string_view> names,
+                                                 std::string_view signature);
+  // The same, but if there is none it throws LinkError or, in a dynamically linked module, gives an
+  // import that will be missing.
+  rt::FunctionIndex required_function(std::initializer_list<std::string_view> names,
+                                      std::string_view signature);
 
   rt::Module finish() && { return std::move(editor_).finish(); }
 
  private:
   rt::TypeIndex i32_function_type(uint32_t param_count, uint32_t result_count);
   rt::TagIndex add_tag(std::string_view name, uint32_t param_count);
+  rt::GlobalIndex add_global(std::string name, rt::ValueType type);
+  rt::FunctionIndex import_symbol(std::string_view name, std::string_view signature);
+  rt::FunctionIndex import_from(std::string_view module, std::string_view name,
+                                uint32_t param_count, uint32_t result_count);
 
   const rt::Module& original_;
+  SymbolTest is_defined_elsewhere_;
+  bool is_dynamic_;
   rt::ModuleEditor editor_;
   std::optional<rt::GlobalIndex> stack_pointer_;
   bool throws_cpp_;

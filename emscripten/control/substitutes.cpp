@@ -13,8 +13,10 @@ namespace backstop::emscripten {
 namespace {
 
 // These bound the code that a small module can ask for. The largest programs have some hundred
-// signatures, and a few dozen clauses on a landing pad.
+// signatures, and a few dozen clauses on a landing pad; a library may have thousands of late calls.
 constexpr size_t max_substitutes = 4096;
+constexpr size_t max_late_calls = 65536;
+constexpr size_t max_params_in_all = size_t{1} << 22U;
 constexpr size_t max_clauses = 256;
 
 bool is_invoke(std::string_view name, const rt::DefinedType& type) {
@@ -32,6 +34,22 @@ bool suits(const Substitute& substitute, const rt::Module& module, std::string_v
   const bool suits_any_width = substitute.signature.find('p') != std::string_view::npos;
   return (suits_any_width || is_wasm32(module)) &&
          with_pointers(module, substitute.signature) == signature;
+}
+
+void refuse_excess(const rt::Module& module, std::span<const Substitution> work) {
+  const size_t most = find_dylink_section(module) == nullptr ? max_substitutes : max_late_calls;
+  if (work.size() > most) {
+    throw LinkError{"the module has more than " + std::to_string(most) +
+                    " exception and longjmp imports, or calls into libraries"};
+  }
+  size_t params = 0;
+  for (const Substitution& each : work) {
+    params += module.functions[each.import].type->params.size();
+  }
+  if (params > max_params_in_all) {
+    throw LinkError{"the module's imports have more than " + std::to_string(max_params_in_all) +
+                    " parameters in all"};
+  }
 }
 
 void name_if_nameless(rt::NameMap& names, uint32_t index, std::string_view text) {
@@ -65,13 +83,13 @@ BodyWriter writer_for(const rt::Module& module, const rt::Import& import) {
   const rt::DefinedType& type = *module.functions[rt::FunctionIndex{import.index}].type;
   const std::string signature = signature_of(type);
   if (is_wasm32(module) && is_invoke(import.name, type)) {
-    return module.tables.empty() ? nullptr : write_invoke;
+    return has_function_table(module) ? invoke_writer(import.name) : nullptr;
   }
   if (is_wasm32(module) && is_find_matching_catch(import.name, signature)) {
     return write_find_matching_catch;
   }
   for (const std::span<const Substitute> family :
-       {control_substitutes(), exception_substitutes()}) {
+       {control_substitutes(), exception_substitutes(), thrown_object_substitutes()}) {
     for (const Substitute& substitute : family) {
       if (substitute.name == import.name && suits(substitute, module, signature)) {
         return substitute.write;
@@ -81,19 +99,16 @@ BodyWriter writer_for(const rt::Module& module, const rt::Import& import) {
   return nullptr;
 }
 
-rt::Module with_substitutes(const rt::Module& module, std::span<const Substitution> work) {
-  if (work.size() > max_substitutes) {
-    throw LinkError{"the module has more than " + std::to_string(max_substitutes) +
-                    " exception and longjmp imports"};
-  }
-
-  Scaffold scaffold{module};
+rt::Module with_substitutes(const rt::Module& module, std::span<const Substitution> work,
+                            SymbolTest is_defined_elsewhere) {
+  refuse_excess(module, work);
+  Scaffold scaffold{module, std::move(is_defined_elsewhere)};
   for (const auto& [function, write] : work) {
     Assembler code{*module.functions[function].type};
     write(code, scaffold);
     scaffold.editor().substitute(function, code.finish());
   }
-  if (scaffold.throws_cpp()) {
+  if (scaffold.throws_cpp() && is_wasm32(module)) {
     add_release_function(scaffold);
   }
   rt::Module derived = std::move(scaffold).finish();

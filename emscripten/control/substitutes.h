@@ -21,6 +21,7 @@ struct Substitution {
 };
 
 // Throws LinkError if `module` lacks an export that the bodies need.
-rt::Module with_substitutes(const rt::Module& module, std::span<const Substitution> work);
+rt::Module with_substitutes(const rt::Module& module, std::span<const Substitution> work,
+                            SymbolTest is_defined_elsewhere);
 
 }  // namespace backstop::emscripten

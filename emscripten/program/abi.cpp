@@ -66,6 +66,15 @@ std::optional<rt::FunctionIndex> find_function(const rt::Module& module,
   return std::nullopt;
 }
 
+std::optional<rt::FunctionIndex> find_main(const rt::Module& module) {
+  for (const std::string_view signature : {"iip", "iipp", "i", "vip", "v"}) {
+    if (const auto main = find_function(module, {"__main_argc_argv", "main"}, signature)) {
+      return module.memories.empty() ? std::nullopt : main;
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<rt::TagIndex> find_tag(const rt::Module& module, std::string_view name) {
   const rt::Export* exported = module.find_export(name);
   if (exported != nullptr && exported->kind == rt::ExternalKind::tag) {
@@ -100,6 +109,20 @@ bool imports_any(const rt::Module& module, std::string_view patterns) {
   return std::ranges::any_of(module.imports, [patterns](const rt::Import& import) {
     return import.module == env_module && matches(patterns, import.name);
   });
+}
+
+const rt::CustomSection* find_dylink_section(const rt::Module& module) {
+  const auto found =
+      std::ranges::find(module.custom_sections, "dylink.0", &rt::CustomSection::name);
+  return found == module.custom_sections.end() ? nullptr : &*found;
+}
+
+bool has_function_table(const rt::Module& module) {
+  if (module.tables.empty()) {
+    return false;
+  }
+  const rt::TableType& type = module.tables[rt::TableIndex{0}].type;
+  return type.element_type == rt::funcref_type && type.address_type == rt::i32_type;
 }
 
 bool is_wasm32(const rt::Module& module) {

@@ -37,6 +37,10 @@ inline constexpr std::string_view module = "backstop";
 // (depth, object): keeps an enclosing handler's exception, and returns the one kept there before.
 inline constexpr std::string_view exchange_caught = "exchange_caught";
 inline constexpr std::string_view rethrow_nothing = "rethrow_nothing";
+// (index, arguments...): calls a table entry of any type, as JavaScript would.
+inline constexpr std::string_view call_leniently = "call_leniently";
+// The module of the funcref globals through which calls reach a library that is loaded later.
+inline constexpr std::string_view late_module = "backstop.late";
 }  // namespace private_import
 
 // What they add to its exports.
@@ -81,6 +85,9 @@ std::optional<rt::FunctionIndex> find_function(const rt::Module& module,
                                                std::initializer_list<std::string_view> names,
                                                std::string_view signature);
 
+// `main`, with no parameters, with argc and argv, or with those and envp.
+std::optional<rt::FunctionIndex> find_main(const rt::Module& module);
+
 // The tag that an export, an import or the name section calls `name`.
 std::optional<rt::TagIndex> find_tag(const rt::Module& module, std::string_view name);
 
@@ -88,6 +95,12 @@ std::optional<rt::TagIndex> find_tag(const rt::Module& module, std::string_view 
 bool matches(std::string_view patterns, std::string_view name);
 // Whether the name of any import from `env` matches.
 bool imports_any(const rt::Module& module, std::string_view patterns);
+
+// The section of a module that takes part in dynamic linking, or null.
+const rt::CustomSection* find_dylink_section(const rt::Module& module);
+
+// Whether table 0 exists, and holds functions under 32-bit indices.
+bool has_function_table(const rt::Module& module);
 
 // Whether memory 0 exists and has addresses of that width.
 bool is_wasm32(const rt::Module& module);

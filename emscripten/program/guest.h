@@ -26,6 +26,14 @@ inline GuestMemory memory_of(const Instance& instance) {
   return GuestMemory{handle_of<Memory>(instance, &memory)};
 }
 
+// Throws a Trap if the instance has no table.
+inline Table table_of(const Instance& instance) {
+  if (module_of(instance).tables.empty()) {
+    throw Trap{TrapKind::undefined_element};
+  }
+  return handle_of<Table>(instance, &internal::runtime_of(instance).table(rt::TableIndex{0}));
+}
+
 // The first of `names` that is exported as a function with that signature.
 inline std::optional<Func> find_function(const Instance& instance,
                                          std::initializer_list<std::string_view> names,

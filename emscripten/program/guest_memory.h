@@ -22,6 +22,13 @@ class GuestMemory : public Memory {
   uint64_t word(uint64_t address) const {
     return is_64_bit_ ? read<uint64_t>(address) : read<uint32_t>(address);
   }
+  void set_word(uint64_t address, uint64_t value) const {
+    if (is_64_bit_) {
+      write(address, value);
+    } else {
+      write(address, static_cast<uint32_t>(value));
+    }
+  }
   int64_t signed_word(uint64_t address) const {
     return is_64_bit_ ? read<int64_t>(address) : read<int32_t>(address);
   }

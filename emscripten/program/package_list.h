@@ -15,10 +15,23 @@ struct PackagedFile {
   uint64_t end;
 };
 
+/// With -sLZ4, a package is a series of these. Each but the last holds `unpacked_size` bytes.
+struct Chunk {
+  static constexpr uint64_t unpacked_size = 2048;
+
+  uint64_t start;
+  uint64_t size;
+  bool is_compressed;
+};
+
 struct Package {
   /// The name of a .data file beside the script. A script cannot name any other file of the host.
   std::string file_name;
   std::vector<PackagedFile> files;
+  /// Folders that exist even if they are empty.
+  std::vector<std::string> folders;
+  /// Empty unless it is compressed.
+  std::vector<Chunk> chunks;
 };
 
 /// Throws InvalidModule for a list that is damaged, or of a kind that needs JavaScript.

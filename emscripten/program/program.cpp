@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "api/internal.h"
 #include "emscripten/program/abi.h"
 #include "emscripten/program/minified.h"
+#include "emscripten/program/pairing.h"
 
 namespace backstop::emscripten {
 namespace {
@@ -24,10 +24,23 @@ SharedScript script_of(const Module& module) {
   const auto find = [&module]() -> SharedScript {
     const rt::Module& code = internal::runtime_of(module);
     const bool needs_script = looks_minified(code) || is_glue_form(code);
-    std::optional<Script> script = needs_script ? Script::beside(module.path()) : std::nullopt;
+    std::optional<Script> script = needs_script ? script_beside(module.path(), code) : std::nullopt;
     return script ? std::make_shared<const Script>(std::move(*script)) : nullptr;
   };
   return std::any_cast<SharedScript>(internal::note_on(module, find));
+}
+
+Module load_module_of(const Engine& engine, Script& script) {
+  std::optional<std::vector<uint8_t>> bytes = script.extract_module();
+  if (!bytes) {
+    return Module::load(engine, module_path_of(script));
+  }
+  try {
+    return Module::from_bytes(engine, std::move(*bytes));
+  } catch (const InvalidModule& error) {
+    throw InvalidModule{
+        fmt::format("the module inside {}: {}", printable(script.path()), error.what())};
+  }
 }
 
 Module restore_names(const Module& module, const Script* script) {
@@ -42,19 +55,18 @@ Module restore_names(const Module& module, const Script* script) {
 }  // namespace
 
 Program::Program(const Module& loaded)
-    : script_(script_of(loaded)), module_(restore_names(loaded, script_.get())) {}
+    : script_(script_of(loaded)),
+      module_(restore_names(loaded, script_.get())),
+      release_(&release_of(code(), script_.get())) {}
 
 Program Program::load(const Engine& engine, const std::string& path) {
-  const std::optional<std::string> module_path = module_path_of_script(path);
-  if (std::error_code ignored; module_path && !std::filesystem::exists(*module_path, ignored)) {
-    // This reports a script that is missing too.
-    Script::read(path);
-    throw InvalidModule{fmt::format(
-        "{} is JavaScript, and there is no {} beside it; if emcc wrote it, link without "
-        "-sSINGLE_FILE and -sWASM=0, which put the module inside the script",
-        printable(path), printable(*module_path))};
+  std::optional<Script> script = read_if_script(path);
+  if (!script) {
+    return Program{Module::load(engine, path)};
   }
-  return Program{Module::load(engine, module_path.value_or(path))};
+  const Module module = load_module_of(engine, *script);
+  internal::note_on(module, [&] { return std::make_shared<const Script>(std::move(*script)); });
+  return Program{module};
 }
 
 const rt::Module& Program::code() const {
@@ -74,7 +86,7 @@ bool is_from_emscripten(const rt::Module& module) {
   const auto is_its_export = [](const rt::Export& entry) {
     return matches(emscripten_exports, entry.name);
   };
-  return imports_any(module, emscripten_imports) ||
+  return imports_any(module, emscripten_imports) || find_dylink_section(module) != nullptr ||
          std::ranges::any_of(module.exports, is_its_export);
 }
 

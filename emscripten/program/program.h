@@ -10,6 +10,7 @@
 #include <memory>
 #include <string>
 
+#include "emscripten/program/release.h"
 #include "emscripten/program/script.h"
 #include "runtime/module/module.h"
 
@@ -27,6 +28,7 @@ class Program {
   const rt::Module& code() const;
   // Null if there is none, or if the module needs none.
   const Script* script() const { return script_.get(); }
+  const Release& release() const { return *release_; }
 
   // Whether it ends when its heap cannot grow, rather than let malloc return null.
   bool aborts_without_memory() const;
@@ -34,9 +36,11 @@ class Program {
  private:
   std::shared_ptr<const Script> script_;
   Module module_;
+  const Release* release_;
 };
 
-// Whether its imports or exports have names that only Emscripten uses.
+// Whether its imports or exports have names that only Emscripten uses, or it needs a dynamic
+// linker.
 bool is_from_emscripten(const rt::Module& module);
 bool leaves_constructors_to_host(const rt::Module& module);
 bool is_glue_form(const rt::Module& module);

@@ -1,18 +1,21 @@
 #include "emscripten/program/scanner.h"
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
+#include <charconv>
+#include <limits>
 
 namespace backstop::emscripten {
 namespace {
 
 constexpr int deepest_nesting = 8;
 
-bool is_quote(char character) {
-  return character == '"' || character == '\'';
-}
-
 }  // namespace
+
+bool is_quote(char character) {
+  return character == '"' || character == '\'' || character == '`';
+}
 
 bool is_name_character(char character) {
   return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_' ||
@@ -53,6 +56,63 @@ std::string Scanner::literal() {
     }
   } while (depth > 0);
   return json;
+}
+
+std::vector<uint8_t> Scanner::byte_string() {
+  std::vector<uint8_t> bytes;
+  const char quote = take();
+  for (char character = take(); character != quote; character = take()) {
+    const uint32_t code = character == '\\' ? take_escape() : take_encoded(character);
+    bytes.push_back(code > std::numeric_limits<uint8_t>::max() ? 0 : code);
+  }
+  return bytes;
+}
+
+std::optional<uint32_t> Scanner::number() {
+  skip_blanks();
+  double value = 0;
+  const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+  if (error != std::errc{} || !(value >= 0 && value <= std::numeric_limits<uint32_t>::max())) {
+    return std::nullopt;
+  }
+  rest_.remove_prefix(end - rest_.data());
+  return static_cast<uint32_t>(value);
+}
+
+uint32_t Scanner::take_hex(size_t digits) {
+  constexpr int base = 16;
+  const std::string_view text = rest_.substr(0, digits);
+  uint32_t value = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), value, base).ptr != text.end()) {
+    throw BadLiteral{"has a damaged escape"};
+  }
+  rest_.remove_prefix(text.size());
+  return value;
+}
+
+// After the backslash.
+uint32_t Scanner::take_escape() {
+  using namespace std::string_view_literals;
+  constexpr std::string_view letters = "0btnvfr";
+  constexpr std::string_view meanings = "\0\b\t\n\v\f\r"sv;
+  const char letter = take();
+  if (letter == 'x' || letter == 'u') {
+    return take_hex(letter == 'x' ? 2 : 4);
+  }
+  const size_t index = letters.find(letter);
+  return index == std::string_view::npos ? take_encoded(letter) : meanings[index];
+}
+
+// The rest of a character in UTF-8.
+uint32_t Scanner::take_encoded(uint8_t first) {
+  constexpr unsigned bits_per_follower = 6;
+  constexpr uint32_t follower_mask = (1U << bits_per_follower) - 1;
+  const int length = std::countl_one(first);
+  uint32_t code = first & (uint32_t{std::numeric_limits<uint8_t>::max()} >> length);
+  for (int taken = 1; taken < length; ++taken) {
+    code = code << bits_per_follower | (static_cast<uint8_t>(take()) & follower_mask);
+  }
+  return code;
 }
 
 char Scanner::take() {

@@ -4,12 +4,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
-#include <span>
 
+#include "emscripten/program/embedded_module.h"
 #include "emscripten/program/scanner.h"
 
 namespace backstop::emscripten {
@@ -18,32 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr uintmax_t max_script_size = uintmax_t{256} << 20;
-constexpr std::array<std::string_view, 3> script_extensions{".js", ".mjs", ".cjs"};
-// `emcc -o lua` and `emcc -o a.out` write scripts too, but so named a file may be anything.
-constexpr std::array<std::string_view, 2> program_extensions{"", ".out"};
 
 constexpr auto npos = std::string_view::npos;
-
-bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
-
-// Both modules and native programs have a zero among their first bytes.
-bool is_text_file(const fs::path& path) {
-  std::array<char, 16> start{};
-  std::ifstream file{path, std::ios::binary};
-  return file.read(start.data(), start.size()) && std::ranges::count(start, '\0') == 0;
-}
-
-bool is_script(const fs::path& path) {
-  const std::string extension = path.extension();
-  if (std::ranges::count(script_extensions, extension) > 0) {
-    return true;
-  }
-  return std::ranges::count(program_extensions, extension) > 0 &&
-         is_file(fs::path{path}.replace_extension(".wasm")) && is_file(path) && is_text_file(path);
-}
 
 // Calls `visit(before, after)` for each occurrence of `marker`. The search goes on where the
 // visitor leaves the scanner, so no text is read twice.
@@ -126,22 +101,54 @@ Script Script::read(const std::string& path) {
   return {path, std::move(text)};
 }
 
-std::optional<Script> Script::beside(const std::string& module_path) {
-  fs::path path{module_path};
-  if (path.extension() != ".wasm") {
+std::optional<std::vector<uint8_t>> Script::extract_module() try {
+  std::optional<EmbeddedModule> module = find_embedded_module(text_);
+  if (!module) {
     return std::nullopt;
   }
-  using Extensions = std::span<const std::string_view>;
-  for (const Extensions extensions :
-       {Extensions{script_extensions}, Extensions{program_extensions}}) {
-    for (const std::string_view extension : extensions) {
-      const fs::path candidate = fs::path{path}.replace_extension(extension);
-      if (is_file(candidate) && is_script(candidate)) {
-        return read(candidate);
-      }
+  text_.erase(module->spelling.data() - text_.data(), module->spelling.size());
+  return std::move(module->bytes);
+} catch (const BadLiteral& error) {
+  throw InvalidModule{fmt::format("the module inside {} {}", printable(path_), error.what())};
+}
+
+std::vector<std::string> Script::module_names() const {
+  constexpr std::string_view extension = ".wasm";
+  std::vector<std::string> names;
+  for_each_occurrence(text_, extension, [&](std::string_view before, const Scanner& after) {
+    const size_t start = before.find_last_of("/\"'`") + 1;
+    if (!after.rest().empty() && is_quote(after.rest().front()) && start < before.size()) {
+      names.push_back(std::string{before.substr(start)}.append(extension));
     }
-  }
-  return std::nullopt;
+  });
+  return names;
+}
+
+uint32_t Script::last_offset_after(std::string_view marker) const {
+  std::string_view body = text().substr(std::min(text_.find(marker), text_.size()));
+  body = body.substr(0, body.find('}'));
+  uint32_t last = 0;
+  for_each_occurrence(body, "buf", [&](std::string_view /*before*/, Scanner& after) {
+    after.accept(")");
+    if (after.accept("+")) {
+      after.accept("(");
+      last = std::max(last, after.number().value_or(0));
+    }
+  });
+  return last;
+}
+
+std::optional<uint32_t> Script::address_of(std::string_view symbol) const {
+  std::optional<uint32_t> address;
+  // It is a number, or a WebAssembly.Global that is made of a description and a number.
+  for_each_occurrence(text_, fmt::format("var _{}", symbol), [&](auto /*before*/, Scanner& after) {
+    if (after.accept("=") && after.accept("new WebAssembly.Global(")) {
+      after = Scanner{after.rest().substr(after.rest().find('}') + 1)};
+      after.accept(",");
+    }
+    address = address ? address : after.number();
+  });
+  return address;
 }
 
 NameMap Script::import_names() const {
@@ -171,18 +178,6 @@ bool Script::uses_host_files() const {
 
 bool Script::aborts_without_memory() const {
   return contains("abortOnCannotGrowMemory") || contains(R"(("OOM"))");
-}
-
-std::optional<std::string> module_path_of_script(const std::string& path) {
-  // Node looks for the module beside the script itself, not beside a symbolic link to it.
-  std::error_code ignored;
-  const bool is_lone_link =
-      fs::is_symlink(path, ignored) && !is_file(fs::path{path}.replace_extension(".wasm"));
-  fs::path script = is_lone_link ? fs::canonical(path, ignored) : fs::path{path};
-  if (!is_script(script)) {
-    return std::nullopt;
-  }
-  return script.replace_extension(".wasm");
 }
 
 }  // namespace backstop::emscripten

@@ -2,12 +2,14 @@
 // the few facts that the module does not hold.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace backstop::emscripten {
 
@@ -21,11 +23,18 @@ class Script {
   // Throws InvalidModule if the file cannot be read or is too large to be glue.
   static Script read(const std::string& path);
 
-  // The script that goes with the module at `module_path`, if there is one.
-  static std::optional<Script> beside(const std::string& module_path);
-
   const std::string& path() const { return path_; }
   std::string_view text() const { return text_; }
+
+  // Takes the module of a -sSINGLE_FILE build out of the text. Throws InvalidModule.
+  std::optional<std::vector<uint8_t>> extract_module();
+  // The names of the .wasm files that it mentions, without their folders.
+  std::vector<std::string> module_names() const;
+
+  // The greatest N in the `buf + N` that follow `marker` within its function, or else 0.
+  uint32_t last_offset_after(std::string_view marker) const;
+  // The number that it gives a symbol of the linker, such as __heap_base.
+  std::optional<uint32_t> address_of(std::string_view symbol) const;
 
   NameMap import_names() const;
   NameMap export_names() const;
@@ -35,14 +44,11 @@ class Script {
   // Whether the program was linked with -sNODERAWFS.
   bool uses_host_files() const;
 
- private:
   bool contains(std::string_view part) const { return text_.find(part) != std::string::npos; }
 
+ private:
   std::string path_;
   std::string text_;
 };
-
-// If `path` names a script rather than a module, the path that its module would have.
-std::optional<std::string> module_path_of_script(const std::string& path);
 
 }  // namespace backstop::emscripten

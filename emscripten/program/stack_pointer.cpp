@@ -11,7 +11,6 @@ namespace {
 
 using Candidate = std::optional<rt::GlobalIndex>;
 
-constexpr std::string_view symbol = "__stack_pointer";
 constexpr uint64_t stack_alignment = 16;
 
 bool can_be_stack_pointer(const rt::Module& module, rt::GlobalIndex global) {
@@ -20,11 +19,21 @@ bool can_be_stack_pointer(const rt::Module& module, rt::GlobalIndex global) {
 }
 
 Candidate by_export(const rt::Module& module) {
-  const rt::Export* found = module.find_export(symbol);
+  const rt::Export* found = module.find_export(stack_pointer_name);
   if (found == nullptr || found->kind != rt::ExternalKind::global) {
     return std::nullopt;
   }
   return rt::GlobalIndex{found->index};
+}
+
+Candidate by_import(const rt::Module& module) {
+  for (const rt::Import& import : module.imports) {
+    if (import.kind == rt::ExternalKind::global && import.module == env_module &&
+        import.name == stack_pointer_name) {
+      return rt::GlobalIndex{import.index};
+    }
+  }
+  return std::nullopt;
 }
 
 Candidate by_accessor(const rt::Module& module) {
@@ -52,7 +61,7 @@ Candidate first_mutable(const rt::Module& module) {
 
 Candidate by_name(const rt::Module& module) {
   for (const rt::GlobalIndex global : module.globals.indices()) {
-    if (module.global_name(global) == symbol) {
+    if (module.global_name(global) == stack_pointer_name) {
       return global;
     }
   }
@@ -97,7 +106,7 @@ std::optional<rt::GlobalIndex> find_stack_pointer(const rt::Module& module) {
   if (module.memories.empty()) {
     return std::nullopt;
   }
-  for (const auto search : {by_export, by_accessor, by_name, by_position}) {
+  for (const auto search : {by_export, by_import, by_accessor, by_name, by_position}) {
     const Candidate candidate = search(module);
     if (candidate && can_be_stack_pointer(module, *candidate)) {
       return candidate;

@@ -96,8 +96,7 @@ std::optional<std::string> call_what(const Instance& instance, const TypedObject
   if (!base || module_of(instance).tables.empty()) {
     return std::nullopt;
   }
-  const auto table =
-      handle_of<Table>(instance, &internal::runtime_of(instance).table(rt::TableIndex{0}));
+  const Table table = table_of(instance);
   const Func what = table.get(memory.word(memory.word(*base) + memory.words(what_slot))).as_func();
   const Value text = what.call({memory.to_value(*base)}).at(0);
   return std::string{memory.c_string(memory.from_value(text))};

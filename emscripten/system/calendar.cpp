@@ -68,12 +68,12 @@ NoResult split_time_at(SystemCall& call, Pointer seconds, Pointer result) {
   return split_time<Split>(call, call.load<int32_t>(seconds), result);
 }
 
-template <Joiner Join, typename Seconds>
-Seconds join_time(SystemCall& call, Pointer address) {
+template <Joiner Join>
+int64_t join_time(SystemCall& call, Pointer address) {
   tm time = read_tm(call, address);
   const time_t seconds = Join(&time);
   write_tm(call, address, time);
-  return static_cast<Seconds>(seconds);
+  return seconds;
 }
 
 struct Zone {
@@ -124,7 +124,7 @@ NoResult describe_zone(SystemCall& call, Out<Size> seconds_west, Out<int32_t> ha
 NoResult describe_zone_on_heap(SystemCall& call, Out<Size> seconds_west, Out<int32_t> has_daylight,
                                Pointer names) {
   const Zone zone = store_zone_offsets(seconds_west, has_daylight);
-  const auto allocate = call.caller().instance().func<uint32_t(uint32_t)>("malloc");
+  const auto allocate = call.main_instance().func<uint32_t(uint32_t)>("malloc");
   wasi::RecordWriter pointers(call);
   for (const std::string& name : {zone_name(zone.standard), zone_name(zone.daylight)}) {
     const Pointer copy{allocate(name.size())};
@@ -186,6 +186,7 @@ timespec now(clockid_t clock) {
 }
 
 int32_t seconds_now(SystemCall& call, Pointer result) {
+  raise_due_timers(call);
   const auto seconds = static_cast<int32_t>(std::time(nullptr));
   if (result != Pointer::null) {
     call.store(result, seconds);
@@ -206,6 +207,23 @@ void clock_time(SystemCall& call, int32_t clock, Pointer result) {
   wasi::RecordWriter(call).add<int32_t>(time.tv_sec).add<int32_t>(time.tv_nsec).write_to(result);
 }
 
+void clock_resolution(SystemCall& call, int32_t /*clock*/, Pointer result) {
+  wasi::RecordWriter(call).add<int32_t>(0).add<int32_t>(1).write_to(result);
+}
+
+double difference(SystemCall& /*call*/, int32_t end, int32_t start) {
+  return std::difftime(end, start);
+}
+
+// Returns its base, or 0.
+int32_t time_in_base(SystemCall& call, Pointer result, int32_t base) {
+  if (base != TIME_UTC) {
+    return 0;
+  }
+  clock_time(call, CLOCK_REALTIME, result);
+  return base;
+}
+
 int32_t processor_time(SystemCall& /*call*/) {
   return static_cast<int32_t>(std::clock());
 }
@@ -217,8 +235,8 @@ std::span<const wasi::Binding> calendar_calls() {
       bind<format_asctime>("__asctime_r"),
       bind<split_time<::gmtime_r>>("_gmtime_js"),
       bind<split_time<::localtime_r>>("_localtime_js"),
-      bind<join_time<::mktime, int64_t>>("_mktime_js"),
-      bind<join_time<::timegm, int64_t>>("_timegm_js"),
+      bind<join_time<::mktime>>("_mktime_js"),
+      bind<join_time<::timegm>>("_timegm_js"),
       bind<describe_zone>("_tzset_js"),
       bind<parse_time>("strptime"),
       bind<parse_time_in>("strptime_l"),
@@ -228,11 +246,13 @@ std::span<const wasi::Binding> calendar_calls() {
       // The forms in 3.1 releases.
       bind<split_time_at<::gmtime_r>>("_gmtime_js"),
       bind<split_time_at<::localtime_r>>("_localtime_js"),
-      bind<join_time<::mktime, int32_t>>("_mktime_js"),
-      bind<join_time<::timegm, int32_t>>("_timegm_js"),
       bind<describe_zone_on_heap>("_tzset_js"),
       bind<processor_time>("clock"),
       bind<clock_time>("clock_gettime"),
+      bind<clock_time>("__clock_gettime"),
+      bind<clock_resolution>("clock_getres"),
+      bind<difference>("difftime"),
+      bind<time_in_base>("timespec_get"),
       bind<time_of_day>("gettimeofday"),
       bind<format_time>("strftime"),
       bind<format_time_in>("strftime_l"),

@@ -11,6 +11,7 @@
 
 #include "emscripten/system/encoding.h"
 #include "emscripten/system/system.h"
+#include "posix/tree/pipe.h"
 
 namespace backstop::emscripten {
 namespace {
@@ -47,16 +48,10 @@ void make_pipe_with(SystemCall& call, Pointer result, uint32_t guest_flags) {
   const Fd writer = table.next_free(Fd{static_cast<uint32_t>(reader) + 1});
   RecordWriter(call).add<Fd>(reader).add<Fd>(writer).write_to(result);
 
-  std::array<int, 2> ends{};
-  checked(::pipe2(ends.data(), O_NONBLOCK | O_CLOEXEC));
-  const auto describe = [&](int end, posix::Rights direction) -> Descriptor {
-    const int flags = host_open_flags(guest_flags) & O_NONBLOCK;
-    return {
-        std::make_shared<posix::HostFile>(posix::UniqueFd(end), flags, posix::Access::read_write),
-        right::of_stream | direction};
-  };
-  table.replace(reader, describe(ends[0], right::fd_read));
-  table.replace(writer, describe(ends[1], right::fd_write));
+  const auto pipe = std::make_shared<posix::Pipe>(call.files().tree().volume(), S_IRUSR | S_IWUSR);
+  const int flags = host_open_flags(guest_flags) & O_NONBLOCK;
+  table.replace(reader, pipe->open(O_RDONLY | flags));
+  table.replace(writer, pipe->open(O_WRONLY | flags));
 }
 
 void make_pipe(SystemCall& call, Pointer result) {
@@ -73,11 +68,12 @@ int32_t status_flags(const Descriptor& descriptor) {
 
 enum class LockRequest : uint8_t { test, set, set_and_wait };
 
-// Locks are the host's own, so a guest and a native program can share a database.
+// Locks are the host's own, so a guest and a native program can share a database. A file in
+// memory has no other user, so every lock on it is free.
 void lock_file(SystemCall& call, const Descriptor& descriptor, LockRequest request,
                Pointer address) {
   require((descriptor.rights & right::fd_filestat_set_times) != 0, ENOLCK);
-  const int file = descriptor.file->descriptor();
+  const std::optional<int> file = descriptor.file->find_descriptor();
   wasi::RecordReader reader(call, address);
   struct flock lock {};
   lock.l_type = reader.next<int16_t>();
@@ -86,7 +82,11 @@ void lock_file(SystemCall& call, const Descriptor& descriptor, LockRequest reque
   lock.l_len = reader.next<int64_t>();
 
   if (request == LockRequest::test) {
-    checked(::fcntl(file, F_GETLK, &lock));
+    if (file) {
+      checked(::fcntl(*file, F_GETLK, &lock));
+    } else {
+      lock.l_type = F_UNLCK;
+    }
     RecordWriter(call)
         .add<int16_t>(lock.l_type)
         .add<int16_t>(lock.l_whence)
@@ -98,7 +98,7 @@ void lock_file(SystemCall& call, const Descriptor& descriptor, LockRequest reque
   }
   // F_SETLKW could not be interrupted.
   constexpr std::chrono::milliseconds retry_interval{10};
-  while (::fcntl(file, F_SETLK, &lock) != 0) {
+  while (file && ::fcntl(*file, F_SETLK, &lock) != 0) {
     require(request == LockRequest::set_and_wait && (errno == EAGAIN || errno == EACCES), errno);
     call.wait({}, posix::deadline_after(retry_interval));
   }
@@ -121,8 +121,10 @@ int32_t control_file(SystemCall& call, Fd fd, uint32_t command, Pointer variadic
     default:
       break;
   }
-  const uint32_t guest_getlk = call.width() == wasi::Width::bits32 ? 12 : 5;
-  const uint32_t request = command - guest_getlk;
+  // The three requests begin at F_GETLK or at F_GETLK64, depending on the release and the width.
+  constexpr uint32_t get_lock = 5;
+  constexpr uint32_t get_lock_64 = 12;
+  const uint32_t request = command - (command < get_lock_64 ? get_lock : get_lock_64);
   require(request <= static_cast<uint32_t>(LockRequest::set_and_wait), EINVAL);
   lock_file(call, descriptor, static_cast<LockRequest>(request), call.load<Pointer>(variadic));
   return 0;
@@ -175,7 +177,8 @@ void control_device(SystemCall& call, Fd fd, uint32_t request, Pointer variadic)
 
 int32_t list_directory(SystemCall& call, Fd fd, Pointer buffer, Size size) {
   constexpr size_t record_size = 280;
-  posix::Directory& directory = call.descriptors().directory(fd, right::fd_readdir);
+  posix::File& directory = call.descriptors().file(fd);
+  require((call.descriptors().get(fd).rights & right::fd_readdir) != 0, ENOTDIR);
   const std::span<char> target = call.bytes(buffer, std::min(size, Size{INT_MAX}));
   require(target.size() >= record_size, EINVAL);
 
@@ -201,22 +204,24 @@ void stat_file(SystemCall& call, const Open<>& file, Pointer result) {
 }
 
 void stat_volume(SystemCall& call, const Open<>& file, Size /*size*/, Pointer result) {
-  write_statfs(call, result, *file);
+  write_statfs(call, result, file->volume_status());
 }
 
 void chmod_file(SystemCall& /*call*/, const Open<>& file, uint32_t mode) {
-  checked(::fchmod(file->writable_descriptor(), mode & posix::permission_bits));
+  file->set_mode(mode);
 }
 
 void chown_file(SystemCall& /*call*/, const Open<>& /*file*/, int32_t user, int32_t group) {
   require_same_owner(user, group);
 }
 
-void truncate_file(SystemCall& /*call*/, const Open<>& file, int64_t size) {
-  file->resize(size);
+void truncate_file(SystemCall& call, Fd fd, int64_t size) {
+  const Descriptor& descriptor = call.descriptors().get(fd);
+  require((descriptor.rights & right::fd_write) != 0, EINVAL);
+  descriptor.file->resize(size);
 }
 
-void allocate(SystemCall& /*call*/, const Open<>& file, int32_t mode, int64_t offset,
+void allocate(SystemCall& /*call*/, const Open<right::fd_write>& file, int32_t mode, int64_t offset,
               int64_t size) {
   require(mode == 0, ENOTSUP);
   file->allocate(offset, size);
@@ -228,7 +233,7 @@ void advise(SystemCall& /*call*/, const Open<>& file, int64_t offset, int64_t si
 }
 
 void sync_data(SystemCall& /*call*/, const Open<>& file) {
-  checked(::fdatasync(file->descriptor()));
+  file->sync(posix::Sync::data);
 }
 
 }  // namespace
@@ -238,6 +243,7 @@ std::span<const wasi::Binding> descriptor_calls() {
       bind<duplicate>("__syscall_dup"),
       bind<duplicate_onto>("__syscall_dup3"),
       bind<advise>("__syscall_fadvise64"),
+      bind<advise>("__syscall_fadvise64_64"),
       bind<allocate>("__syscall_fallocate"),
       bind<chmod_file>("__syscall_fchmod"),
       bind<chown_file>("__syscall_fchown32"),

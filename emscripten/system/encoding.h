@@ -14,13 +14,12 @@ namespace backstop::emscripten {
 int host_open_flags(uint32_t guest_flags);
 int32_t guest_open_flags(int host_flags);
 
-/// The rights of a descriptor that was opened with these flags of the host.
-posix::Rights rights_of_mode(int flags, posix::Rights others);
+/// Two timespec, or the present time for a null pointer.
+posix::FileTimes read_file_times(const SystemCall& call, wasi::Pointer address);
 
 void write_stat(const SystemCall& call, wasi::Pointer address, const struct stat& status);
 
-/// Describes the volume that holds `file`.
-void write_statfs(const SystemCall& call, wasi::Pointer address, const posix::File& file);
+void write_statfs(const SystemCall& call, wasi::Pointer address, const struct statvfs& volume);
 
 /// Files seem to belong to user and group 0, who the guest is told that it is, and stay theirs.
 void require_same_owner(int32_t user, int32_t group);

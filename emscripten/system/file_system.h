@@ -1,90 +1,71 @@
-// The one tree of absolute paths that Emscripten's libc expects, put together from mounts.
-//
-// Each grant is a mount. The rest is a private scratch tree, made when it is first used: /tmp, the
-// home directory and packaged files are writable there, and the other directories only lead to
-// them and to the grants. This class merely picks the mount for a path; posix::Directory confines
-// what is left of the path to it.
+// The tree of files that a guest has under Node, with its grants mounted into it, and the guest's
+// place in that tree.
 #pragma once
 
+#include <backstop/store.h>
+#include <sys/stat.h>
+
 #include <functional>
-#include <map>
 #include <memory>
-#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "emscripten/system/scratch_tree.h"
+#include "emscripten/program/program.h"
+#include "posix/tree/regular_file.h"
+#include "posix/tree/walk.h"
 #include "wasi/guest/process.h"
 
 namespace backstop::emscripten {
 
 inline constexpr std::string_view home_directory = "/home/web_user";
 
-/// Where a guest's path leads.
-struct Location {
-  const posix::Directory& root;
-  /// Relative to `root`. It keeps its ".." components, which may follow symbolic links.
-  std::string path;
-  /// Absolute, without "." and "..".
-  std::string guest_path;
-  /// It is in the scratch tree, so what the host has at that path was not granted.
-  bool is_private;
-  ScratchTree::Hold hold;
-};
-
-/// `path` made absolute and free of "." and "..", by its text alone.
-std::string normal_path(std::string_view path);
-
-/// Whether the normal path `path` is `directory` or lies beneath it.
-bool is_within(std::string_view path, std::string_view directory);
-
 class FileSystem {
  public:
-  explicit FileSystem(const std::vector<wasi::OpenGrant>& grants);
+  /// Files in memory count against the limit of `store`. `process` must outlive this. Throws
+  /// posix::CallError.
+  FileSystem(const Store& store, wasi::Process& process, const Program& program);
+  FileSystem(const FileSystem&) = delete;
+  FileSystem& operator=(const FileSystem&) = delete;
 
+  [[nodiscard]] const posix::Tree& tree() const { return tree_; }
+
+  /// Where `path` begins if it is relative to the working directory.
+  [[nodiscard]] posix::Place start_of(std::string_view path) const;
   /// `path` may be relative to the working directory.
-  Location locate(std::string_view path);
-  /// The same as locate(path).guest_path, with no need for the scratch tree.
-  [[nodiscard]] std::string absolute(std::string_view path) const;
+  [[nodiscard]] posix::Entry resolve(std::string_view path) const;
+  [[nodiscard]] const posix::Place& working_directory() const { return working_directory_; }
+  void change_directory(std::string_view path);
+  void set_working_directory(posix::Place place);
 
-  [[nodiscard]] const std::string& working_directory() const { return working_directory_; }
-  /// Follows the symbolic links in `path`, so that ".." then leads to the directory's true parent.
-  void set_working_directory(std::string_view path);
+  /// The permissions that a new file does not get.
+  [[nodiscard]] mode_t creation_mask() const { return creation_mask_; }
+  void set_creation_mask(mode_t mask) { creation_mask_ = mask & ACCESSPERMS; }
 
-  /// Starts in the host's working directory, if a grant shows it under its own name.
-  void adopt_host_working_directory();
-
-  /// Creates an empty file, and the directories above it, for one that came with the program.
-  std::shared_ptr<posix::File> create_packaged_file(std::string_view path);
+  /// For what came with the program. The file is empty, and lasts until the guest next runs.
+  posix::RegularFile& add_packaged_file(std::string_view path);
+  void add_packaged_folder(std::string_view path);
+  /// The normal paths of those, in the order in which they came.
+  [[nodiscard]] const std::vector<std::string>& packaged_files() const { return packaged_files_; }
+  [[nodiscard]] const std::vector<std::string>& packaged_folders() const {
+    return packaged_folders_;
+  }
 
  private:
-  struct Mount {
-    std::string guest_path;
-    /// Null for a part of the scratch tree.
-    std::shared_ptr<posix::Directory> grant;
-    posix::Access access;
-    bool keeps_host_path = false;
-  };
+  std::string mount_grants(const wasi::Process& process, const Program& program);
+  std::string note_packaged(std::string_view path);
 
-  [[nodiscard]] const Mount& mount_of(std::string_view guest_path) const;
-  [[nodiscard]] std::string_view base_of(std::string_view path) const;
-  std::optional<std::string> link_target(std::string_view guest_path);
-  [[nodiscard]] bool is_granted(std::string_view guest_path) const;
-  void mount_private(std::string_view guest_path, posix::Access access);
-  const ScratchTree& scratch();
-  void create_private_directories(std::string_view guest_path);
-
-  /// The first is the scratch tree's root. Of two at one path, the later counts.
-  std::vector<Mount> mounts_;
-  std::optional<ScratchTree> scratch_;
-  std::string initial_directory_ = "/";
-  std::string working_directory_;
+  posix::Tree tree_;
+  posix::Place working_directory_;
+  std::string initial_directory_;
+  mode_t creation_mask_;
   /// The entries of / that hold packaged files.
   std::set<std::string, std::less<>> packaged_names_;
-  /// The mounts of those that no grant has, by path. A program may have very many.
-  std::map<std::string, Mount, std::less<>> packaged_mounts_;
+  std::vector<std::string> packaged_files_;
+  std::vector<std::string> packaged_folders_;
+  /// For these lists, which a guest can add to.
+  posix::Charge lists_charge_;
 };
 
 }  // namespace backstop::emscripten

@@ -4,16 +4,14 @@
 
 #include <backstop/instance.h>
 
-#include <span>
-#include <string>
+#include "wasi/guest/process.h"
 
 namespace backstop::emscripten {
 
 void run_constructors(const Instance& instance);
 
-// Runs the constructors and `main`, and returns what that returns. Throws LinkError if there is no
-// `main`.
-int run_main(const Instance& instance, std::span<const std::string> arguments);
+// Returns what `main` returns, or 0 if there is none.
+int run_main(const Instance& instance, const wasi::Process& process);
 
 // Runs the handlers of atexit and flushes stdio, as far as the module exports the means.
 void run_exit_handlers(const Instance& instance);

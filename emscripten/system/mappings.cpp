@@ -1,11 +1,11 @@
-// mmap of files. A linear memory cannot share pages with one, so a mapping is a copy in the guest's
-// heap, which msync and munmap write back if it is shared and writable.
+#include "emscripten/system/mappings.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "emscripten/system/system.h"
 
@@ -14,13 +14,14 @@ namespace {
 
 using posix::Fd;
 using posix::require;
+using wasi::bind;
 using wasi::Out;
 using wasi::Pointer;
 using wasi::Size;
 
 // This runs the guest, which may change its memory and descriptors.
 Pointer allocate_pages(const SystemCall& call, uint64_t size) {
-  const Instance instance = call.caller().instance();
+  const Instance instance = call.main_instance();
   constexpr std::string_view allocator = "emscripten_builtin_memalign";
   require(instance.find(allocator).has_value(), ENOMEM);
   if (call.width() == wasi::Width::bits64) {
@@ -30,8 +31,7 @@ Pointer allocate_pages(const SystemCall& call, uint64_t size) {
   return Pointer{instance.func<uint32_t(uint32_t, uint32_t)>(allocator)(page_size, size)};
 }
 
-void map_file(SystemCall& call, Size size, int32_t protection, int32_t flags, Fd fd, int64_t offset,
-              Out<int32_t> is_allocated, Out<Pointer> result) {
+Pointer map(SystemCall& call, Size size, int32_t protection, int32_t flags, Fd fd, int64_t offset) {
   const posix::Descriptor descriptor = call.descriptors().get(fd);
   const bool writes_back = (protection & PROT_WRITE) != 0 && (flags & MAP_TYPE) != MAP_PRIVATE;
   const posix::Rights needed =
@@ -39,8 +39,6 @@ void map_file(SystemCall& call, Size size, int32_t protection, int32_t flags, Fd
   require(size != Size{0} && offset >= 0, EINVAL);
   require(S_ISREG(descriptor.file->status().st_mode), ENODEV);
   require((descriptor.rights & needed) == needed, EACCES);
-  // Each of these keeps a descriptor of the host open.
-  require(!writes_back || call.system().mapped_files.size() < call.descriptors().limit(), ENOMEM);
 
   const Size rounded{wasi::align_up(static_cast<uint64_t>(size), page_size)};
   require(rounded >= size, ENOMEM);
@@ -51,29 +49,27 @@ void map_file(SystemCall& call, Size size, int32_t protection, int32_t flags, Fd
   const size_t filled = descriptor.file->read_all(call.bytes(address, size), offset);
   std::ranges::fill(pages.subspan(filled), 0);
   if (writes_back) {
-    call.system().mapped_files[address] = descriptor.file;
+    // An allocator that ignores the alignment could make the host keep any number of these.
+    require(rt::raw(address) % page_size == 0, ENOMEM);
+    call.system().mappings.insert_or_assign(
+        address, Mapping{call.caller().memory(), descriptor.file, rt::raw(size), offset});
   }
-  is_allocated.set(1);
-  result.set(address);
+  return address;
 }
 
-void sync_mapping(SystemCall& call, Pointer address, Size size, int32_t /*protection*/,
-                  int32_t /*flags*/, Fd /*fd*/, int64_t offset) {
-  const auto mapping = call.system().mapped_files.find(address);
-  if (mapping == call.system().mapped_files.end()) {
-    return;
-  }
-  require(offset >= 0, EINVAL);
-  posix::File& file = *mapping->second;
+void write_back(Pointer address, const Mapping& mapping, uint64_t size) {
+  posix::File& file = *mapping.file;
   // A mapping never makes its file longer.
-  const auto in_file = static_cast<Size>(std::max<int64_t>(file.status().st_size - offset, 0));
-  const std::span<char> contents = call.bytes(address, std::min(size, in_file));
+  const uint64_t in_file = std::max<int64_t>(file.status().st_size - mapping.offset, 0);
+  const auto contents =
+      mapping.memory.bytes(rt::raw(address), std::min({size, mapping.size, in_file}));
 
   // With O_APPEND, Linux would ignore the offset.
   const int flags = file.flags();
   file.set_flags(flags & ~O_APPEND);
   try {
-    file.write_all({contents.data(), contents.size()}, offset);
+    file.write_all({reinterpret_cast<const char*>(contents.data()), contents.size()},
+                   mapping.offset);
   } catch (const posix::CallError&) {
     file.set_flags(flags);
     throw;
@@ -81,19 +77,76 @@ void sync_mapping(SystemCall& call, Pointer address, Size size, int32_t /*protec
   file.set_flags(flags);
 }
 
-void unmap_file(SystemCall& call, Pointer address, Size size, int32_t protection, int32_t flags,
-                Fd fd, int64_t offset) {
-  sync_mapping(call, address, size, protection, flags, fd, offset);
-  call.system().mapped_files.erase(address);
+template <typename Offset>
+void map_file(SystemCall& call, Size size, int32_t protection, int32_t flags, Fd fd, Offset offset,
+              Out<int32_t> is_allocated, Out<Pointer> result) {
+  result.set(map(call, size, protection, flags, fd, offset));
+  is_allocated.set(1);
+}
+
+// The form of early releases, which have 32-bit pointers.
+uint32_t map_file_to_result(SystemCall& call, Size size, int32_t protection, int32_t flags, Fd fd,
+                            uint32_t offset, Out<int32_t> is_allocated) {
+  const Pointer address = map(call, size, protection, flags, fd, offset);
+  is_allocated.set(1);
+  return static_cast<uint32_t>(address);
+}
+
+// The earliest has a hint for the address too, and some releases a parameter that the C library
+// does not pass.
+template <typename... Unused>
+uint32_t map_file_near(SystemCall& call, Pointer /*hint*/, Size size, int32_t protection,
+                       int32_t flags, Fd fd, uint32_t offset, Out<int32_t> is_allocated,
+                       Unused... /*unused*/) {
+  return map_file_to_result(call, size, protection, flags, fd, offset, is_allocated);
+}
+
+// The rest of the parameters repeat what the mapping was made with.
+template <typename... Known>
+void sync_mapping(SystemCall& call, Pointer address, Size size, Known... /*known*/) {
+  const Mappings& mappings = call.system().mappings;
+  if (const auto mapping = mappings.find(address); mapping != mappings.end()) {
+    write_back(address, mapping->second, rt::raw(size));
+  }
+}
+
+template <typename... Known>
+void unmap_file(SystemCall& call, Pointer address, Size size, Known... /*known*/) {
+  sync_mapping(call, address, size);
+  call.system().mappings.erase(address);
 }
 
 }  // namespace
 
+void close_mappings(Mappings& mappings) {
+  for (const auto& [address, mapping] : std::exchange(mappings, {})) {
+    try {
+      write_back(address, mapping, mapping.size);
+    } catch (const posix::CallError&) {
+      continue;  // There is nobody left to tell.
+    }
+  }
+}
+
 std::span<const wasi::Binding> mapping_calls() {
   static constexpr std::array calls = {
-      wasi::bind<map_file>("_mmap_js"),
-      wasi::bind<sync_mapping>("_msync_js"),
-      wasi::bind<unmap_file>("_munmap_js"),
+      bind<map_file<int64_t>>("_mmap_js"),
+      bind<sync_mapping<int32_t, int32_t, Fd, int64_t>>("_msync_js"),
+      bind<unmap_file<int32_t, int32_t, Fd, int64_t>>("_munmap_js"),
+      // The forms in 3.1 releases.
+      bind<map_file<uint32_t>>("_mmap_js"),
+      bind<map_file_to_result>("_mmap_js"),
+      bind<sync_mapping<int32_t, Fd>>("_msync_js"),
+      bind<sync_mapping<int32_t, int32_t, Fd, uint32_t>>("_msync_js"),
+      bind<unmap_file<int32_t, int32_t, Fd, uint32_t>>("_munmap_js"),
+  };
+  return calls;
+}
+
+std::span<const wasi::Binding> early_mapping_calls() {
+  static constexpr std::array calls = {
+      bind<map_file_near<>>("_mmap_js"),
+      bind<map_file_near<int32_t>>("_mmap_js"),
   };
   return calls;
 }

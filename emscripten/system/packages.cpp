@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "emscripten/program/package_list.h"
+#include "emscripten/system/lz4.h"
 #include "emscripten/system/system.h"
 
 namespace backstop::emscripten {
@@ -22,24 +23,55 @@ wasi::NoResult load_embedded_files(SystemCall& call, Pointer table) {
   for (auto name = reader.next<Pointer>(); name != Pointer::null; name = reader.next<Pointer>()) {
     const auto size = reader.next<wasi::Size>();
     const std::span<char> contents = call.bytes(reader.next<Pointer>(), size);
-    call.files()
-        .create_packaged_file(wasi::CPath(call, name))
-        ->write_all({contents.data(), contents.size()}, 0);
+    posix::RegularFile& file = call.files().add_packaged_file(wasi::CPath(call, name));
+    posix::require(file.write({contents.data(), contents.size()}, 0) == contents.size(), ENOSPC);
     call.check_interruption();
   }
   return {};
 }
 
+// The unpacked bytes of a package.
+class Contents {
+ public:
+  Contents(posix::File& data, std::span<const Chunk> chunks) : data_(data), chunks_(chunks) {}
+
+  // Some of those from `offset` on. Empty if the package is too short, or damaged.
+  std::string read(uint64_t offset, uint64_t most) const {
+    constexpr uint64_t step = uint64_t{1} << 20U;
+    if (chunks_.empty()) {
+      return read_stored(offset, std::min(most, step));
+    }
+    const uint64_t index = offset / Chunk::unpacked_size;
+    if (index >= chunks_.size()) {
+      return {};
+    }
+    const Chunk& chunk = chunks_[index];
+    std::string bytes = read_stored(chunk.start, std::min(chunk.size, 2 * Chunk::unpacked_size));
+    if (chunk.is_compressed) {
+      bytes = unpack_lz4(bytes, Chunk::unpacked_size).value_or("");
+    }
+    return bytes.substr(std::min(offset % Chunk::unpacked_size, bytes.size()), most);
+  }
+
+ private:
+  std::string read_stored(uint64_t offset, uint64_t size) const {
+    std::string bytes(size, '\0');
+    bytes.resize(data_.read_all(bytes, static_cast<int64_t>(offset)));
+    return bytes;
+  }
+
+  posix::File& data_;
+  std::span<const Chunk> chunks_;
+};
+
 // Returns whether the package holds all of the file.
-bool extract(posix::File& package, const PackagedFile& file, posix::File& target) {
-  constexpr uint64_t step = uint64_t{1} << 20U;
-  std::string piece;
-  for (uint64_t offset = file.start; offset < file.end; offset += piece.size()) {
-    piece.resize(std::min(file.end - offset, step));
-    if (package.read_all(piece, static_cast<int64_t>(offset)) != piece.size()) {
+bool extract(const Contents& package, const PackagedFile& file, posix::RegularFile& target) {
+  for (uint64_t offset = file.start; offset < file.end; offset = file.start + target.size()) {
+    const std::string piece = package.read(offset, file.end - offset);
+    if (piece.empty()) {
       return false;
     }
-    target.write_all(piece, static_cast<int64_t>(offset - file.start));
+    posix::require(target.write(piece, target.size()) == piece.size(), ENOSPC);
   }
   return true;
 }
@@ -54,16 +86,21 @@ void preload(FileSystem& files, const Package& package, const std::string& path)
     const int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
     posix::UniqueFd opened(posix::checked(::open(path.c_str(), flags)));
     posix::HostFile data(std::move(opened), 0, posix::Access::read_only);
-    // Files do not overlap, so what is extracted is no larger than the package.
+    const Contents contents{data, package.chunks};
+    for (const std::string& folder : package.folders) {
+      files.add_packaged_folder(folder);
+    }
+    // Files do not overlap, so each byte is extracted once at most.
     uint64_t end = 0;
     for (const PackagedFile& file : package.files) {
-      if (file.start < end || !extract(data, file, *files.create_packaged_file(file.path))) {
+      if (file.start < end || !extract(contents, file, files.add_packaged_file(file.path))) {
         throw problem("it does not match the script");
       }
       end = file.end;
     }
   } catch (const posix::CallError& failure) {
-    throw problem(posix::describe(failure));
+    throw problem(failure.error == ENOSPC ? "it does not fit in the memory limit"
+                                          : posix::describe(failure));
   }
 }
 

@@ -4,16 +4,20 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <optional>
 
 #include "emscripten/system/encoding.h"
 #include "emscripten/system/system.h"
+#include "posix/tree/changes.h"
 
 namespace backstop::emscripten {
 namespace {
 
 using posix::Descriptor;
+using posix::Entry;
 using posix::Fd;
+using posix::Folder;
 using posix::Follow;
 using posix::require;
 using wasi::bind;
@@ -21,7 +25,6 @@ using wasi::Buffer;
 using wasi::CPath;
 using wasi::Pointer;
 using wasi::Size;
-namespace right = posix::right;
 
 constexpr auto working_directory = static_cast<Fd>(AT_FDCWD);
 
@@ -29,17 +32,20 @@ Follow follow_of(int32_t flags) {
   return (flags & AT_SYMLINK_NOFOLLOW) != 0 ? Follow::no : Follow::yes;
 }
 
-// A path that is absolute, or relative to the working directory.
-struct PathAt : std::string {
+// A path, and the directory in which it begins unless it is absolute.
+struct PathAt {
   using Arguments = wasi::MadeOf<Fd, Pointer>;
-  PathAt(const wasi::Call& call, Fd base, Pointer address) : std::string(CPath(call, address)) {
-    require(!empty(), ENOENT);
-    if (base != working_directory && !starts_with('/')) {
-      const std::string& directory = call.descriptors().get(base).guest_path;
-      require(!directory.empty(), ENOTDIR);
-      insert(0, directory + '/');
-    }
+  PathAt(const SystemCall& call, Fd base, std::string path) : text(std::move(path)) {
+    require(!text.empty(), ENOENT);
+    const bool needs_base = base != working_directory && !text.starts_with('/');
+    start =
+        needs_base ? posix::place_of(call.descriptors().get(base)) : call.files().start_of(text);
   }
+  PathAt(const wasi::Call& call, Fd base, Pointer address)
+      : PathAt(static_cast<const SystemCall&>(call), base, CPath(call, address)) {}
+
+  std::string text;
+  posix::Place start;
 };
 
 // The same, for a call that has no directory descriptor.
@@ -53,60 +59,50 @@ bool lacks_path(const SystemCall& call, Fd base, Pointer path) {
   return base != working_directory && (path == Pointer::null || CPath(call, path).empty());
 }
 
-// Whether a grant, or a wider one, might have avoided the error.
-bool is_denial(const Location& location, int error) {
-  if (error == ENOENT) {
-    return location.is_private && !is_within(location.guest_path, home_directory);
-  }
-  return error == posix::not_capable || error == EROFS;
-}
-
-// Runs `action` on the location of `path`, and notes the path if it is denied.
+// Runs `action` on the entry for `path`, and notes the path if a grant might have avoided an error.
 template <typename Action>
-auto at_path(const SystemCall& call, const std::string& path, Action action) {
-  const Location location = call.files().locate(path);
+auto at_path(const SystemCall& call, const PathAt& path, Follow follow, Action action) {
+  posix::Walk walk{call.files().tree(), path.start};
   try {
-    return action(location);
+    return action(walk.resolve(path.text, follow));
   } catch (const posix::CallError& failure) {
-    if (is_denial(location, failure.error)) {
-      call.process().record_denial(path);
+    const bool is_missing =
+        failure.error == ENOENT && walk.is_in_memory() && !path.text.starts_with(home_directory);
+    if (is_missing || failure.error == EROFS) {
+      call.process().record_denial(path.text);
     }
-    // Programs know no ENOTCAPABLE, and the user made no read-only file system.
-    const bool is_refusal =
-        failure.error == posix::not_capable || (failure.error == EROFS && location.is_private);
-    posix::fail(is_refusal ? EACCES : failure.error);
+    throw;
   }
 }
 
-std::optional<Descriptor> open_device(const SystemCall& call, const std::string& path, int flags) {
-  constexpr std::array<std::string_view, 3> streams = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
-  const std::string name = call.files().absolute(path);
-  if (const auto* stream = std::ranges::find(streams, name); stream != streams.end()) {
-    return call.descriptors().get(static_cast<Fd>(stream - streams.begin()));
-  }
-  const bool is_random = name == "/dev/random" || name == "/dev/urandom";
-  if (!is_random && name != "/dev/null" && name != "/dev/zero") {
-    return std::nullopt;
-  }
-  const int mode = is_random ? O_RDONLY : O_RDWR;
-  posix::UniqueFd device(posix::checked(::open(name.c_str(), mode | O_NONBLOCK | O_CLOEXEC)));
-  return Descriptor{
-      .file = std::make_shared<posix::HostFile>(std::move(device), flags, posix::Access::read_only),
-      .rights = rights_of_mode(flags, right::of_stream | right::fd_read | right::fd_write)};
+// For a call that only looks at or changes what is there. A trailing slash follows a link.
+template <typename Action>
+auto at_existing(const SystemCall& call, const PathAt& path, Follow follow, Action action) {
+  return at_path(call, path, path.text.ends_with('/') ? Follow::yes : follow,
+                 [&](const Entry& entry) {
+                   posix::check_trailing_slash(entry);
+                   return action(*entry.folder, entry.name);
+                 });
 }
 
-Descriptor open_path(const SystemCall& call, const std::string& path, int flags, mode_t mode) {
-  if (std::optional<Descriptor> device = open_device(call, path, flags)) {
-    return std::move(*device);
-  }
-  return at_path(call, path, [&](const Location& at) {
-    Descriptor opened{at.root.open(at.path, flags, mode), rights_of_mode(flags, right::of_file)};
-    if (dynamic_cast<posix::Directory*>(opened.file.get()) != nullptr) {
-      opened.rights |= right::fd_readdir;
-      opened.guest_path = at.guest_path;
-    }
-    return opened;
+// For a call that gives a file a new name. A denial of that is noted here, and not blamed on the
+// old.
+Entry destination(const SystemCall& call, const PathAt& path) {
+  return at_path(call, path, Follow::no, [](const Entry& entry) {
+    entry.folder->check_access(".", W_OK);
+    return entry;
   });
+}
+
+mode_t masked(const SystemCall& call, mode_t mode) {
+  return mode & ALLPERMS & ~call.files().creation_mask();
+}
+
+Descriptor open_path(const SystemCall& call, const PathAt& path, int flags, mode_t mode) {
+  const bool is_exclusive = (flags & O_CREAT) != 0 && (flags & O_EXCL) != 0;
+  const bool follows = ((flags & O_NOFOLLOW) == 0 && !is_exclusive) || path.text.ends_with('/');
+  return at_path(call, path, follows ? Follow::yes : Follow::no,
+                 [&](const Entry& entry) { return posix::open(entry, flags, masked(call, mode)); });
 }
 
 Fd open_at(SystemCall& call, const PathAt& path, uint32_t guest_flags, Pointer variadic) {
@@ -119,12 +115,8 @@ Fd open_at(SystemCall& call, const PathAt& path, uint32_t guest_flags, Pointer v
   return opened;
 }
 
-struct stat status_of(const SystemCall& call, const std::string& path, Follow follow) {
-  if (const std::optional<Descriptor> device = open_device(call, path, O_RDONLY)) {
-    return device->file->status();
-  }
-  return at_path(call, path,
-                 [&](const Location& at) { return at.root.status_of(at.path, follow); });
+struct stat status_of(const SystemCall& call, const PathAt& path, Follow follow) {
+  return at_existing(call, path, follow, std::mem_fn(&Folder::status_of));
 }
 
 void stat_at(SystemCall& call, Fd base, Pointer path, Pointer result, int32_t flags) {
@@ -134,8 +126,8 @@ void stat_at(SystemCall& call, Fd base, Pointer path, Pointer result, int32_t fl
     return;
   }
   const bool is_empty = may_be_empty && CPath(call, path).empty();
-  const std::string name = is_empty ? std::string(".") : PathAt(call, base, path);
-  write_stat(call, result, status_of(call, name, follow_of(flags)));
+  const PathAt at = is_empty ? PathAt(call, base, ".") : PathAt(call, base, path);
+  write_stat(call, result, status_of(call, at, follow_of(flags)));
 }
 
 void stat_path(SystemCall& call, const PathHere& path, Pointer result) {
@@ -147,38 +139,68 @@ void stat_link(SystemCall& call, const PathHere& path, Pointer result) {
 }
 
 void stat_volume(SystemCall& call, const PathHere& path, Size /*size*/, Pointer result) {
-  at_path(call, path, [&](const Location& at) {
-    at.root.check_access(at.path, F_OK);
-    write_statfs(call, result, at.root);
+  at_existing(call, path, Follow::yes, [&](Folder& folder, const std::string& name) {
+    folder.check_access(name, F_OK);
+    write_statfs(call, result, folder.volume_status());
   });
 }
 
 void access_at(SystemCall& call, const PathAt& path, int32_t mode, int32_t /*flags*/) {
   require((mode & ~(R_OK | W_OK | X_OK)) == 0, EINVAL);
-  if (!open_device(call, path, O_RDONLY)) {
-    at_path(call, path, [&](const Location& at) { at.root.check_access(at.path, mode); });
-  }
+  at_existing(call, path, Follow::yes,
+              [&](Folder& folder, const std::string& name) { folder.check_access(name, mode); });
 }
 
 int32_t readlink_at(SystemCall& call, const PathAt& path, Buffer target) {
-  require(!target.empty() && !open_device(call, path, O_RDONLY), EINVAL);
-  return at_path(call, path, [&](const Location& at) {
-    return static_cast<int32_t>(at.root.read_link(at.path).copy(target.data(), target.size()));
+  require(!target.empty(), EINVAL);
+  return at_existing(call, path, Follow::no, [&](Folder& folder, const std::string& name) {
+    const std::optional<std::string> link = folder.find_link(name);
+    if (!link) {
+      folder.status_of(name);
+      posix::fail(EINVAL);
+    }
+    return static_cast<int32_t>(link->copy(target.data(), target.size()));
   });
 }
 
+void mknod_at(SystemCall& call, const PathAt& path, uint32_t mode, uint32_t device) {
+  constexpr std::array<mode_t, 5> types{S_IFREG, S_IFIFO, S_IFCHR, S_IFBLK, S_IFSOCK};
+  const mode_t type = (mode & S_IFMT) == 0 ? S_IFREG : mode & S_IFMT;
+  require(std::ranges::count(types, type) != 0, EINVAL);
+  at_path(call, path, Follow::no,
+          [&](const Entry& entry) { posix::create(entry, type | masked(call, mode), device); });
+}
+
 void mkdir_at(SystemCall& call, const PathAt& path, uint32_t mode) {
-  at_path(call, path, [&](const Location& at) { at.root.create_directory(at.path, mode); });
+  at_path(call, path, Follow::no,
+          [&](const Entry& entry) { posix::create(entry, S_IFDIR | masked(call, mode), 0); });
 }
 
 void symlink_at(SystemCall& call, const CPath& target, const PathAt& path) {
-  at_path(call, path, [&](const Location& at) { at.root.create_symbolic_link(at.path, target); });
+  at_path(call, path, Follow::no,
+          [&](const Entry& entry) { posix::create_symbolic_link(entry, target); });
+}
+
+void link_at(SystemCall& call, const PathAt& path, const PathAt& target, int32_t flags) {
+  const Entry to = destination(call, target);
+  require(!to.wants_directory, ENOENT);
+  at_existing(
+      call, path, (flags & AT_SYMLINK_FOLLOW) != 0 ? Follow::yes : Follow::no,
+      [&](Folder& folder, const std::string& name) { folder.link(name, *to.folder, to.name); });
 }
 
 void remove_at(SystemCall& call, const PathAt& path, int32_t flags) {
   require(flags == 0 || flags == AT_REMOVEDIR, EINVAL);
-  const auto remove = flags == 0 ? &posix::Directory::unlink : &posix::Directory::remove_directory;
-  at_path(call, path, [&](const Location& at) { (at.root.*remove)(at.path); });
+  at_path(call, path, Follow::no, [&](const Entry& entry) {
+    if (flags == 0) {
+      posix::unlink(entry);
+      return;
+    }
+    // POSIX allows this refusal, and programs have met it under Node.
+    require(!entry.folder->is_in_memory() || entry.path != call.files().working_directory().path,
+            EBUSY);
+    posix::remove_directory(call.files().tree(), entry);
+  });
 }
 
 void remove_file(SystemCall& call, const PathHere& path) {
@@ -190,15 +212,18 @@ void remove_directory(SystemCall& call, const PathHere& path) {
 }
 
 void rename_at(SystemCall& call, const PathAt& path, const PathAt& target) {
-  // Each path is tried on its own, so that a denial names the right one.
-  at_path(call, target, [](const Location& to) { to.root.check_changeable(to.path); });
-  const Location to = call.files().locate(target);
-  at_path(call, path, [&](const Location& from) { from.root.rename(from.path, to.root, to.path); });
+  const Entry to = destination(call, target);
+  at_path(call, path, Follow::no,
+          [&](const Entry& from) { posix::rename(call.files().tree(), from, to, call); });
 }
 
 void chmod_at(SystemCall& call, const PathAt& path, uint32_t mode, int32_t flags) {
-  at_path(call, path,
-          [&](const Location& at) { at.root.set_mode(at.path, follow_of(flags), mode); });
+  at_existing(call, path, follow_of(flags),
+              [&](Folder& folder, const std::string& name) { folder.set_mode(name, mode); });
+}
+
+void chmod_following(SystemCall& call, const PathAt& path, uint32_t mode, Pointer /*variadic*/) {
+  chmod_at(call, path, mode, 0);
 }
 
 void chmod_path(SystemCall& call, const PathHere& path, uint32_t mode) {
@@ -210,44 +235,48 @@ void chown_at(SystemCall& call, const PathAt& path, int32_t user, int32_t group,
   require_same_owner(user, group);
 }
 
+template <Follow Follows>
+void chown_path(SystemCall& call, const PathHere& path, int32_t user, int32_t group) {
+  chown_at(call, path, user, group, Follows == Follow::yes ? 0 : AT_SYMLINK_NOFOLLOW);
+}
+
 void utimens_at(SystemCall& call, Fd base, Pointer path, Pointer address, int32_t flags) {
-  posix::FileTimes times{};
-  wasi::RecordReader reader(call, address);
-  for (timespec& time : times) {
-    time.tv_sec = address == Pointer::null ? 0 : reader.next<int64_t>();
-    time.tv_nsec = address == Pointer::null ? UTIME_NOW : reader.next<int32_t>();
-  }
+  const posix::FileTimes times = read_file_times(call, address);
   if (lacks_path(call, base, path)) {
-    posix::checked(::futimens(call.descriptors().file(base).writable_descriptor(), times.data()));
+    call.descriptors().file(base).set_times(times);
     return;
   }
-  at_path(call, PathAt(call, base, path),
-          [&](const Location& at) { at.root.set_times(at.path, follow_of(flags), times); });
+  at_existing(call, PathAt(call, base, path), follow_of(flags),
+              [&](Folder& folder, const std::string& name) { folder.set_times(name, times); });
 }
 
 void truncate_path(SystemCall& call, const PathHere& path, int64_t size) {
-  at_path(call, path, [&](const Location& at) {
-    posix::checked(::ftruncate(at.root.open(at.path, O_WRONLY, 0)->writable_descriptor(), size));
-  });
+  require(size >= 0, EINVAL);
+  open_path(call, path, O_WRONLY, 0).file->resize(size);
 }
 
 void change_directory(SystemCall& call, const PathHere& path) {
-  at_path(call, path, [&](const Location& at) { at.root.check_access(at.path + "/.", F_OK); });
-  call.files().set_working_directory(path);
+  at_path(call, path, Follow::yes,
+          [&](const Entry& entry) { call.files().set_working_directory(entry.enter()); });
 }
 
 void change_to_open_directory(SystemCall& call, Fd fd) {
-  const std::string& path = call.descriptors().get(fd).guest_path;
-  require(!path.empty(), ENOTDIR);
-  call.files().set_working_directory(path);
+  call.files().set_working_directory(posix::place_of(call.descriptors().get(fd)));
 }
 
 int32_t get_working_directory(SystemCall& call, Pointer buffer, Size size) {
-  const std::string path = call.files().working_directory() + '\0';
+  posix::Walk walk{call.files().tree(), call.files().working_directory()};
+  const std::string path = walk.true_path() + '\0';
   require(size != Size{0}, EINVAL);
   require(size >= Size{path.size()}, ERANGE);
   call.write(buffer, path);
   return static_cast<int32_t>(path.size());
+}
+
+uint32_t exchange_creation_mask(SystemCall& call, uint32_t mask) {
+  const mode_t old = call.files().creation_mask();
+  call.files().set_creation_mask(mask);
+  return old;
 }
 
 // Early 3.1 releases had these calls without a directory descriptor.
@@ -285,8 +314,10 @@ std::span<const wasi::Binding> path_calls() {
       bind<chmod_at>("__syscall_fchmodat2"),
       bind<chown_at>("__syscall_fchownat"),
       bind<get_working_directory>("__syscall_getcwd"),
+      bind<link_at>("__syscall_linkat"),
       bind<stat_link>("__syscall_lstat64"),
       bind<mkdir_at>("__syscall_mkdirat"),
+      bind<mknod_at>("__syscall_mknodat"),
       bind<stat_at>("__syscall_newfstatat"),
       bind<open_at>("__syscall_openat"),
       bind<readlink_at>("__syscall_readlinkat"),
@@ -296,11 +327,16 @@ std::span<const wasi::Binding> path_calls() {
       bind<stat_volume>("__syscall_statfs64"),
       bind<symlink_at>("__syscall_symlinkat"),
       bind<truncate_path>("__syscall_truncate64"),
+      bind<exchange_creation_mask>("__syscall_umask"),
       bind<remove_at>("__syscall_unlinkat"),
       bind<utimens_at>("__syscall_utimensat"),
       // The names in 3.1 releases.
       bind<access_path>("__syscall_access"),
+      bind<chown_path<Follow::yes>>("__syscall_chown32"),
+      bind<chmod_following>("__syscall_fchmodat"),
       bind<stat_at>("__syscall_fstatat64"),
+      bind<chown_path<Follow::no>>("__syscall_lchown32"),
+      bind<InWorkingDirectory<mknod_at>::call>("__syscall_mknod"),
       bind<InWorkingDirectory<mkdir_at>::call>("__syscall_mkdir"),
       bind<InWorkingDirectory<open_at>::call>("__syscall_open"),
       bind<InWorkingDirectory<readlink_at>::call>("__syscall_readlink"),

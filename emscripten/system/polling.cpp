@@ -18,6 +18,13 @@ using posix::require;
 using wasi::Pointer;
 using wasi::Size;
 
+// A signal that is raised meanwhile ends the wait with EINTR.
+void await_any(SystemCall& call, std::span<Interest> interests, Deadline deadline) {
+  posix::await_any(interests, std::min(deadline, next_due(call.system().timers)), call);
+  const bool is_idle = std::ranges::count(interests, 0, &Interest::ready) == std::ssize(interests);
+  require(!is_idle || !raise_due_timers(call), EINTR);
+}
+
 int32_t poll_files(SystemCall& call, Pointer requests, uint32_t count, int32_t milliseconds) {
   constexpr size_t request_size = 8;
   constexpr size_t result_offset = 6;
@@ -38,7 +45,7 @@ int32_t poll_files(SystemCall& call, Pointer requests, uint32_t count, int32_t m
       deadline = Deadline{};
     }
   }
-  posix::await_any(interests, deadline, call);
+  await_any(call, interests, deadline);
 
   int32_t ready = 0;
   for (size_t index = 0; index < count; ++index) {
@@ -46,6 +53,10 @@ int32_t poll_files(SystemCall& call, Pointer requests, uint32_t count, int32_t m
     ready += interests[index].ready != 0 ? 1 : 0;
   }
   return ready;
+}
+
+int32_t poll_files_now(SystemCall& call, Pointer requests, uint32_t count) {
+  return poll_files(call, requests, count, 0);
 }
 
 Deadline read_timeout(const SystemCall& call, Pointer address) {
@@ -80,7 +91,7 @@ int32_t select_files(SystemCall& call, uint32_t count, Pointer readable, Pointer
       }
     }
   }
-  posix::await_any(interests, read_timeout(call, timeout), call);
+  await_any(call, interests, read_timeout(call, timeout));
 
   int32_t ready = 0;
   for (size_t index = 0; index < interests.size(); ++index) {
@@ -101,6 +112,7 @@ int32_t select_files(SystemCall& call, uint32_t count, Pointer readable, Pointer
 std::span<const wasi::Binding> polling_calls() {
   static constexpr std::array calls = {
       wasi::bind<poll_files>("__syscall_poll"),
+      wasi::bind<poll_files_now>("__syscall_poll_nonblocking"),
       wasi::bind<select_files>("__syscall__newselect"),
   };
   return calls;

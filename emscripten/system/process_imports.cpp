@@ -1,10 +1,10 @@
 // Exit and abort, the heap, clocks and the console.
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
-#include <random>
 
 #include "emscripten/program/abi.h"
 #include "emscripten/system/lifecycle.h"
@@ -25,7 +25,7 @@ using wasi::Text;
 constexpr uint64_t max_heap_pages = 65535;
 
 NoResult exit_program(SystemCall& call, int32_t status) {
-  run_exit_handlers(call.caller().instance());
+  run_exit_handlers(call.main_instance());
   throw Exit{status};
 }
 
@@ -85,18 +85,8 @@ bool resize_heap(SystemCall& call, Size size) {
   return grown;
 }
 
-template <typename Clock>
-double milliseconds_now(SystemCall& /*call*/) {
-  return std::chrono::duration<double, std::milli>{Clock::now().time_since_epoch()}.count();
-}
-
 double clock_resolution_in_nanoseconds(SystemCall& /*call*/) {
   return std::chrono::duration<double, std::nano>{std::chrono::steady_clock::duration{1}}.count();
-}
-
-float random_fraction(SystemCall& /*call*/) {
-  static thread_local std::minstd_rand engine{std::random_device{}()};
-  return std::uniform_real_distribution<float>{}(engine);
 }
 
 template <Fd Stream>
@@ -125,8 +115,19 @@ void run_shell(SystemCall& /*call*/, Pointer command) {
   posix::require(command == Pointer::null, ENOSYS);
 }
 
-void set_timer(SystemCall& /*call*/, int32_t /*timer*/, double /*milliseconds*/) {
-  posix::fail(ENOSYS);
+void fill_randomly(SystemCall& call, Buffer buffer) {
+  constexpr size_t most_entropy = 256;
+  for (std::span<char> rest = buffer; !rest.empty();) {
+    const size_t size = std::min(rest.size(), most_entropy);
+    posix::checked(::getentropy(rest.data(), size));
+    rest = rest.subspan(size);
+    call.check_interruption();
+  }
+}
+
+// The guest is user and group 0 of a machine of its own.
+int32_t own_id(SystemCall& /*call*/) {
+  return 0;
 }
 
 template <typename... Parameters>
@@ -158,13 +159,10 @@ std::span<const wasi::Binding> process_calls() {
       // Only JavaScript has views of the memory to renew.
       bind<do_nothing<Size>>("emscripten_notify_memory_growth"),
 
-      bind<milliseconds_now<std::chrono::system_clock>>("emscripten_date_now"),
-      bind<milliseconds_now<std::chrono::steady_clock>>("emscripten_get_now"),
-      bind<milliseconds_now<std::chrono::steady_clock>>("emscripten_performance_now"),
       bind<clock_resolution_in_nanoseconds>("emscripten_get_now_res"),
       bind<always<true>>("_emscripten_get_now_is_monotonic"),
-      bind<set_timer>("_setitimer_js"),
-      bind<random_fraction>("emscripten_random"),
+      bind<always<true>>("emscripten_get_now_is_monotonic"),
+      bind<fill_randomly>("getentropy"),
 
       bind<print_line<Fd::output>>("emscripten_out"),
       bind<print_line<Fd::output>>("emscripten_console_log"),
@@ -176,7 +174,14 @@ std::span<const wasi::Binding> process_calls() {
       bind<print_sized_line<Fd::error>>("emscripten_errn"),
       bind<print_sized_line<Fd::error>>("emscripten_dbgn"),
       bind<get_program_name>("_emscripten_get_progname"),
+      bind<print_line<Fd::output>>("_emscripten_out"),
+      bind<print_line<Fd::error>>("_emscripten_err"),
+
       bind<run_shell>("_emscripten_system"),
+      bind<own_id>("__syscall_getuid32"),
+      bind<own_id>("__syscall_geteuid32"),
+      bind<own_id>("__syscall_getgid32"),
+      bind<own_id>("__syscall_getegid32"),
 
       // Without an event loop, nothing keeps a program alive past main.
       bind<do_nothing<>>("_emscripten_runtime_keepalive_clear"),
@@ -184,6 +189,8 @@ std::span<const wasi::Binding> process_calls() {
       bind<do_nothing<>>("emscripten_runtime_keepalive_pop"),
       bind<always<false>>("emscripten_runtime_keepalive_check"),
       bind<always<false>>("emscripten_has_asyncify"),
+      // Any handle that dlopen did not make stands for the main module.
+      bind<do_nothing<Pointer>>("_dlinit"),
   };
   return calls;
 }

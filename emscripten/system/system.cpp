@@ -5,43 +5,71 @@
 namespace backstop::emscripten {
 namespace {
 
-void enter_glue_form(wasi::Process& process) {
+void enter_glue_form(wasi::Process& process, const FileSystem& files) {
   process.descriptors().close_preopened();
   process.set_default_variable("USER", "web_user");
   process.set_default_variable("LOGNAME", "web_user");
   process.set_default_variable("PATH", "/");
+  process.set_default_variable("PWD", files.working_directory().path);
   process.set_default_variable("HOME", std::string(home_directory));
   process.set_default_variable("LANG", "C.UTF-8");
+  if (!process.arguments().empty()) {
+    process.set_default_variable("_", process.arguments().front());
+  }
 }
 
 void apply_script(FileSystem& files, const Script& script) try {
-  if (script.uses_host_files()) {
-    files.adopt_host_working_directory();
-  }
   preload_packages(files, script.text(), script.path());
 } catch (const std::runtime_error& error) {
   throw LinkError{printable(error.what())};
 }
 
+void enter_working_directory(const wasi::Process& process, FileSystem& files) try {
+  if (!process.working_directory().empty()) {
+    files.change_directory(process.working_directory());
+  }
+} catch (const posix::CallError& failure) {
+  throw process.unusable_working_directory(failure);
+}
+
 }  // namespace
 
-System::System(std::shared_ptr<wasi::Process> guest, const Program& program)
+System::System(const Store& store, std::shared_ptr<wasi::Process> guest, const Program& program) try
     : process(std::move(guest)),
-      files(process->grants()),
+      files(store, *process, program),
+      release(program.release()),
+      has_script(program.script() != nullptr),
       aborts_without_memory(program.aborts_without_memory()) {
-  if (is_glue_form(program.code())) {
-    enter_glue_form(*process);
-  }
   if (const Script* script = program.script()) {
     apply_script(files, *script);
   }
+  enter_working_directory(*process, files);
+  if (is_glue_form(program.code())) {
+    enter_glue_form(*process, files);
+  }
+} catch (const posix::CallError& failure) {
+  throw ResourceError{"cannot set up the guest's files: " + describe(failure)};
 }
 
-std::span<const wasi::Binding> system_calls() {
+int32_t system_call_result(posix::CallError failure) {
+  // Emscripten's C library has WASI's numbers, except that it takes ENOTSUP from Linux's spare
+  // ones.
+  constexpr int32_t not_supported = 138;
+  if (failure.error == ENOTSUP) {
+    return -not_supported;
+  }
+  // Programs know no ENOTCAPABLE.
+  return -wasi::guest_errno(failure.error == posix::not_capable ? posix::CallError{EACCES}
+                                                                : failure);
+}
+
+// Of two bindings with one name and type, the binder takes the first.
+std::span<const wasi::Binding> system_calls(const Release& release) {
   static const std::vector<wasi::Binding>& calls =
-      wasi::join({calendar_calls(), descriptor_calls(), mapping_calls(), package_calls(),
-                  path_calls(), polling_calls(), process_calls()});
-  return calls;
+      wasi::join({early_mapping_calls(), calendar_calls(), descriptor_calls(), mapping_calls(),
+                  math_calls(), network_calls(), package_calls(), path_calls(), polling_calls(),
+                  process_calls(), timer_calls(), wasmfs_calls()});
+  return std::span{calls}.subspan(release.has_early_mapping ? 0 : early_mapping_calls().size());
 }
 
 }  // namespace backstop::emscripten

@@ -2,13 +2,15 @@
 // a file. They work on the descriptors and grants of a wasi::Process, so its confinement holds.
 #pragma once
 
-#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 
 #include "emscripten/program/program.h"
 #include "emscripten/system/file_system.h"
+#include "emscripten/system/mappings.h"
+#include "emscripten/system/timers.h"
 #include "posix/error.h"
 #include "wasi/guest/binding.h"
 
@@ -16,29 +18,42 @@ namespace backstop::emscripten {
 
 struct System {
   /// Gives the guest what its script would: variables, files and a working directory. Throws
-  /// LinkError, naming the cause, for a package of files that cannot be used.
-  System(std::shared_ptr<wasi::Process> guest, const Program& program);
+  /// LinkError, naming the cause, for a package of files that cannot be used, and ResourceError
+  /// for a directory.
+  System(const Store& store, std::shared_ptr<wasi::Process> guest, const Program& program);
 
   std::shared_ptr<wasi::Process> process;
   FileSystem files;
+  const Release& release;
+  bool has_script;
   bool aborts_without_memory;
-  /// The file behind each shared, writable mapping. The guest may have closed its descriptor.
-  std::map<wasi::Pointer, std::shared_ptr<posix::File>> mapped_files;
-  /// The guest's `struct stat` is that of early 3.1 releases, with a 32-bit time_t.
-  bool has_early_stat = false;
+  Mappings mappings;
+  Timers timers;
+  /// The instance with the C library, if side modules may make calls too.
+  std::optional<Instance> main_instance;
 };
+
+/// What a system call returns for a failure: a negated errno.
+int32_t system_call_result(posix::CallError failure);
 
 class SystemCall : public wasi::Call {
  public:
   using State = System;
-  /// A system call returns a negated errno.
-  static constexpr int error_sign = -1;
 
   SystemCall(System& system, Caller& caller, wasi::Width width)
       : Call(*system.process, caller, width), system_(system) {}
 
   [[nodiscard]] System& system() const { return system_; }
   [[nodiscard]] FileSystem& files() const { return system_.files; }
+  [[nodiscard]] const Release& release() const { return system_.release; }
+  /// The instance whose exports a call may use.
+  [[nodiscard]] Instance main_instance() const {
+    return system_.main_instance ? *system_.main_instance : caller().instance();
+  }
+
+  [[nodiscard]] int32_t result_of(posix::CallError failure) const override {
+    return system_call_result(failure);
+  }
 
  private:
   System& system_;
@@ -47,12 +62,19 @@ class SystemCall : public wasi::Call {
 std::span<const wasi::Binding> calendar_calls();
 std::span<const wasi::Binding> descriptor_calls();
 std::span<const wasi::Binding> mapping_calls();
+std::span<const wasi::Binding> math_calls();
+std::span<const wasi::Binding> network_calls();
 std::span<const wasi::Binding> package_calls();
 std::span<const wasi::Binding> path_calls();
 std::span<const wasi::Binding> polling_calls();
 std::span<const wasi::Binding> process_calls();
+std::span<const wasi::Binding> timer_calls();
+std::span<const wasi::Binding> wasmfs_calls();
 
-/// All of the above.
-std::span<const wasi::Binding> system_calls();
+/// Those that only a release with Release::has_early_mapping has.
+std::span<const wasi::Binding> early_mapping_calls();
+
+/// All that a release has.
+std::span<const wasi::Binding> system_calls(const Release& release);
 
 }  // namespace backstop::emscripten

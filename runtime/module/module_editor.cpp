@@ -35,8 +35,25 @@ FunctionIndex ModuleEditor::add_function_import(std::string module, std::string 
   Function function;
   function.type = module_.types[type].get();
   const FunctionIndex index = module_.functions.append(function);
-  module_.imports.push_back(
-      {keep(std::move(module)), keep(std::move(name)), ExternalKind::function, raw(index)});
+  add_import(std::move(module), std::move(name), ExternalKind::function, raw(index));
+  return index;
+}
+
+TableIndex ModuleEditor::add_table_import(std::string module, std::string name) {
+  const TableIndex index = module_.tables.append({{}, true, {}});
+  add_import(std::move(module), std::move(name), ExternalKind::table, raw(index));
+  return index;
+}
+
+TagIndex ModuleEditor::add_tag_import(std::string module, std::string name, TypeIndex type) {
+  const TagIndex index = module_.tags.append({module_.types[type].get(), true});
+  add_import(std::move(module), std::move(name), ExternalKind::tag, raw(index));
+  return index;
+}
+
+GlobalIndex ModuleEditor::add_global_import(std::string module, std::string name, ValueType type) {
+  const GlobalIndex index = module_.globals.append({{type, true}, true, {}});
+  add_import(std::move(module), std::move(name), ExternalKind::global, raw(index));
   return index;
 }
 
@@ -62,15 +79,14 @@ void ModuleEditor::substitute(FunctionIndex import, std::vector<uint8_t> body) {
   module_.end_offset += static_cast<uint32_t>(kept->size());
   module_.code_order.push_back(import);
   substituted_.push_back(import);
-  remove_import(ExternalKind::function, raw(import));
 }
 
 void ModuleEditor::define(TagIndex import) {
   module_.tags[import].is_imported = false;
-  remove_import(ExternalKind::tag, raw(import));
 }
 
 Module ModuleEditor::finish() && {
+  std::erase_if(module_.imports, [this](const Import& import) { return is_defined(import); });
   validate_code(module_, substituted_);
   return std::move(module_);
 }
@@ -81,9 +97,17 @@ std::string_view ModuleEditor::keep(std::string text) {
   return *kept;
 }
 
-void ModuleEditor::remove_import(ExternalKind kind, uint32_t index) {
-  std::erase_if(module_.imports,
-                [&](const Import& import) { return import.kind == kind && import.index == index; });
+void ModuleEditor::add_import(std::string module, std::string name, ExternalKind kind,
+                              uint32_t index) {
+  module_.imports.push_back({keep(std::move(module)), keep(std::move(name)), kind, index});
+}
+
+bool ModuleEditor::is_defined(const Import& import) const {
+  if (import.kind == ExternalKind::tag) {
+    return !module_.tags[TagIndex{import.index}].is_imported;
+  }
+  return import.kind == ExternalKind::function &&
+         !module_.functions[FunctionIndex{import.index}].is_imported();
 }
 
 }  // namespace backstop::rt

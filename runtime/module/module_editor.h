@@ -25,9 +25,14 @@ class ModuleEditor {
   GlobalIndex add_global(ValueType type);
   // Stays an import unless it is given a body.
   FunctionIndex add_function_import(std::string module, std::string name, TypeIndex type);
+  // Of functions, and of any size.
+  TableIndex add_table_import(std::string module, std::string name);
+  TagIndex add_tag_import(std::string module, std::string name, TypeIndex type);
+  // Mutable.
+  GlobalIndex add_global_import(std::string module, std::string name, ValueType type);
   void add_export(std::string name, ExternalKind kind, uint32_t index);
 
-  // Removes the import. `body` is as in the code section: local declarations, then code.
+  // The import goes in `finish`. `body` is as in the code section: local declarations, then code.
   void substitute(FunctionIndex import, std::vector<uint8_t> body);
   // Turns an imported tag into one that the module defines.
   void define(TagIndex import);
@@ -37,7 +42,8 @@ class ModuleEditor {
 
  private:
   std::string_view keep(std::string text);
-  void remove_import(ExternalKind kind, uint32_t index);
+  void add_import(std::string module, std::string name, ExternalKind kind, uint32_t index);
+  bool is_defined(const Import& import) const;
 
   Module module_;
   std::vector<FunctionIndex> substituted_;

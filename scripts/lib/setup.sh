@@ -150,9 +150,10 @@ need_build_tools() {
 
 # The compilers of the guest programs, and the real programs among them.
 need_guest_tools() {
-  need_apt make tcl bzip2 xz-utils duktape-dev googletest libstb-dev sqlite3
+  need_apt make tcl bzip2 xz-utils duktape-dev googletest libstb-dev sqlite3 emscripten
   optional provide binaryen install_from_conda binaryen=121
   optional provide emscripten install_from_conda emscripten=4.0.9 nodejs=26
+  optional provide emscripten-3.1.58 install_from_conda emscripten=3.1.58
   optional provide sources/lua install_source lua5.4
   optional provide sources/zlib install_source zlib
   optional provide sources/libpng install_source libpng1.6

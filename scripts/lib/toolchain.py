@@ -34,6 +34,22 @@ class Encoding(enum.Enum):
     INVOKE = "invoke"
 
 
+class Release(enum.Enum):
+    """A release of Emscripten, and where it is installed."""
+
+    CURRENT = "emscripten"  # conda-forge's 4.0.9
+    OLDER = "emscripten-3.1.58"  # conda-forge's
+    DEBIAN = "/usr"  # 3.1.6 in Debian 12
+
+
+def _default_release() -> Release:
+    has_current = (CACHE / Release.CURRENT.value / "bin/emcc").exists()
+    return Release.CURRENT if has_current else Release.DEBIAN
+
+
+DEFAULT_RELEASE = _default_release()
+
+
 @dataclass(frozen=True)
 class Program:
     name: str
@@ -55,9 +71,12 @@ class Target:
     glue: bool = False
     # For compiling and for linking.
     flags: tuple[str, ...] = ("-O2",)
+    release: Release = DEFAULT_RELEASE
 
     def __str__(self) -> str:
-        return " ".join([self.encoding.value, *(["glue"] if self.glue else []), *self.flags])
+        form = ["glue"] if self.glue else []
+        release = [] if self.release is Release.CURRENT else [self.release.name.lower()]
+        return " ".join([self.encoding.value, *form, *self.flags, *release])
 
 
 NATIVE = Target(Encoding.NATIVE)
@@ -71,23 +90,32 @@ def installed(relative: str | Path, remedy: str = "scripts/test installs it") ->
     return path
 
 
-def emscripten_tool(name: str) -> Path:
+def emscripten_tool(name: str, release: Release = DEFAULT_RELEASE) -> Path:
     """emcc, emcmake, node and so on. Run them in emscripten_environment()."""
-    return installed(f"emscripten/bin/{name}")
+    return installed(f"{release.value}/bin/{name}")
 
 
-def emscripten_root() -> Path:
-    """The folder of emcc.py, which also holds Emscripten's test/ folder."""
-    return emscripten_tool("emcc").resolve().parent
+def emscripten_root(release: Release = DEFAULT_RELEASE) -> Path:
+    """The folder of emcc.py."""
+    if release is Release.DEBIAN:
+        return installed("/usr/share/emscripten")
+    return emscripten_tool("emcc", release).resolve().parent
 
 
-def emscripten_environment() -> dict[str, str]:
-    return {
-        **os.environ,
-        "PATH": f"{emscripten_tool('emcc').parent}:{os.environ['PATH']}",
+def emscripten_tests(release: Release = DEFAULT_RELEASE) -> Path:
+    return installed(emscripten_root(release) / ("tests" if release is Release.DEBIAN else "test"))
+
+
+def emscripten_environment(release: Release = DEFAULT_RELEASE) -> dict[str, str]:
+    path = f"{emscripten_tool('emcc', release).parent}:{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path}
+    if release is Release.CURRENT:
         # The binaryen in Emscripten's own prefix is too old to link at -O2.
-        "EM_BINARYEN_ROOT": str(installed("binaryen")),
-    }
+        environment["EM_BINARYEN_ROOT"] = str(installed("binaryen"))
+    if release is Release.DEBIAN:
+        # Only Debian's own build of Node looks there by itself.
+        environment["NODE_PATH"] = "/usr/share/nodejs"
+    return environment
 
 
 def run_tool(command: Sequence[str | Path], environment: dict[str, str] | None = None) -> str:
@@ -122,21 +150,29 @@ def isolated_headers(folder: Path) -> Path:
     return cached(folder.name, key, lambda view: shutil.copytree(folder, view / folder.name))
 
 
-def encoding_flags(encoding: Encoding, is_cpp: bool) -> list[str]:
+def encoding_flags(
+    encoding: Encoding, is_cpp: bool, release: Release = DEFAULT_RELEASE
+) -> list[str]:
     match encoding:
         case Encoding.NATIVE:
             return []
         case Encoding.INVOKE:
             return ["-fexceptions"] if is_cpp else []
-    legacy = int(encoding is Encoding.LEGACY)
-    return ["-fwasm-exceptions", f"-sWASM_LEGACY_EXCEPTIONS={legacy}", "-sSUPPORT_LONGJMP=wasm"]
+    flags = ["-fwasm-exceptions", "-sSUPPORT_LONGJMP=wasm"]
+    if release is Release.CURRENT:
+        flags.insert(1, f"-sWASM_LEGACY_EXCEPTIONS={int(encoding is Encoding.LEGACY)}")
+    elif encoding is Encoding.EXNREF:
+        raise MissingError("exnref needs Emscripten 4: scripts/test installs it if there is conda")
+    return flags
 
 
 @functools.cache
-def _compiler_identity(native: bool) -> str:
+def _compiler_identity(native: bool, release: Release) -> str:
     if native:
         return run_tool(["gcc", "--version"])
-    return key_of(emscripten_root().name, file_digest(installed("binaryen/.installed")))
+    if release is not Release.CURRENT:
+        return key_of(release.value, file_digest(emscripten_root(release) / "emcc.py"))
+    return key_of(emscripten_root(release).name, file_digest(installed("binaryen/.installed")))
 
 
 def _make(target: Target, is_cpp: bool, words: list[str], inputs: list[str], output: str) -> Path:
@@ -148,10 +184,11 @@ def _make(target: Target, is_cpp: bool, words: list[str], inputs: list[str], out
         if native:
             run_tool(["g++" if is_cpp else "gcc", *tail])
         else:
-            compiler = emscripten_tool("em++" if is_cpp else "emcc")
-            run_tool([compiler, "-Wno-version-check", *tail], emscripten_environment())
+            compiler = emscripten_tool("em++" if is_cpp else "emcc", target.release)
+            environment = emscripten_environment(target.release)
+            run_tool([compiler, "-Wno-version-check", *tail], environment)
 
-    key = key_of(_compiler_identity(native), output, words, inputs)
+    key = key_of(_compiler_identity(native, target.release), output, words, inputs)
     return cached(f"{Path(output).stem}-{target.encoding.value}", key, produce) / output
 
 
@@ -166,7 +203,7 @@ def _compile(source: Path, program: Program, target: Target, flags: list[str]) -
 
 def build(program: Program, target: Target) -> Path:
     """The executable, the standalone .wasm, or the glue form's .js with its .wasm beside it."""
-    flags = [*encoding_flags(target.encoding, program.is_cpp), *target.flags]
+    flags = [*encoding_flags(target.encoding, program.is_cpp, target.release), *target.flags]
     objects = [str(_compile(source, program, target, flags)) for source in program.sources]
     if target.encoding is Encoding.NATIVE:
         return _make(target, program.is_cpp, [*objects, *flags, "-lm"], [], program.name)

@@ -107,9 +107,56 @@ TEST_P(Conventions, ProgramWithTheHelpersOfOlderReleases) {
 TEST_P(Conventions, TimeByPointerIsNotTakenForTwoHalves) {
   EXPECT_NO_THROW(host(R"((import "env" "_gmtime_js" (func (param i32 i32)))
                           (memory 1) (func (export "__wasm_call_ctors")))"));
-  EXPECT_ERROR(LinkError, host(R"((import "env" "_gmtime_js" (func (param i32 i32 i32)))
-                                  (memory 1) (func (export "__wasm_call_ctors")))"),
-               "-sWASM_BIGINT");
+}
+
+TEST_P(Conventions, TimeInHalvesKeepsItsHighHalf) {
+  const Instance instance = host(R"(
+    (import "env" "_gmtime_js" (func $split (param i32 i32 i32)))
+    (import "env" "_timegm_js" (func $join (param i32) (result i32)))
+    (import "env" "getTempRet0" (func $high (result i32)))
+    (memory 1)
+    (func (export "__wasm_call_ctors"))
+    (func (export "round_trip") (result i32 i32)
+      (call $split (i32.const -7) (i32.const 2) (i32.const 64))
+      (call $join (i32.const 64))
+      (call $high)))");
+  EXPECT_THAT(instance.func("round_trip").call(), ElementsAre(Value{-7}, Value{2}));
+}
+
+TEST_P(Conventions, InvokeInHalvesNeedsNoDynCall) {
+  const Instance instance = host(R"(
+    (import "env" "invoke_jj" (func $invoke (param i32 i32 i32) (result i32)))
+    (import "env" "getTempRet0" (func $high (result i32)))
+    (memory 1)
+    (table funcref (elem $next))
+    (func $next (param i64) (result i64) (i64.add (local.get 0) (i64.const 1)))
+    (func (export "setThrew") (param i32 i32))
+    (func (export "run") (result i32 i32)
+      (call $invoke (i32.const 0) (i32.const -1) (i32.const 4))
+      (call $high)))");
+  EXPECT_THAT(instance.func("run").call(), ElementsAre(Value{0}, Value{5}));
+}
+
+TEST_P(Conventions, TheSnapshotBeforePreview1HasItsOwnNumbers) {
+  const TempDir folder;
+  folder.write("file", "12345");
+  add_wasi(linker, {.directories = {{folder.path()}}});
+  const Instance instance = instantiate(R"(
+    (import "wasi_unstable" "path_open"
+      (func $open (param i32 i32 i32 i32 i32 i64 i64 i32 i32) (result i32)))
+    (import "wasi_unstable" "fd_seek" (func $seek (param i32 i64 i32 i32) (result i32)))
+    (import "wasi_unstable" "fd_filestat_get" (func $stat (param i32 i32) (result i32)))
+    (memory 1)
+    (data (i32.const 0) "file")
+    (func (export "run") (result i64 i64) (local $end i32)
+      (local.set $end (i32.const 1))
+      (drop (call $open (i32.const 3) (i32.const 0) (i32.const 0) (i32.const 4) (i32.const 0)
+                        (i64.const 0x200026) (i64.const 0) (i32.const 0) (i32.const 8)))
+      (drop (call $seek (i32.load (i32.const 8)) (i64.const -1) (local.get $end) (i32.const 16)))
+      (drop (call $stat (i32.load (i32.const 8)) (i32.const 32)))
+      (i64.load (i32.const 16))
+      (i64.load offset=24 (i32.const 32))))");
+  EXPECT_THAT(instance.func("run").call(), ElementsAre(Value{int64_t{4}}, Value{int64_t{5}}));
 }
 
 TEST_P(Conventions, SetjmpOfClangBeforeVersion19) {
@@ -154,10 +201,7 @@ TEST_P(Conventions, OnlyAStackPointerIsRestored) {
 TEST_P(Conventions, RefusesWithTheCause) {
   EXPECT_ERROR(LinkError, host(R"(
     (import "env" "__cxa_allocate_exception" (func (param i32) (result i32))) (memory 1))"),
-               "-fwasm-exceptions");
-  EXPECT_ERROR(LinkError, host(R"(
-    (import "env" "invoke_jj" (func (param i32 i32 i32) (result i32))) (memory 1))"),
-               "-sWASM_BIGINT");
+               "--export=malloc");
   EXPECT_ERROR(LinkError, host(R"(
     (import "env" "invoke_v" (func (param i32))) (memory 1) (table 1 funcref)
     (func (export "setThrew")))"),

@@ -1,8 +1,6 @@
 """The files, directories and calendar that a program in the glue form sees."""
 
 import shutil
-import signal
-import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -53,7 +51,7 @@ class FilesCase(GuestCase):
     def guest(self, tier: str, *arguments: str | Path, zone: str = "UTC0") -> Outcome:
         settings = (f"TMPDIR={self.scratch}", f"TZ={zone}")
         outcome = run("env", *settings, WASM_RUN, f"--tier={tier}", *arguments, cwd=self.box)
-        self.assertEqual(list(self.scratch.iterdir()), [], "the private files were not removed")
+        self.assertEqual(list(self.scratch.iterdir()), [], "the guest used the host's TMPDIR")
         return outcome
 
     def assert_prints(self, expected: str, *arguments: str | Path) -> None:
@@ -75,6 +73,7 @@ class LikeNative(FilesCase):
                 actual = self.guest(tier, "--dir", new_folder(), module)
                 self.assertEqual(actual.out, expected.out)
                 self.assertEqual(actual, expected)
+                self.assertEqual(self.guest(tier, "--cwd=/tmp", module), expected)
 
     def test_file_calls(self) -> None:
         self.assert_file_calls_like_native(GLUE)
@@ -98,51 +97,86 @@ class Tree(FilesCase):
 
     def test_without_a_grant_there_is_only_a_private_tree(self) -> None:
         listed = ("cd", ".", "list", "/", "list", "/tmp")
-        self.assert_prints("/\ndev\nhome\ntmp\n", self.tool, *listed)
+        self.assert_prints("/\ndev\nhome\nproc\ntmp\n", self.tool, *listed)
         self.assert_prints("written\n", self.tool, "put", "/tmp/note", "cat", "/tmp/note")
 
-    def test_any_private_tree_is_removed(self) -> None:
+    def test_a_tree_of_any_depth_ends_with_its_guest(self) -> None:
         self.assert_prints("", self.tool, "bury", "/tmp/deep", "symlink", "../..,/tmp/link")
 
     @unittest.skipIf(HAS_UBSAN, "UBSan needs a pipe to check a virtual call")
-    def test_the_private_tree_is_removed_when_the_host_has_no_descriptors_left(self) -> None:
-        limited = ("prlimit", "--nofile=64", "env", f"TMPDIR={self.scratch}", WASM_RUN)
-        outcome = run(*limited, self.tool, "mkdir", "/tmp/a", "hoard", "/tmp/a/file")
-        self.assertEqual(outcome, Outcome(0, "", ""))
-        self.assertEqual(list(self.scratch.iterdir()), [])
+    def test_a_host_without_descriptors_is_the_guests_emfile(self) -> None:
+        limited = ("prlimit", "--nofile=64", WASM_RUN, "--timeout=60", "--dir", ".")
+        steps = ("mkdir", "a", "hoard", "a/file", "wait", "1", "put", "/tmp/x", "cat", "/dev/null")
+        self.assertEqual(run(*limited, self.tool, *steps, cwd=self.box), Outcome(0, "\n", ""))
 
-    def test_the_private_tree_is_removed_after_an_abort(self) -> None:
+    def test_files_in_memory_count_against_the_limit(self) -> None:
+        self.assert_prints("", self.tool, "fill", "/tmp/large")
         for tier in TIERS:
-            self.assertEqual(self.guest(tier, self.tool, "put", "/tmp/x", "abort", "").status, 134)
+            for name in ("/tmp/large", "pipe"):
+                outcome = self.guest(tier, "--max-memory=20M", self.tool, "fill", name)
+                self.assertEqual(outcome.out, "fill failed: No space left on device\n")
+        again = ("fill", "/tmp/large", "unlink", "/tmp/large") * 3
+        self.assert_prints("", "--max-memory=30M", self.tool, *again)
 
-    def status_after(self, tier: str, name: str, *signals: int, ignored: str = "QUIT") -> int:
-        """Sends `signals` to a guest that has a private file and spins."""
-        settings = ("--default-signal", f"--ignore-signal={ignored}", f"TMPDIR={self.scratch}")
-        steps = ("put", "/tmp/x", "spin", name)
-        command = ("env", *settings, str(WASM_RUN), f"--tier={tier}", str(self.tool), *steps)
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            try:
-                assert process.stdout is not None
-                self.assertEqual(process.stdout.readline(), "spinning\n")
-                self.assertNotEqual(list(self.scratch.iterdir()), [])
-                for number in signals:
-                    process.send_signal(number)
-                self.assertEqual(process.communicate(timeout=60)[0], "")
-            finally:
-                process.kill()
-        self.assertEqual(list(self.scratch.iterdir()), [])
-        return process.returncode
+    def test_new_files_outside_tmp_are_reported_as_discarded(self) -> None:
+        def note(files: str, grant: str, pronoun: str) -> str:
+            cause = "which the guest wrote in memory"
+            return f"wasm-run: discarded {files}, {cause}; --dir {grant} would keep {pronoun}\n"
 
-    def test_the_private_tree_is_removed_after_a_signal(self) -> None:
         for tier in TIERS:
-            for name in ("", "/tmp/file"):
-                for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE):
-                    with self.subTest(tier=tier, name=name, signal=number):
-                        self.assertEqual(self.status_after(tier, name, number), -number)
+            outcome = self.guest(tier, self.tool, "put", "a", "put", "b", "put", "/tmp/c")
+            self.assertEqual(outcome, Outcome(0, "", note('"/a" and 1 more', ".::/", "them")))
+            outcome = self.guest(tier, "--dir", ".", self.tool, "put", "../beside")
+            self.assertEqual(outcome.err, note(f'"{self.folder}/beside"', str(self.folder), "it"))
+            self.assertFalse((self.folder / "beside").exists())
+        self.assert_prints("", self.tool, "put", "a", "unlink", "a", "mkdir", "b")
 
-    def test_an_ignored_signal_stays_ignored(self) -> None:
-        status = self.status_after(TIERS[0], "", signal.SIGHUP, signal.SIGTERM, ignored="HUP")
-        self.assertEqual(status, -signal.SIGTERM)
+    def test_absolute_links_lead_into_the_guests_tree(self) -> None:
+        (self.box / "link").symlink_to("/data/file")
+        steps = ("cat", "link", "symlink", "/data,/tmp/a", "cat", "/tmp/a/link")
+        self.assert_prints("inside\ninside\n", "--dir", ".::/data", self.tool, *steps)
+
+    def test_the_working_directory_follows_a_rename(self) -> None:
+        steps = ("mkdir", "a", "mkdir", "a/b", "mkdir", "c", "put", "c/x", "cd", "a/b")
+        steps += ("rename", "/tmp/a,/tmp/c/d", "cd", ".", "cat", "../../x", "put", "here")
+        expected = "/tmp/a/b\n/tmp/c/d/b\nwritten\n"
+        self.assert_prints(expected, "--cwd=/tmp", self.tool, *steps)
+        for tier in TIERS:
+            folder = Path(tempfile.mkdtemp(dir=self.folder))
+            outcome = self.guest(tier, "--dir", f"{folder}::/tmp", self.tool, *steps)
+            self.assertEqual(outcome, Outcome(0, expected, ""))
+            self.assertTrue((folder / "c/d/b/here").exists())
+
+    def test_a_file_moves_between_memory_and_a_grant(self) -> None:
+        steps = ("rename", "file,/tmp/x", "list", ".", "rename", "/tmp/x,file", "list", "/tmp")
+        self.assert_prints("", "--dir", ".::/box", self.tool, *steps)
+        self.assertEqual([path.read_text() for path in self.box.iterdir()], ["inside"])
+
+    def test_what_leads_to_a_grant_stays(self) -> None:
+        attempts = [("rename", "/a,/c"), ("rename", "/a/b,/c"), ("rmdir", "/a/b")]
+        self.assert_refused(("--dir", ".::/a/b"), attempts)
+
+    def test_a_shared_mapping_is_written_back_at_the_end(self) -> None:
+        for tier in TIERS:
+            for ending in ((), ("abort", "")):
+                (self.box / "file").write_text("inside")
+                self.guest(tier, "--dir", ".", self.tool, "map", "file", *ending)
+                self.assertEqual((self.box / "file").read_text(), "Mnside")
+
+    def test_the_terminal_is_the_standard_streams(self) -> None:
+        steps = ("cat", "/dev/tty", "put", "/dev/tty")
+        self.assertEqual(run(WASM_RUN, self.tool, *steps, stdin="typed").out, "typed\nwritten")
+
+    def test_a_trusted_guest_gets_the_working_directory_and_the_environment(self) -> None:
+        steps = ("cd", ".", "cat", "file", "getenv", "TZ", "mkdir", "/backstop-data")
+        self.assert_prints(f"{self.box}\ninside\nUTC0\n", "-A", self.tool, *steps)
+        self.assertFalse(Path("/backstop-data").exists())
+        self.assert_refused(("-A",), [("cat", "../outside/secret")])
+
+    def test_a_working_directory_must_exist(self) -> None:
+        outcome = self.guest("auto", "--cwd=/absent", self.tool)
+        self.assertEqual(outcome.status, 2)
+        self.assertIn("cannot start in '/absent'", outcome.err)
 
     def test_the_working_directory_follows_links(self) -> None:
         (self.box / "a/b").mkdir(parents=True)
@@ -184,7 +218,7 @@ class Tree(FilesCase):
 
     def test_failing_after_a_denial_suggests_a_grant(self) -> None:
         for tier in TIERS:
-            for steps in (("cat", "file"), ("put", "new"), ("cat", str(self.box / "file"))):
+            for steps in (("cat", "file"), ("put", "folder/new"), ("cat", str(self.box / "file"))):
                 with self.subTest(tier=tier, steps=steps):
                     [hint] = self.guest(tier, self.tool, *steps).err.splitlines()
                     self.assertIn("--dir", hint)
@@ -206,7 +240,7 @@ class Tree(FilesCase):
         existing, new = f"{folder}/secret", f"{folder}/new"
         return [
             *((name, existing) for name in ("put", "unlink", "chmod", "touch", "truncate")),
-            *((name, new) for name in ("put", "mkdir")),
+            *((name, new) for name in ("put", "mkdir", "mkfifo")),
             ("rename", f"{existing},taken"),
             ("rename", f"file,{new}"),
             ("symlink", f"file,{new}"),
@@ -221,7 +255,7 @@ class Tree(FilesCase):
         for way in ("../outside", str(outside), "relative", "absolute", "here/../outside"):
             attempts += [("cat", f"{way}/secret"), ("stat", way), ("list", way), ("cd", way)]
             attempts += self.changes_in(way)
-        self.assert_refused(("--dir", "."), [*attempts, ("put", "../beside")])
+        self.assert_refused(("--dir", "."), attempts)
 
     def test_a_read_only_grant_allows_no_change(self) -> None:
         grants = ("--dir", ".", "--dir-ro", "../outside::/data")
@@ -236,6 +270,7 @@ class BuildOptions(FilesCase):
     def assert_has_assets(self, tool: Path, name: str = AWKWARD_NAME) -> None:
         steps = ("cat", f"/a/{name}", "cat", "./z.txt", "put", "a/new", "list", "a")
         printed = f"named\nlast\nfiller\n{name}\nnew\n"
+        steps += ("unlink", "a/new")
         self.assert_prints(printed, tool, *steps)
         self.assert_prints(f"{printed}inside\n", "--dir", ".", tool, *steps, "cat", "file")
 
@@ -257,10 +292,17 @@ class BuildOptions(FilesCase):
         (copy / "file_tool.data").symlink_to(copy / "file_tool.wasm")
         self.assertIn("symbolic link", self.guest("auto", copy / "file_tool.js").err)
 
-    def test_a_compressed_package_is_refused_by_name(self) -> None:
-        outcome = self.guest("auto", tool_with_assets("--preload-file", GLUE, "-O0", "-sLZ4"))
-        self.assertEqual(outcome.status, 1)
-        self.assertIn("-sLZ4", outcome.err)
+    def test_a_compressed_package(self) -> None:
+        tool = tool_with_assets("--preload-file", GLUE, "-O0", "-sLZ4")
+        self.assert_has_assets(tool)
+        copy = shutil.copytree(tool.parent, self.box / "c")
+        (copy / "file_tool.data").write_bytes(b"\xff" * 5000)
+        self.assertIn("does not match the script", self.guest("auto", copy / "file_tool.js").err)
+
+    def test_wasmfs_gets_its_preloaded_files_and_its_input(self) -> None:
+        tool = tool_with_assets("--preload-file", MINIFIED, "-sWASMFS", name="plain")
+        self.assert_prints("named\nfiller\nplain\n", tool, "cat", "/a/plain", "list", "/a")
+        self.assertEqual(run(WASM_RUN, tool, "cat", "/dev/stdin", stdin="typed").out, "typed\n")
 
     def test_noderawfs_starts_in_the_hosts_directory_and_stays_confined(self) -> None:
         tool = build(program("file_tool", "-sNODERAWFS"), GLUE)
@@ -268,3 +310,4 @@ class BuildOptions(FilesCase):
         for tier in TIERS:
             outcome = self.guest(tier, tool, "cat", self.box / "file")
             self.assertEqual(outcome.out, "cat failed: No such file or directory\n")
+        self.assert_prints("secret\n", "-A", tool, "cat", "../outside/secret")

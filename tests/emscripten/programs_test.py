@@ -2,11 +2,13 @@
 
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from scripts.lib.toolchain import (
     Encoding,
     Program,
+    Release,
     Target,
     build,
     emscripten_environment,
@@ -125,19 +127,103 @@ class GlueForm(ProgramCase):
             self.assertEqual(outcome, Outcome(0, "5\n", ""), flags)
 
 
+class Releases(ProgramCase):
+    def check(self, release: Release, *link_flags: str) -> None:
+        targets = [replace(target, release=release) for target in (DEBUG, MINIFIED)]
+        self.assert_like_native(program("wide_values.cpp", *link_flags), targets)
+
+    def test_3_1_6(self) -> None:
+        self.check(Release.DEBIAN)
+
+    def test_3_1_58(self) -> None:
+        self.check(Release.OLDER)
+
+    def test_current_without_bigint(self) -> None:
+        self.check(Release.CURRENT, "-sWASM_BIGINT=0")
+
+
+class Forms(ProgramCase):
+    def assert_runs(self, script: Path) -> None:
+        self.assertEqual(self.outcome(script, "arguments", "x"), Outcome(41, "[x]\n", ""))
+
+    def test_single_file_in_base64(self) -> None:
+        for target in (DEBUG, MINIFIED):
+            self.assert_runs(build(program("process.c", "-sSINGLE_FILE"), target))
+
+    def test_single_file_with_a_character_for_each_byte(self) -> None:
+        script = build(program("process.c"), MINIFIED)
+        escapes = {ord("'"): "\\'", ord("\\"): "\\\\", ord("\n"): "\\n", ord("\r"): "\\r"}
+        literal = script.with_suffix(".wasm").read_bytes().decode("latin-1").translate(escapes)
+        start = f"#!/usr/bin/env node\n{script.read_text()};binaryDecode('"
+        tool = self.folder / "tool"
+        for spelling in (literal, literal.replace("\0", "\\x00").replace("\1", "\\x01")):
+            tool.write_text(f"{start}{spelling}')", encoding="utf-8")
+            self.assert_runs(tool)
+        tool.write_text(start + literal[:500], encoding="utf-8")
+        self.assert_fails(self.outcome(tool), UNLINKABLE, "the module inside", "cut off")
+        tool.write_text(f"{start}{literal[:499].rstrip(chr(92))}')", encoding="utf-8")
+        self.assert_fails(self.outcome(tool), UNLINKABLE, "the module inside")
+
+    def test_the_script_names_its_module(self) -> None:
+        script = build(program("process.c"), MINIFIED)
+        shutil.copy(script.with_suffix(".wasm"), self.folder)
+        shutil.copy(script, self.folder / "process.umd.js")
+        self.assert_runs(self.folder / "process.umd.js")
+        self.assert_runs(self.folder / "process.wasm")
+
+    def test_a_stale_script_is_passed_over(self) -> None:
+        script = build(program("process.c"), MINIFIED)
+        shutil.copy(build(program("file_tool.c"), MINIFIED), self.folder / "process.js")
+        shutil.copy(script, self.folder / "process.mjs")
+        shutil.copy(script.with_suffix(".wasm"), self.folder)
+        self.assert_runs(self.folder / "process.mjs")
+        self.assert_runs(self.folder / "process.wasm")
+
+    def test_constructors_alone(self) -> None:
+        script = build(program("constructors.c"), MINIFIED)
+        self.assertEqual(self.outcome(script), Outcome(0, "constructed\n", ""))
+
+    def test_calls_of_the_wrong_type_and_a_third_parameter_of_main(self) -> None:
+        for flags in ((), ("-sEMULATE_FUNCTION_POINTER_CASTS",)):
+            script = build(program("loose_calls.c", *flags), GLUE)
+            outcome = self.outcome("--env=A=b", "--argv0=name", script)
+            self.assertEqual(outcome, Outcome(0, "none\n7\nname\nA=b\n", ""), flags)
+
+    def test_timers(self) -> None:
+        targets = [Target(encoding, glue=True) for encoding in (Encoding.INVOKE, Encoding.LEGACY)]
+        self.assert_like_native(program("signals.c"), targets)
+
+
 class Refusals(ProgramCase):
     def refused(self, source: Program, *phrases: str, target: Target = GLUE) -> Path:
         script = build(source, target)
         self.assert_fails(self.outcome(script), UNLINKABLE, *phrases)
         return script
 
-    def test_javascript_in_the_program(self) -> None:
+    def test_javascript_fails_when_it_is_called(self) -> None:
         for define, cause in (("USE_EM_ASM", "EM_ASM"), ("USE_EM_JS", "EM_JS")):
-            source = program("needs_javascript.cpp", defines=(define,))
-            script = self.refused(source, cause, "--trap-unknown-imports", target=MINIFIED)
-            self.assertEqual(self.outcome("--trap-unknown-imports", script).out, "done\n")
+            script = build(program("needs_javascript.cpp", defines=(define,)), MINIFIED)
+            self.assertEqual(self.outcome(script), Outcome(0, "done\n", ""))
+            self.assert_fails(self.outcome(script, "call it"), UNLINKABLE, cause)
             outcome = self.outcome("--trap-unknown-imports", script, "call it")
             self.assert_fails(outcome, ABORTED, "unknown import env.")
+
+    def test_check_link_lists_what_is_missing_and_runs_nothing(self) -> None:
+        script = build(program("needs_javascript.cpp", defines=("USE_EM_JS",)), MINIFIED)
+        expected = f"{script} links, but fails if it calls any of these missing imports:\n"
+        self.assertEqual(
+            self.outcome("--check-link", script), Outcome(0, f"{expected}  env.greet\n", "")
+        )
+        script = build(program("process.c"), MINIFIED)
+        self.assertEqual(self.outcome("--check-link", script), Outcome(0, f"{script} links\n", ""))
+
+    def test_every_obstacle_is_listed(self) -> None:
+        defines = ("USE_EMBIND", "USE_EM_ASM")
+        script = self.refused(
+            program("needs_javascript.cpp", "-lembind", defines=defines), "embind", "EM_ASM"
+        )
+        self.assert_fails(self.outcome("--check-link", script), UNLINKABLE, "embind", "EM_ASM")
+        self.assertEqual(self.outcome("--check", script), Outcome(0, "", ""))
 
     def test_embind(self) -> None:
         source = program("needs_javascript.cpp", "-lembind", defines=("USE_EMBIND",))
@@ -145,7 +231,7 @@ class Refusals(ProgramCase):
 
     def test_asyncify(self) -> None:
         source = program("needs_javascript.cpp", "-sASYNCIFY", defines=("USE_SLEEP",))
-        self.refused(source, "-sASYNCIFY")
+        self.assert_fails(self.outcome(build(source, GLUE), "call it"), UNLINKABLE, "-sASYNCIFY")
 
     def test_threads(self) -> None:
         # A real -pthread build would spend minutes on a second set of system libraries.
@@ -153,13 +239,6 @@ class Refusals(ProgramCase):
         flags = ["-matomics", "-mbulk-memory", "-Wl,--shared-memory,--import-memory"]
         self.bare_clang(*flags, "-o", module)
         self.assert_fails(self.outcome(module), UNLINKABLE, "threads", "-pthread")
-
-    def test_i64_in_halves(self) -> None:
-        source = program("needs_javascript.cpp", "-sWASM_BIGINT=0")
-        self.refused(source, "fd_seek", "two halves", "-sWASM_BIGINT")
-
-    def test_module_inside_the_script(self) -> None:
-        self.refused(program("needs_javascript.cpp", "-sSINGLE_FILE"), "-sSINGLE_FILE")
 
     def test_minified_names_without_their_script(self) -> None:
         script = build(program("process.c"), MINIFIED)

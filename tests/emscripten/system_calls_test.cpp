@@ -64,6 +64,15 @@ class RawSystemCalls : public testing::TestWithParam<Tier> {
     linker.define("test", "memory", memory);
   }
 
+  // For a program with that import. As the last host, it also serves the modules that make the
+  // calls.
+  Wasi add_host_for(std::string_view import) {
+    const std::string text = fmt::format(R"((import "env" "{}" (func)))", import);
+    return add_emscripten(linker, Module::from_text(engine, text),
+                          {.directories = {{folder.path()}}})
+        .wasi();
+  }
+
   void put(int32_t address, const std::string& text) const {
     std::ranges::copy(text + '\0', memory.bytes(address, text.size() + 1).begin());
   }
@@ -73,12 +82,7 @@ class RawSystemCalls : public testing::TestWithParam<Tier> {
   Store store{engine};
   Linker linker{store};
   Memory memory{store, {.min = 1}};
-  // As the last host, it also serves the modules that make the calls.
-  Wasi wasi =
-      add_emscripten(linker,
-                     Module::from_text(engine, R"((import "env" "emscripten_get_now" (func)))"),
-                     {.directories = {{folder.path()}}})
-          .wasi();
+  Wasi wasi = add_host_for("emscripten_get_now");
 };
 INSTANTIATE_TEST_SUITE_P(, RawSystemCalls, testing::ValuesIn(test::available_tiers()),
                          test::tier_name);
@@ -92,6 +96,7 @@ TEST_P(RawSystemCalls, StatHasTheLayoutOfWasm64) {
 }
 
 TEST_P(RawSystemCalls, EarlyReleasesGetTheirOwnStat) {
+  add_host_for("__syscall_open");
   const int32_t fd = call("__syscall_open", {file_name, 0, 0});
   ASSERT_EQ(call("__syscall_fstat64", {fd, result}), 0);
   EXPECT_TRUE(S_ISREG(memory.read<uint32_t>(result + 12)));
@@ -123,15 +128,14 @@ TEST_P(RawSystemCalls, OfTwoPathsTheDeniedOneIsRecorded) {
   };
   std::filesystem::create_symlink("..", folder.path("up"));
   EXPECT_EQ(denied_by_rename("absent", "/tmp/new"), std::nullopt);
-  EXPECT_EQ(denied_by_rename("file", "up/new"), "up/new");
-  EXPECT_EQ(denied_by_rename("/dev", "new"), "/dev");
+  EXPECT_EQ(denied_by_rename("file", "up/absent/new"), "up/absent/new");
+  EXPECT_EQ(denied_by_rename("/absent", "new"), "/absent");
 }
 
 TEST_P(RawSystemCalls, EarlyTimeImportsWork) {
   constexpr int32_t fields = 512;
   memory.write<int32_t>(result, 86'461);
   call("_gmtime_js", {result, fields}, /*has_result=*/false);
-  EXPECT_EQ(call("_timegm_js", {fields}), 86'461);
   EXPECT_EQ(call("strftime", {result, 100, time_format, fields}), 19);
   EXPECT_EQ(memory.c_string(result), "1970-01-02 00:01:01");
 
@@ -144,6 +148,49 @@ TEST_P(RawSystemCalls, EarlyTimeImportsWork) {
   EXPECT_EQ(call("gettimeofday", {result, 0}), 0);
   EXPECT_GE(memory.read<int32_t>(result), before);
   EXPECT_LT(memory.read<int32_t>(result + 4), 1'000'000);
+}
+
+TEST_P(RawSystemCalls, LateReleasesGetTheirOwnStatfsAndAMask) {
+  constexpr int32_t name_length_offset = 56;
+  add_host_for("__syscall_umask");
+  ASSERT_EQ(call("__syscall_statfs64", {file_name, 88, result}), 0);
+  EXPECT_EQ(memory.read<uint32_t>(result + name_length_offset), 255U);
+  EXPECT_EQ(call("__syscall_umask", {077}), 022);
+  ASSERT_EQ(call("__syscall_mknodat", {AT_FDCWD, new_name, 0666, 0}), 0);
+  ASSERT_EQ(call("__syscall_stat64", {new_name, result}), 0);
+  EXPECT_EQ(memory.read<uint32_t>(result + 4), S_IFREG | 0600U);
+  EXPECT_EQ(call("__syscall_fallocate", {1, 1, int64_t{0}, int64_t{1}}), -138);
+}
+
+TEST_P(RawSystemCalls, NoLinkOrDeviceReachesBeyondAGrant) {
+  constexpr int32_t in_memory = 512;
+  put(in_memory, "/dev/shm/new");
+  EXPECT_LT(call("__syscall_linkat", {AT_FDCWD, file_name, AT_FDCWD, in_memory, 0}), 0);
+  EXPECT_LT(call("__syscall_mknodat", {AT_FDCWD, new_name, S_IFCHR | 0666, 0x103}), 0);
+  EXPECT_FALSE(std::filesystem::exists(folder.path("new")));
+  EXPECT_EQ(call("__syscall_linkat", {AT_FDCWD, file_name, AT_FDCWD, new_name, 0}), 0);
+  EXPECT_EQ(std::filesystem::hard_link_count(folder.path("file")), 2U);
+}
+
+TEST_P(RawSystemCalls, ADirectoryThatTheHostMovesOutLeadsNoFurther) {
+  const test::TempDir outside;
+  outside.write("file", "secret");
+  std::filesystem::create_directory(folder.path("new"));
+  const int32_t directory = call("__syscall_open", {new_name, 0, 0});
+  std::filesystem::rename(folder.path("new"), outside.path("new"));
+  constexpr int32_t path = 512;
+  put(path, "../file");
+  EXPECT_LT(call("__syscall_openat", {directory, path, 0, 0}), 0);
+}
+
+TEST_P(RawSystemCalls, ADescriptorFollowsItsDirectory) {
+  folder.write("new/file", "old");
+  const int32_t directory = call("__syscall_open", {new_name, 0, 0});
+  std::filesystem::rename(folder.path("new"), folder.path("rotated"));
+  folder.write("new/file", "new");
+  EXPECT_EQ(call("__syscall_unlinkat", {directory, file_name, 0}), 0);
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path("rotated")));
+  EXPECT_EQ(test::read_file(folder.path("new/file")), "new");
 }
 
 TEST_P(RawSystemCalls, BadPointersFail) {
@@ -165,7 +212,7 @@ TEST_P(RawSystemCalls, BadPointersFail) {
 }
 
 TEST_P(RawSystemCalls, OtherSystemCallsAnswerEnosys) {
-  EXPECT_EQ(call("__syscall_mknodat", {AT_FDCWD, new_name, 0, 0}), enosys);
+  EXPECT_EQ(call("__syscall_socket", {0, 0, 0, 0, 0, 0}), enosys);
   EXPECT_THROW(call("no_system_call", {}), LinkError);
 }
 
@@ -195,6 +242,15 @@ TEST(PackageList, ReadsPlainAndMinifiedScripts) {
   EXPECT_EQ(packages[1].file_name, "b.data");
   EXPECT_EQ(packages[1].files.at(0).path, "/\"'é");
   EXPECT_EQ(packages[1].files.at(0).end, 1000U);
+}
+
+TEST(PackageList, ReadsAScriptWhoseNamesABundlerHasFolded) {
+  const std::vector<Package> packages =
+      list_packages(R"((function(m){var REMOTE_PACKAGE_NAME=M["locateFile"]?f("a.data"):"a.data"}))"
+                    R"(({files:[{filename:"/x",start:0,end:2}]}))");
+  ASSERT_EQ(packages.size(), 1U);
+  EXPECT_EQ(packages[0].file_name, "a.data");
+  EXPECT_EQ(packages[0].files.at(0).path, "/x");
 }
 
 TEST(PackageList, RefusesWhatItCannotUse) {

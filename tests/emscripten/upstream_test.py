@@ -1,19 +1,23 @@
 """Emscripten's own tests of exceptions and longjmp, read from its package.
 
 Each case here is one build configuration. By default it runs a fixed ninth of the programs, so that
-every program and every configuration is met. For the whole matrix:
+every program and every configuration is met; Emscripten 3.1.58 builds only with -fexceptions then,
+since each encoding needs system libraries of its own. For the whole matrix:
 
     BACKSTOP_FULL_MATRIX=1 ctest --test-dir build -R emscripten/Upstream
 """
 
+import itertools
 import os
 from pathlib import Path
 
-from scripts.lib.toolchain import Encoding, Program, Target, build, emscripten_root
+from scripts.lib.toolchain import Encoding, Program, Release, Target, build, emscripten_tests
 from tests.support.guest_case import TIERS, GuestCase, wasm_run
 
 PATTERNS = ("test_longjmp*", "test_setjmp*", "test_siglongjmp*", "test_exceptions*")
-PROGRAM_COUNT = 36
+PROGRAM_COUNTS = {Release.CURRENT: 36, Release.OLDER: 36, Release.DEBIAN: 35}
+SHARES = 9
+IS_FULL = bool(os.environ.get("BACKSTOP_FULL_MATRIX"))
 # One calls emscripten_run_script; the others test the compiler's list of functions that may catch.
 EXCLUDED = ("test_longjmp_exc.", "test_exceptions_allowed")
 
@@ -35,8 +39,8 @@ NEEDS_STATIC_DESTRUCTORS = "test_exceptions_typed"
 EXPECTS_ONLY_PART = ("test_exceptions_primary", "test_longjmp_unwind", "test_setjmp_noleak")
 
 
-def sources() -> list[Path]:
-    folder = emscripten_root() / "test/core"
+def sources(release: Release) -> list[Path]:
+    folder = emscripten_tests(release) / "core"
     found = (path for pattern in PATTERNS for path in folder.glob(f"{pattern}.c*"))
     return sorted(path for path in found if not path.name.startswith(EXCLUDED))
 
@@ -58,12 +62,19 @@ def build_source(source: Path, target: Target) -> Path:
 
 class Upstream(GuestCase):
     def check(self, configuration: str) -> None:
-        chosen = sources()
-        self.assertEqual(len(chosen), PROGRAM_COUNT)
-        if not os.environ.get("BACKSTOP_FULL_MATRIX"):
-            chosen = chosen[list(CONFIGURATIONS).index(configuration) :: len(CONFIGURATIONS)]
+        self.check_share(CONFIGURATIONS[configuration], list(CONFIGURATIONS).index(configuration))
+
+    def check_release(self, release: Release, *encodings: Encoding) -> None:
+        for share, (encoding, level) in enumerate(itertools.product(encodings, ("-O0", "-O3"))):
+            self.check_share(Target(encoding, glue=True, flags=(level,), release=release), share)
+
+    def check_share(self, target: Target, share: int) -> None:
+        chosen = sources(target.release)
+        self.assertEqual(len(chosen), PROGRAM_COUNTS[target.release])
+        if not IS_FULL:
+            chosen = chosen[share::SHARES]
         for source in chosen:
-            module = build_source(source, CONFIGURATIONS[configuration])
+            module = build_source(source, target)
             compare = self.assertIn if source.stem in EXPECTS_ONLY_PART else self.assertEqual
             for tier in TIERS:
                 with self.subTest(module=str(module), tier=tier):
@@ -97,3 +108,9 @@ class Upstream(GuestCase):
 
     def test_glue_o3(self) -> None:
         self.check("glue_o3")
+
+    def test_release_3_1_6(self) -> None:
+        self.check_release(Release.DEBIAN, Encoding.INVOKE, Encoding.LEGACY)
+
+    def test_release_3_1_58(self) -> None:
+        self.check_release(Release.OLDER, Encoding.INVOKE, *([Encoding.LEGACY] if IS_FULL else []))

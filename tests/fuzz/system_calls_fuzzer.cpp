@@ -38,7 +38,7 @@ const Engine& engine() {
 // WASI's come first.
 const std::vector<Binding>& functions() {
   static const std::vector<Binding>& all =
-      wasi::join({wasi::preview1_functions(), emscripten::system_calls()});
+      wasi::join({wasi::preview1_functions(), emscripten::system_calls(emscripten::Release{})});
   return all;
 }
 
@@ -166,7 +166,8 @@ void run_guest(Choices& choices) {
   options.directories.back().guest_path =
       choices.among(std::array{"/read-only", "/writable/folder", "/tmp/folder/read-only", "/", ""});
 
-  Store store{engine()};
+  constexpr uint64_t max_memory = uint64_t{8} << 20;
+  Store store{engine(), {.max_memory = max_memory}};
   Linker linker{store};
   const Memory memory{store,
                       {.min = 2,

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "posix/error.h"
-#include "wasi/guest/error_numbers.h"
 
 namespace backstop::wasi {
 
@@ -48,7 +47,7 @@ FuncType Choice::type() const {
   return type;
 }
 
-void Choice::serve(Call& call, int error_sign, rt::Slot* slots) const {
+void Choice::serve(Call& call, rt::Slot* slots) const {
   try {
     const uint64_t bits = binding->invoke(call, slots);
     *slots = type_of(binding->result, width) == ValueType::i32 ? static_cast<uint32_t>(bits) : bits;
@@ -56,7 +55,7 @@ void Choice::serve(Call& call, int error_sign, rt::Slot* slots) const {
     if (binding->result != Passing::i32) {
       throw Trap(fmt::format("{}: {}", binding->name, describe(failure)));
     }
-    *slots = static_cast<uint32_t>(error_sign * guest_errno(failure));
+    *slots = static_cast<uint32_t>(call.result_of(failure));
   } catch (const Interrupted&) {
     throw Trap(TrapKind::interrupted);
   } catch (const PipeSignal&) {

@@ -126,7 +126,7 @@ struct Choice {
 
   [[nodiscard]] FuncType type() const;
   /// Replaces the arguments in `slots` by the result. Throws what ends the guest.
-  void serve(Call& call, int error_sign, rt::Slot* slots) const;
+  void serve(Call& call, rt::Slot* slots) const;
 };
 
 std::optional<Choice> choose(std::span<const Binding> bindings, const Import& import);
@@ -140,7 +140,7 @@ class BoundFunction final : public backstop::detail::HostFunction {
   backstop::detail::HostOutcome call(Caller& caller, const backstop::detail::StoreId& /*store*/,
                                      rt::Slot* slots) override {
     Context call(*state_, caller, choice_.width);
-    choice_.serve(call, Context::error_sign, slots);
+    choice_.serve(call, slots);
     return backstop::detail::HostOutcome::returned;
   }
 

@@ -15,6 +15,7 @@
 #include <string>
 #include <string_view>
 
+#include "wasi/guest/error_numbers.h"
 #include "wasi/guest/process.h"
 
 namespace backstop::wasi {
@@ -48,8 +49,6 @@ constexpr size_t guest_size(Width width) {
 class Call : public Waiter {
  public:
   using State = Process;
-  /// WASI returns an errno as it is.
-  static constexpr int error_sign = 1;
 
   Call(Process& process, Caller& caller, Width width)
       : process_(process), caller_(caller), width_(width) {}
@@ -58,6 +57,9 @@ class Call : public Waiter {
   [[nodiscard]] DescriptorTable& descriptors() const { return process_.descriptors(); }
   [[nodiscard]] Caller& caller() const { return caller_; }
   [[nodiscard]] Width width() const { return width_; }
+
+  /// What a call that has failed so returns to the guest.
+  [[nodiscard]] virtual int32_t result_of(CallError failure) const { return guest_errno(failure); }
 
   [[nodiscard]] std::span<char> bytes(Pointer address, Size size) const;
   /// The bytes of `count` elements.

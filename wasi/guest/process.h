@@ -1,6 +1,7 @@
 // All that the host keeps for one guest: its command line, grants and descriptors.
 #pragma once
 
+#include <backstop/error.h>
 #include <backstop/wasi.h>
 
 #include <optional>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "posix/descriptor_table.h"
+#include "posix/error.h"
 
 namespace backstop::wasi {
 
@@ -20,6 +22,9 @@ struct OpenGrant {
   std::shared_ptr<Directory> root;
 };
 
+/// Empty if it has been removed.
+std::string host_working_directory();
+
 class Process {
  public:
   explicit Process(WasiOptions options);
@@ -27,8 +32,15 @@ class Process {
   [[nodiscard]] const std::vector<std::string>& arguments() const { return arguments_; }
   [[nodiscard]] const std::vector<std::string>& environment() const { return environment_; }
   [[nodiscard]] const std::vector<OpenGrant>& grants() const { return grants_; }
+  [[nodiscard]] const std::string& working_directory() const { return working_directory_; }
+  [[nodiscard]] bool is_trusted() const { return is_trusted_; }
   DescriptorTable& descriptors() { return descriptors_; }
 
+  /// Throws ResourceError if a working directory was chosen, and no grant has it.
+  void require_working_directory() const;
+  [[nodiscard]] ResourceError unusable_working_directory(CallError failure) const;
+
+  [[nodiscard]] std::optional<std::string_view> find_variable(std::string_view name) const;
   /// Sets an environment variable unless the embedder has.
   void set_default_variable(const std::string& name, const std::string& value);
 
@@ -40,6 +52,12 @@ class Process {
   [[nodiscard]] const std::optional<std::string>& denied_path() const { return denied_path_; }
 
  private:
+  void preopen(std::shared_ptr<Directory> directory, const std::string& guest_path);
+  void preopen_working_directory();
+
+  std::string working_directory_;
+  std::optional<CallError> working_directory_failure_;
+  bool is_trusted_;
   std::vector<std::string> arguments_;
   std::vector<std::string> environment_;
   std::vector<OpenGrant> grants_;

@@ -33,8 +33,11 @@ void fd_pwrite(Call& call, const Open<right::fd_write | right::fd_seek>& file,
   size.set(Size{file->write(buffers, host_offset(offset), call)});
 }
 
+template <Snapshot Version>
 void fd_seek(Call& call, Fd fd, int64_t offset, uint32_t whence, Out<int64_t> position) {
-  constexpr std::array origins = {SEEK_SET, SEEK_CUR, SEEK_END};
+  constexpr std::array origins = Version == Snapshot::unstable
+                                     ? std::array{SEEK_CUR, SEEK_END, SEEK_SET}
+                                     : std::array{SEEK_SET, SEEK_CUR, SEEK_END};
   require(whence < origins.size(), EINVAL);
   const int origin = origins.at(whence);
   const Rights needed = origin == SEEK_CUR && offset == 0 ? right::fd_tell : right::fd_seek;
@@ -57,11 +60,11 @@ void fd_renumber(Call& call, Fd from, Fd to) {
 }
 
 void fd_sync(Call& /*call*/, const Open<right::fd_sync>& file) {
-  checked(::fsync(file->descriptor()));
+  file->sync(Sync::all);
 }
 
 void fd_datasync(Call& /*call*/, const Open<right::fd_datasync>& file) {
-  checked(::fdatasync(file->descriptor()));
+  file->sync(Sync::data);
 }
 
 void fd_advise(Call& /*call*/, const Open<right::fd_advise>& file, uint64_t offset, uint64_t size,
@@ -105,8 +108,9 @@ void fd_fdstat_set_rights(Call& call, Fd fd, Rights rights, Rights inheritable) 
   descriptor.inheritable = inheritable;
 }
 
+template <Snapshot Version>
 void fd_filestat_get(Call& call, const Open<right::fd_filestat_get>& file, Pointer result) {
-  write_filestat(call, result, file->status());
+  write_filestat(call, result, file->status(), Version);
 }
 
 void fd_filestat_set_size(Call& /*call*/, const Open<right::fd_filestat_set_size>& file,
@@ -116,8 +120,7 @@ void fd_filestat_set_size(Call& /*call*/, const Open<right::fd_filestat_set_size
 
 void fd_filestat_set_times(Call& /*call*/, const Open<right::fd_filestat_set_times>& file,
                            Timestamp accessed, Timestamp modified, uint32_t fstflags) {
-  const int writable = file->writable_descriptor();
-  checked(::futimens(writable, host_file_times(accessed, modified, fstflags).data()));
+  file->set_times(host_file_times(accessed, modified, fstflags));
 }
 
 const std::string& preopened_name(const Call& call, Fd fd) {
@@ -169,7 +172,7 @@ std::span<const Binding> descriptor_functions() {
       bind<fd_fdstat_get>("fd_fdstat_get"),
       bind<fd_fdstat_set_flags>("fd_fdstat_set_flags"),
       bind<fd_fdstat_set_rights>("fd_fdstat_set_rights"),
-      bind<fd_filestat_get>("fd_filestat_get"),
+      bind<fd_filestat_get<Snapshot::preview1>>("fd_filestat_get"),
       bind<fd_filestat_set_size>("fd_filestat_set_size"),
       bind<fd_filestat_set_times>("fd_filestat_set_times"),
       bind<fd_pread>("fd_pread"),
@@ -179,10 +182,18 @@ std::span<const Binding> descriptor_functions() {
       bind<fd_read>("fd_read"),
       bind<fd_readdir>("fd_readdir"),
       bind<fd_renumber>("fd_renumber"),
-      bind<fd_seek>("fd_seek"),
+      bind<fd_seek<Snapshot::preview1>>("fd_seek"),
       bind<fd_sync>("fd_sync"),
       bind<fd_tell>("fd_tell"),
       bind<fd_write>("fd_write"),
+  };
+  return functions;
+}
+
+std::span<const Binding> unstable_descriptor_functions() {
+  static constexpr std::array functions = {
+      bind<fd_filestat_get<Snapshot::unstable>>("fd_filestat_get"),
+      bind<fd_seek<Snapshot::unstable>>("fd_seek"),
   };
   return functions;
 }

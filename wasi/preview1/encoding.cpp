@@ -117,13 +117,18 @@ int64_t host_offset(uint64_t offset) {
   return static_cast<int64_t>(offset);
 }
 
-void write_filestat(const Call& call, Pointer address, const struct stat& status) {
-  RecordWriter(call)
-      .add<uint64_t>(status.st_dev)
+void write_filestat(const Call& call, Pointer address, const struct stat& status,
+                    Snapshot snapshot) {
+  RecordWriter record(call);
+  record.add<uint64_t>(status.st_dev)
       .add<uint64_t>(status.st_ino)
-      .add<FileType>(file_type(status.st_mode))
-      .add<uint64_t>(status.st_nlink)
-      .add<uint64_t>(status.st_size)
+      .add<FileType>(file_type(status.st_mode));
+  if (snapshot == Snapshot::unstable) {
+    record.add<uint32_t>(status.st_nlink);
+  } else {
+    record.add<uint64_t>(status.st_nlink);
+  }
+  record.add<uint64_t>(status.st_size)
       .add<Timestamp>(to_timestamp(status.st_atim))
       .add<Timestamp>(to_timestamp(status.st_mtim))
       .add<Timestamp>(to_timestamp(status.st_ctim))

@@ -39,6 +39,9 @@ Timestamp read_clock(clockid_t clock);
 /// Checks that an unsigned file size or offset fits the host's signed one.
 int64_t host_offset(uint64_t offset);
 
-void write_filestat(const Call& call, Pointer address, const struct stat& status);
+enum class Snapshot : uint8_t { unstable, preview1 };
+
+void write_filestat(const Call& call, Pointer address, const struct stat& status,
+                    Snapshot snapshot);
 
 }  // namespace backstop::wasi

@@ -98,9 +98,10 @@ void path_unlink_file(Call& call, const PathAt& at) {
   at_path(call, at, right::path_unlink_file, std::mem_fn(&Directory::unlink));
 }
 
+template <Snapshot Version>
 void path_filestat_get(Call& call, const LookupAt& at, Pointer result) {
   at_path(call, at, right::path_filestat_get, [&](const Directory& directory, const auto& path) {
-    write_filestat(call, result, directory.status_of(path, at.follow));
+    write_filestat(call, result, directory.status_of(path, at.follow), Version);
   });
 }
 
@@ -121,6 +122,9 @@ void path_readlink(Call& call, const PathAt& at, Buffer target, Out<Size> used) 
 
 void path_symlink(Call& call, const Path& target, const PathAt& at) {
   at_path(call, at, right::path_symlink, [&](const Directory& directory, const auto& path) {
+    directory.check_changeable(path);
+    // The guest could never follow it, and to the host it would mean another file.
+    require(!target.starts_with('/'), EPERM);
     directory.create_symbolic_link(path, target);
   });
 }
@@ -149,7 +153,7 @@ void path_rename(Call& call, const PathAt& at, const PathAt& target) {
 std::span<const Binding> path_functions() {
   static constexpr std::array functions = {
       bind<path_create_directory>("path_create_directory"),
-      bind<path_filestat_get>("path_filestat_get"),
+      bind<path_filestat_get<Snapshot::preview1>>("path_filestat_get"),
       bind<path_filestat_set_times>("path_filestat_set_times"),
       bind<path_link>("path_link"),
       bind<path_open>("path_open"),
@@ -158,6 +162,13 @@ std::span<const Binding> path_functions() {
       bind<path_rename>("path_rename"),
       bind<path_symlink>("path_symlink"),
       bind<path_unlink_file>("path_unlink_file"),
+  };
+  return functions;
+}
+
+std::span<const Binding> unstable_path_functions() {
+  static constexpr std::array functions = {
+      bind<path_filestat_get<Snapshot::unstable>>("path_filestat_get"),
   };
   return functions;
 }

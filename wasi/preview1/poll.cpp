@@ -15,7 +15,6 @@ namespace {
 
 enum class EventType : uint8_t { clock, fd_read, fd_write };
 
-constexpr size_t subscription_size = 48;
 constexpr size_t event_size = 32;
 constexpr size_t max_subscriptions = 16384;
 
@@ -42,7 +41,8 @@ Deadline read_deadline(RecordReader& reader) {
   return deadline_after(Delay{timeout});
 }
 
-Subscription read_subscription(const Call& call, Pointer address, Interest& interest) {
+Subscription read_subscription(const Call& call, Pointer address, Snapshot snapshot,
+                               Interest& interest) {
   RecordReader reader(call, address);
   Subscription subscription;
   subscription.user_data = reader.next<uint64_t>();
@@ -51,6 +51,9 @@ Subscription read_subscription(const Call& call, Pointer address, Interest& inte
   require(subscription.type <= EventType::fd_write, EINVAL);
   try {
     if (subscription.type == EventType::clock) {
+      if (snapshot == Snapshot::unstable) {
+        reader.next<uint64_t>();  // An identifier, which had no use.
+      }
       subscription.deadline = read_deadline(reader);
     } else {
       interest.file = &call.descriptors().file(reader.next<Fd>(), right::poll_fd_readwrite);
@@ -74,7 +77,9 @@ void add_event(RecordWriter& events, const Subscription& subscription, const Int
       .pad_to(event_size);
 }
 
+template <Snapshot Version>
 void poll_oneoff(Call& call, Pointer input, Pointer output, Size size, Out<Size> event_count) {
+  constexpr size_t subscription_size = Version == Snapshot::unstable ? 56 : 48;
   require(size != Size{0} && size <= Size{max_subscriptions}, EINVAL);
   const size_t count = call.array(input, size, subscription_size).size() / subscription_size;
   const std::span<char> target = call.array(output, size, event_size);
@@ -83,7 +88,7 @@ void poll_oneoff(Call& call, Pointer input, Pointer output, Size size, Out<Size>
   std::vector<Interest> interests(count);
   for (size_t index = 0; index < count; ++index) {
     subscriptions[index] =
-        read_subscription(call, input + (index * subscription_size), interests[index]);
+        read_subscription(call, input + (index * subscription_size), Version, interests[index]);
   }
   await_any(interests, std::ranges::min(subscriptions, {}, &Subscription::deadline).deadline, call);
 
@@ -101,7 +106,14 @@ void poll_oneoff(Call& call, Pointer input, Pointer output, Size size, Out<Size>
 
 std::span<const Binding> poll_functions() {
   static constexpr std::array functions = {
-      bind<poll_oneoff>("poll_oneoff"),
+      bind<poll_oneoff<Snapshot::preview1>>("poll_oneoff"),
+  };
+  return functions;
+}
+
+std::span<const Binding> unstable_poll_functions() {
+  static constexpr std::array functions = {
+      bind<poll_oneoff<Snapshot::unstable>>("poll_oneoff"),
   };
   return functions;
 }

@@ -12,6 +12,7 @@
 #include <optional>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace backstop {
 
@@ -54,6 +55,10 @@ class Linker {
 
   /// Lets function imports that nothing provides link, and trap when they are called.
   void trap_unknown_imports();
+
+  /// Throws the `LinkError` that `instantiate` would, and runs nothing. Returns the imports that
+  /// are missing but would link all the same, as an Emscripten program's JavaScript may.
+  std::vector<Import> check(const Module& module);
 
   /// Instantiates `module` and runs its start function. Throws `LinkError`, naming every import
   /// that is missing, or `ResourceError`, or whatever a call can throw.

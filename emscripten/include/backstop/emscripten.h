@@ -4,9 +4,11 @@
 
 #include <backstop/wasi.h>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace backstop {
 
@@ -15,7 +17,13 @@ class Exception;
 class Failure;
 class Module;
 
-/// Like `Module::load`, but `path` may also name the script that emcc wrote beside its module.
+namespace emscripten {
+class Loader;
+struct System;
+}  // namespace emscripten
+
+/// Like `Module::load`, but `path` may also name the script that emcc wrote, with its module
+/// beside it or inside it.
 Module load_program(const Engine& engine, const std::string& path);
 
 /// One guest's process: what the script that emcc writes would be to it.
@@ -25,17 +33,27 @@ class Emscripten {
   void initialize(const Instance& instance) const;
 
   /// Runs a program from its constructors to its exit, and returns its exit status. Throws
-  /// `LinkError` if it has neither `_start` nor `main`, or whatever a call can throw but `Exit`.
+  /// `LinkError` if it has no `_start`, no `main` and no script, or if it calls JavaScript; or
+  /// whatever a call can throw but `Exit`.
   [[nodiscard]] int run(const Instance& instance) const;
 
   /// Its descriptors and grants.
   [[nodiscard]] const Wasi& wasi() const { return wasi_; }
 
+  /// The paths of the files that it has made in memory, outside `/tmp`. They end with it.
+  [[nodiscard]] std::vector<std::string> unsaved_files() const;
+
  private:
   friend Emscripten add_emscripten(Linker& linker, const Module& module, WasiOptions options);
   explicit Emscripten(Wasi wasi) : wasi_(std::move(wasi)) {}
 
+  void run_constructors(const Instance& instance) const;
+  [[nodiscard]] int run_to_exit(const Instance& instance) const;
+
   Wasi wasi_;
+  /// Either may be null.
+  std::shared_ptr<emscripten::System> system_;
+  std::shared_ptr<emscripten::Loader> loader_;
 };
 
 /// Prepares `linker` to instantiate `module`: adds WASI and whatever else the module's toolchain

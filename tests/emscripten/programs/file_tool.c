@@ -2,9 +2,12 @@
 // the first that fails, with status 1.
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -56,18 +59,31 @@ static int hoard(const char* path) {
   return errno == EMFILE ? 0 : -1;
 }
 
-// Says that it has begun, and then never ends. Given a name, it keeps making files of that name.
-static int spin(const char* name) {
-  puts("spinning");
-  for (unsigned count = 0; name[0] != '\0'; ++count) {
-    char path[256];
-    snprintf(path, sizeof path, "%s%u", name, count % 100);
-    if (put(path) != 0) {
+// Writes 8 MiB, to a file or else to a pipe that is never read.
+static int fill(const char* path) {
+  static const char block[1024];
+  int ends[2] = {-1, -1};
+  if (strcmp(path, "pipe") == 0) {
+    pipe(ends);
+  } else {
+    ends[1] = creat(path, 0600);
+  }
+  for (int count = 0; count < 8192; ++count) {
+    if (write(ends[1], block, sizeof block) < 0) {
       return -1;
     }
   }
-  while (1) {
+  return close(ends[1]);
+}
+
+// Changes the first byte through a mapping that it never removes.
+static int map(const char* path) {
+  char* bytes = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, open(path, O_RDWR), 0);
+  if (bytes == MAP_FAILED) {
+    return -1;
   }
+  bytes[0] = 'M';
+  return 0;
 }
 
 static int perform(const char* name, char* operand) {
@@ -84,7 +100,10 @@ static int perform(const char* name, char* operand) {
   OPERATION("list", list(operand))
   OPERATION("bury", bury(operand))
   OPERATION("hoard", hoard(operand))
-  OPERATION("spin", spin(operand))
+  OPERATION("fill", fill(operand))
+  OPERATION("map", map(operand))
+  OPERATION("wait", poll(NULL, 0, 1))
+  OPERATION("mkfifo", mkfifo(operand, 0600))
   OPERATION("realpath", realpath(operand, text) == NULL ? -1 : puts(text))
   OPERATION("stat", stat(operand, &status))
   OPERATION("cd", chdir(operand) != 0 ? -1 : puts(getcwd(text, sizeof text)))

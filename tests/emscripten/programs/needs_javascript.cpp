@@ -22,8 +22,6 @@ int main(int argc, char** /*argv*/) {
     greet();
 #elif defined(USE_SLEEP)
     emscripten_sleep(1);
-#else
-    std::fseek(stdin, 0, SEEK_END);
 #endif
   }
   std::puts("done");

@@ -153,7 +153,8 @@ void Sandbox::run(const std::function<void()>& guest) {
 
   check_watches();
   require(open_descriptors() == descriptors, "a descriptor of the host has leaked");
-  require(fs::is_empty(folder_.path("private")), "private files outlive their guest");
+  require(fs::is_empty(folder_.path("private")),
+          "the guest's files have reached the host's TMPDIR");
   empty_directory(AT_FDCWD, folder_.path("writable").c_str());
   fill_grant("writable");
 }

@@ -3,7 +3,7 @@
 //   writable/   granted, and put back after each input
 //   read-only/  granted, and watched for any change
 //   outside/    not granted, and watched for any use
-//   private/    the process's TMPDIR, which must be empty again after each input
+//   private/    the process's TMPDIR, which must stay empty
 //   program/    for the files of the program itself
 //
 // Both grants hold symbolic links that lead out of them.

@@ -73,6 +73,11 @@ struct WasiOptions {
   /// Makes a write to a standard stream whose reader has gone end the guest with an `Exit`, as
   /// SIGPIPE ends a native program. Otherwise the write fails with EPIPE.
   bool exit_on_broken_pipe = false;
+  /// Where the guest starts, as it names that directory. If empty, the first grant.
+  std::string working_directory = {};
+  /// Trusts the guest with what Node would give it: the host's environment and working directory,
+  /// and all files if it was built to reach them there. Other options still add to that.
+  bool allow_all = false;
 
   /// Connects all three streams to those of the host process.
   WasiOptions& inherit_streams();

@@ -1,0 +1,98 @@
+// The life of a thrown object, in JavaScript-style C++ exceptions.
+//
+// Since the middle of the 3.1 releases the module allocates, counts and frees it. Before that the
+// host did, and the module never looked at its header. So here that header is the later one too.
+
+#include <array>
+
+#include "emscripten/control/bodies.h"
+#include "emscripten/program/abi.h"
+
+namespace backstop::emscripten {
+namespace {
+
+using rt::LocalIndex;
+using rt::Opcode;
+
+constexpr LocalIndex argument{0};
+
+void write_allocate(Assembler& code, Scaffold& scaffold) {
+  code.get(Assembler::param(0)).add(thrown_header::size);
+  code.call(scaffold.required_function({"malloc"}, "ii")).add(thrown_header::size);
+}
+
+// A program that never catches does not export the means.
+void write_free(Assembler& code, Scaffold& scaffold) {
+  if (const auto free_exception = scaffold.find_function({"__cxa_free_exception"}, "vi")) {
+    code.get(argument).call(*free_exception);
+  } else if (const auto free = scaffold.find_function({"free"}, "vi")) {
+    header(code.get(argument)).call(*free);
+  }
+}
+
+void write_increment(Assembler& code, Scaffold& /*scaffold*/) {
+  code.get(argument).if_true([&] { take_reference(code, argument); });
+}
+
+void destroy(Assembler& code, Scaffold& scaffold) {
+  if (!has_function_table(scaffold.original())) {
+    return;
+  }
+  const std::array pointer{rt::i32_type};
+  const rt::TypeIndex destructor_type = scaffold.editor().add_type(pointer, pointer);
+  header(code.get(argument)).load(thrown_header::destructor).if_true([&] {
+    header(code.get(argument).get(argument)).load(thrown_header::destructor);
+    code.op(Opcode::call_indirect, destructor_type, rt::TableIndex{0}).op(Opcode::drop);
+  });
+}
+
+void write_decrement(Assembler& code, Scaffold& scaffold) {
+  const LocalIndex count = code.add_i32_local();
+  code.get(argument).if_true([&] {
+    header(code.get(argument)).load(thrown_header::reference_count).add(-1).set(count);
+    header(code.get(argument)).get(count).store(thrown_header::reference_count);
+    code.get(count).op(Opcode::i32_eqz).if_true([&] {
+      destroy(code, scaffold);
+      write_free(code, scaffold);
+    });
+  });
+}
+
+constexpr std::string_view decrement_name = "__cxa_decrement_exception_refcount";
+
+constexpr auto substitutes = std::to_array<Substitute>({
+    {"__cxa_allocate_exception", "ii", write_allocate},
+    {"__cxa_free_exception", "vi", write_free},
+    {"__cxa_increment_exception_refcount", "vi", write_increment},
+    {decrement_name, "vi", write_decrement},
+});
+
+}  // namespace
+
+Assembler& header(Assembler& code) {
+  return code.add(-static_cast<int32_t>(thrown_header::size));
+}
+
+void take_reference(Assembler& code, LocalIndex object) {
+  header(code.get(object));
+  header(code.get(object)).load(thrown_header::reference_count).add(1);
+  code.store(thrown_header::reference_count);
+}
+
+std::optional<rt::FunctionIndex> find_drop_reference(Scaffold& scaffold) {
+  if (const auto own = scaffold.find_function({decrement_name}, "vi")) {
+    return own;
+  }
+  if (!is_wasm32(scaffold.original()) ||
+      !scaffold.find_function({"__cxa_free_exception", "free"}, "vi")) {
+    return std::nullopt;
+  }
+  return scaffold.helper(decrement_name, 1,
+                         [&](Assembler& code) { write_decrement(code, scaffold); });
+}
+
+std::span<const Substitute> thrown_object_substitutes() {
+  return substitutes;
+}
+
+}  // namespace backstop::emscripten
