@@ -13,16 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path common_folder(std::span<const std::string> paths) {
-  fs::path common = fs::path{paths.front()}.parent_path();
-  for (const std::string& path : paths) {
-    while (common.has_relative_path() && !path.starts_with(common.string() + '/')) {
-      common = common.parent_path();
-    }
-  }
-  return common;
-}
-
 std::string grant_for(const fs::path& folder, const WasiOptions& options) {
   if (std::error_code ignored; folder.has_relative_path() && fs::is_directory(folder, ignored)) {
     return folder;
@@ -47,15 +37,15 @@ void suggest_grant(const Module& module, const WasiOptions& options, const Wasi&
   }
 }
 
-void report_unsaved_files(std::span<const std::string> paths, const WasiOptions& options) {
-  if (paths.empty()) {
+void report_unsaved_files(const UnsavedFiles& files, const WasiOptions& options) {
+  if (files.count == 0) {
     return;
   }
-  const std::string others = paths.size() == 1 ? "" : fmt::format(" and {} more", paths.size() - 1);
+  const std::string others = files.count == 1 ? "" : fmt::format(" and {} more", files.count - 1);
   report(fmt::format("discarded \"{}\"{}, which the guest wrote in memory; --dir {} would keep {}",
-                     printable(paths.front()), others,
-                     printable(grant_for(common_folder(paths), options)),
-                     paths.size() == 1 ? "it" : "them"));
+                     printable(files.example), others,
+                     printable(grant_for(files.directory, options)),
+                     files.count == 1 ? "it" : "them"));
 }
 
 }  // namespace backstop::cli

@@ -27,6 +27,8 @@ The exit status is the guest's own, or else:
   134  the guest trapped, aborted, or did not catch an exception
   141  the guest wrote to a pipe that nothing reads any more)";
 
+constexpr uint32_t descriptors_under_node = 4096;
+
 class HelpFormatter final : public CLI::Formatter {
  public:
   HelpFormatter() { column_width(description_column); }
@@ -199,6 +201,7 @@ std::optional<Options> parse_command_line(std::span<const char* const> arguments
   Options options;
   options.engine.interruptible_loops = false;  // Unless there is a timeout.
   options.wasi.inherit_streams();
+  options.wasi.max_descriptors = descriptors_under_node;
   options.wasi.exit_on_broken_pipe = !ignores_sigpipe();
 
   CLI::App app{"Runs a WebAssembly module built for WASI or by Emscripten.", "wasm-run"};

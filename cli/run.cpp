@@ -111,6 +111,9 @@ class Session {
     try {
       return host_.run(instance);
     } catch (const LinkError& error) {
+      if (instance.find("main") || instance.find("__main_argc_argv")) {
+        throw;
+      }
       throw LinkError{
           fmt::format("{}\n{}{}", error.what(), list_functions(module_), advice_on_invoking())};
     }

@@ -6,6 +6,7 @@
 #include "emscripten/host.h"
 #include "emscripten/program/guest.h"
 #include "emscripten/system/lifecycle.h"
+#include "posix/tree/path.h"
 
 namespace backstop {
 
@@ -43,7 +44,7 @@ int Emscripten::run_to_exit(const Instance& instance) const {
     return run_command(instance);
   }
   if (!emscripten::find_main(emscripten::module_of(instance)) &&
-      !(system_ && system_->has_script)) {
+      !(system_ && system_->is_named_by_script)) {
     throw LinkError{"the module is not a program: it exports neither _start nor main(argc, argv)"};
   }
   try {
@@ -64,8 +65,21 @@ int Emscripten::run(const Instance& instance) const {
   return status.value();
 }
 
-std::vector<std::string> Emscripten::unsaved_files() const {
-  return system_ ? system_->files.tree().unsaved_files() : std::vector<std::string>{};
+UnsavedFiles Emscripten::unsaved_files() const {
+  UnsavedFiles files;
+  const auto add = [&files](const std::string& path) {
+    if (files.count++ == 0) {
+      files.example = path;
+      files.directory = posix::parent_path(path);
+    }
+    while (!posix::is_within(path, files.directory)) {
+      files.directory.resize(posix::parent_path(files.directory).size());
+    }
+  };
+  if (system_) {
+    system_->files.tree().for_each_unsaved(add);
+  }
+  return files;
 }
 
 }  // namespace backstop

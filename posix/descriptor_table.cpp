@@ -51,10 +51,12 @@ void DescriptorTable::replace(Fd fd, Descriptor descriptor) {
     slots_.resize(index + 1);
   }
   slots_[index] = std::move(descriptor);
+  ++changes_;
 }
 
 void DescriptorTable::close(Fd fd) {
   get(fd) = {};
+  ++changes_;
 }
 
 void DescriptorTable::for_each(const std::function<void(Fd, const Descriptor&)>& visit) const {
@@ -69,6 +71,7 @@ void DescriptorTable::close_preopened() {
   for (Descriptor& slot : slots_) {
     if (slot.is_preopened) {
       slot = {};
+      ++changes_;
     }
   }
 }

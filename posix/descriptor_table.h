@@ -47,10 +47,13 @@ class DescriptorTable {
   void close_preopened();
   void for_each(const std::function<void(Fd, const Descriptor&)>& visit) const;
 
+  /// It grows whenever a descriptor is opened or closed.
+  [[nodiscard]] uint64_t changes() const { return changes_; }
   [[nodiscard]] uint32_t limit() const { return limit_; }
 
  private:
   uint32_t limit_;
+  uint64_t changes_ = 0;
   /// A free slot has no file.
   std::vector<Descriptor> slots_;
 };

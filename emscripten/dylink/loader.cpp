@@ -53,6 +53,7 @@ Loader::Loader(const Program& program, std::shared_ptr<System> system, Instantia
       instantiate_(instantiate),
       program_path_(path_of(program)),
       libraries_{Library{"", program.module()}},
+      charge_(system_->files.tree().volume(), 0),
       space_(program, main().section) {
   main().memory_base = space_.memory_base();
   main().table_base = space_.table_base();
@@ -205,19 +206,20 @@ Library& Loader::load(std::string_view name, const Library* user, bool is_global
   if (const auto known = std::ranges::find_if(libraries_, is_it); known != libraries_.end()) {
     return *known;
   }
-  if (!path && user == nullptr) {
+  if (!path && !is_program) {
     system_->process->record_denial(std::string{name});
     throw InvalidModule{"No such file or directory"};
   }
-  if (libraries_.size() == max_libraries) {
-    throw ResourceError{fmt::format("a guest may have {} libraries at most", max_libraries)};
+  if (loaded_count_ == max_libraries) {
+    throw ResourceError{fmt::format("a guest may load {} libraries at most", max_libraries)};
   }
 
   Store& store = internal::store_of(main_instance());
   Library& library =
       libraries_.emplace_back(path.value_or(file_name_of(name)),
-                              path ? load_from_tree(store.engine(), *system_, *path)
+                              path ? load_from_tree(store.engine(), *system_, *path, charge_)
                                    : load_from_beside(store.engine(), program_path_, name));
+  ++loaded_count_;
   library.is_global = is_global;
   load_needed(library);
   place(library);
@@ -247,13 +249,14 @@ void Loader::link_new_libraries() {
   for (Library& library : libraries_) {
     all.push_back(&library);
   }
-  offsets_.fill(table_of(main_instance()), all);
-  // A script defines many more symbols for the main module than this host does.
+  // First, so that a failure leaves no address behind. A script defines many more symbols for the
+  // main module than this host does.
   for (const Library* const library : unlinked_) {
     if (library != &main()) {
-      require_symbols(*library);
+      require_symbols(*library, all);
     }
   }
+  offsets_.fill(table_of(main_instance()), all);
   std::erase_if(late_calls_, [this](const LateCall& call) {
     const std::optional<Func> callee = find_function_in(scope_of(*call.user), call.symbol);
     if (callee) {
@@ -269,9 +272,9 @@ void Loader::link_new_libraries() {
   }
 }
 
-void Loader::require_symbols(const Library& library) const {
+void Loader::require_symbols(const Library& library, std::span<Library* const> all) const {
   for (const Import& import : library.module.imports()) {
-    if (is_offset_table_module(import.module) && !offsets_.is_filled(import.name) &&
+    if (is_offset_table_module(import.module) && !offsets_.is_defined(all, import.name) &&
         !library.section.weak_imports.contains(import.name)) {
       throw LinkError{fmt::format("cannot load the library {}: undefined symbol {}",
                                   printable(library.name), printable(import.name))};

@@ -16,6 +16,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -71,7 +72,7 @@ class Loader : public std::enable_shared_from_this<Loader> {
   void load_needed(Library& library);
   void place(Library& library);
   void link_new_libraries();
-  void require_symbols(const Library& library) const;
+  void require_symbols(const Library& library, std::span<Library* const> all) const;
   void forget_from(size_t count);
   const Instance& main_instance() const;
 
@@ -79,6 +80,9 @@ class Loader : public std::enable_shared_from_this<Loader> {
   Instantiate instantiate_;
   std::string program_path_;
   std::list<Library> libraries_;
+  // With those that have been forgotten, which stay in the store.
+  size_t loaded_count_ = 0;
+  posix::Charge charge_;
   AddressSpace space_;
   OffsetTable offsets_;
   std::map<std::string, Extern, std::less<>> shared_;

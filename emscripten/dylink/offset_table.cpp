@@ -37,7 +37,10 @@ void OffsetTable::fill(const Table& table, std::span<Library* const> libraries) 
   for (auto entry = empty_entries_.begin(); entry != empty_entries_.end();) {
     const auto& [symbol, global] = *entry;
     std::optional<uint64_t> address = find_address(table, libraries, symbol);
-    address = address ? address : find_other_address(table, libraries, symbol);
+    if (const std::optional<Symbol> other =
+            address ? std::nullopt : find_other(libraries, symbol)) {
+      address = address_of(table, *other);
+    }
     if (address) {
       global.set(address_value(global.type().value, *address));
     }
@@ -45,17 +48,21 @@ void OffsetTable::fill(const Table& table, std::span<Library* const> libraries) 
   }
 }
 
+bool OffsetTable::is_defined(std::span<Library* const> libraries, std::string_view symbol) const {
+  return !empty_entries_.contains(symbol) || find_symbol(libraries, symbol) ||
+         find_other(libraries, symbol);
+}
+
 // For a symbol that no module exports: the loader's own, or a function of the host.
-std::optional<uint64_t> OffsetTable::find_other_address(const Table& table,
-                                                        std::span<Library* const> libraries,
-                                                        const std::string& symbol) {
+std::optional<Symbol> OffsetTable::find_other(std::span<Library* const> libraries,
+                                              std::string_view symbol) const {
   if (const auto own = own_symbols_.find(symbol); own != own_symbols_.end()) {
     return own->second;
   }
   for (const Library* const library : libraries) {
     const std::optional<Func> function = library->find_import(symbol);
     if (function && !library->section.weak_imports.contains(symbol)) {
-      return address_of(table, *function);
+      return *function;
     }
   }
   return std::nullopt;

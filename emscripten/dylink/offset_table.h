@@ -29,7 +29,8 @@ class OffsetTable {
   void define(const std::string& symbol, uint64_t address) { own_symbols_[symbol] = address; }
   // Fills each entry that has no address yet from the first of `libraries` that defines it.
   void fill(const Table& table, std::span<Library* const> libraries);
-  bool is_filled(std::string_view symbol) const { return !empty_entries_.contains(symbol); }
+  // Whether `fill` would leave it with an address.
+  bool is_defined(std::span<Library* const> libraries, std::string_view symbol) const;
 
   // Notes the functions that a module has put into the table, so that each keeps one address.
   void note_functions(const Table& table, uint64_t first, uint64_t count);
@@ -39,13 +40,12 @@ class OffsetTable {
 
  private:
   uint64_t address_of(const Table& table, const Symbol& symbol);
-  std::optional<uint64_t> find_other_address(const Table& table,
-                                             std::span<Library* const> libraries,
-                                             const std::string& symbol);
+  std::optional<Symbol> find_other(std::span<Library* const> libraries,
+                                   std::string_view symbol) const;
 
   std::map<std::string, Global, std::less<>> entries_;
   std::map<std::string, Global, std::less<>> empty_entries_;
-  std::map<std::string, uint64_t> own_symbols_;
+  std::map<std::string, uint64_t, std::less<>> own_symbols_;
   std::unordered_map<const void*, uint64_t> function_addresses_;
 };
 

@@ -65,10 +65,22 @@ std::optional<std::string> find_in_tree(const System& system, std::string_view n
   return find_file(system, std::string{name});
 }
 
-Module load_from_tree(const Engine& engine, const System& system, const std::string& path) try {
-  return read_module(engine, *posix::open(system.files.resolve(path), O_RDONLY, 0).file);
+Module load_from_tree(const Engine& engine, const System& system, const std::string& path,
+                      posix::Charge& charge) try {
+  // About what the records of a small module and its instance take.
+  constexpr uint64_t overhead = uint64_t{16} << 10U;
+  const auto file = posix::open(system.files.resolve(path), O_RDONLY, 0).file;
+  const uint64_t size = file->status().st_size + overhead;
+  charge.add(size);
+  try {
+    return read_module(engine, *file);
+  } catch (...) {
+    charge.remove(size);
+    throw;
+  }
 } catch (const posix::CallError& failure) {
-  throw InvalidModule{describe(failure)};
+  throw InvalidModule{failure.error == ENOSPC ? "it does not fit in the memory limit"
+                                              : describe(failure)};
 }
 
 Module load_from_beside(const Engine& engine, const std::string& program_path,

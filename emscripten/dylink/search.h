@@ -19,7 +19,9 @@ std::optional<std::string> find_in_tree(const System& system, std::string_view n
 
 // These throw InvalidModule.
 
-Module load_from_tree(const Engine& engine, const System& system, const std::string& path);
+// A guest can make such a file itself, so `charge` grows by what the module takes.
+Module load_from_tree(const Engine& engine, const System& system, const std::string& path,
+                      posix::Charge& charge);
 // Only the last part of `name` counts, so that a module can name no other file of the host.
 Module load_from_beside(const Engine& engine, const std::string& program_path,
                         std::string_view name);

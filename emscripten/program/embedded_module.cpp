@@ -56,8 +56,15 @@ std::optional<EmbeddedModule> find_embedded_module(std::string_view script) {
       }
     }
   }
-  const size_t at = script.find(base64_start);
-  return at == npos ? std::nullopt : std::optional{decode_base64(script.substr(at))};
+  std::optional<EmbeddedModule> largest;
+  for (size_t at = script.find(base64_start); at != npos; at = script.find(base64_start, at)) {
+    EmbeddedModule module = decode_base64(script.substr(at));
+    at += module.spelling.size();
+    if (!largest || module.bytes.size() > largest->bytes.size()) {
+      largest = std::move(module);
+    }
+  }
+  return largest;
 }
 
 }  // namespace backstop::emscripten

@@ -15,7 +15,7 @@ struct EmbeddedModule {
   std::string_view spelling;
 };
 
-// Throws BadLiteral if the string is cut off.
+// Of several in base64, the largest. Throws BadLiteral if the string is cut off.
 std::optional<EmbeddedModule> find_embedded_module(std::string_view script);
 
 }  // namespace backstop::emscripten

@@ -86,11 +86,20 @@ std::optional<Script> read_if_script(const std::string& path) {
   if (has_script_extension(file)) {
     return Script::read(file);
   }
-  if (file.extension() == ".wat" || !is_file(file) || !is_text_file(file)) {
+  if (file.extension() == ".wat" || file.extension() == ".wast" || !is_file(file) ||
+      !is_text_file(file)) {
     return std::nullopt;
   }
   Script script = Script::read(file);
-  return script.contains("WebAssembly.") ? std::optional{std::move(script)} : std::nullopt;
+  const bool instantiates =
+      script.contains("WebAssembly.instantiate") || script.contains("new WebAssembly.Instance");
+  return instantiates ? std::optional{std::move(script)} : std::nullopt;
+}
+
+bool names_a_module(const Script& script) {
+  return std::ranges::any_of(script.module_names(), [&](const std::string& name) {
+    return is_file(fs::path{script.path()}.replace_filename(name));
+  });
 }
 
 std::string module_path_of(const Script& script) {

@@ -32,7 +32,8 @@ SharedScript script_of(const Module& module) {
 
 Module load_module_of(const Engine& engine, Script& script) {
   std::optional<std::vector<uint8_t>> bytes = script.extract_module();
-  if (!bytes) {
+  // A script may hold a tiny module only to test for a feature.
+  if (!bytes || names_a_module(script)) {
     return Module::load(engine, module_path_of(script));
   }
   try {
@@ -64,6 +65,7 @@ Program Program::load(const Engine& engine, const std::string& path) {
   if (!script) {
     return Program{Module::load(engine, path)};
   }
+  script->mark_as_entry();
   const Module module = load_module_of(engine, *script);
   internal::note_on(module, [&] { return std::make_shared<const Script>(std::move(*script)); });
   return Program{module};

@@ -30,6 +30,9 @@ class Program {
   const Script* script() const { return script_.get(); }
   const Release& release() const { return *release_; }
 
+  // Whether it was loaded by the name of its script, as Node would be asked to run it.
+  bool is_named_by_script() const { return script_ && script_->is_entry(); }
+
   // Whether it ends when its heap cannot grow, rather than let malloc return null.
   bool aborts_without_memory() const;
 

@@ -143,7 +143,8 @@ std::optional<uint32_t> Script::address_of(std::string_view symbol) const {
   // It is a number, or a WebAssembly.Global that is made of a description and a number.
   for_each_occurrence(text_, fmt::format("var _{}", symbol), [&](auto /*before*/, Scanner& after) {
     if (after.accept("=") && after.accept("new WebAssembly.Global(")) {
-      after = Scanner{after.rest().substr(after.rest().find('}') + 1)};
+      after = Scanner{after.rest().substr(std::min(after.rest().find('}'), after.rest().size()))};
+      after.accept("}");
       after.accept(",");
     }
     address = address ? address : after.number();

@@ -26,6 +26,10 @@ class Script {
   const std::string& path() const { return path_; }
   std::string_view text() const { return text_; }
 
+  // Whether the user has named it, and not only its module.
+  bool is_entry() const { return is_entry_; }
+  void mark_as_entry() { is_entry_ = true; }
+
   // Takes the module of a -sSINGLE_FILE build out of the text. Throws InvalidModule.
   std::optional<std::vector<uint8_t>> extract_module();
   // The names of the .wasm files that it mentions, without their folders.
@@ -49,6 +53,7 @@ class Script {
  private:
   std::string path_;
   std::string text_;
+  bool is_entry_ = false;
 };
 
 }  // namespace backstop::emscripten

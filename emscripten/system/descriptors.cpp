@@ -211,8 +211,10 @@ void chmod_file(SystemCall& /*call*/, const Open<>& file, uint32_t mode) {
   file->set_mode(mode);
 }
 
-void chown_file(SystemCall& /*call*/, const Open<>& /*file*/, int32_t user, int32_t group) {
-  require_same_owner(user, group);
+void chown_file(SystemCall& /*call*/, const Open<>& file, int32_t user, int32_t group) {
+  if (file->find_descriptor()) {
+    require_same_owner(user, group);
+  }
 }
 
 void truncate_file(SystemCall& call, Fd fd, int64_t size) {

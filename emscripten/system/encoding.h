@@ -21,7 +21,8 @@ void write_stat(const SystemCall& call, wasi::Pointer address, const struct stat
 
 void write_statfs(const SystemCall& call, wasi::Pointer address, const struct statvfs& volume);
 
-/// Files seem to belong to user and group 0, who the guest is told that it is, and stay theirs.
+/// Files seem to belong to user and group 0, who the guest is told that it is. In a grant they stay
+/// theirs; in memory a change succeeds and has no effect, as under Node.
 void require_same_owner(int32_t user, int32_t group);
 
 }  // namespace backstop::emscripten

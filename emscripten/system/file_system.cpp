@@ -39,6 +39,15 @@ mode_t initial_creation_mask(const Program& program) {
   return imports_any(program.code(), "__syscall_umask") ? S_IWGRP | S_IWOTH : 0;
 }
 
+void add_folder_named_by(const wasi::Process& process, std::string_view variable,
+                         posix::Tree& tree) try {
+  if (const auto path = process.find_variable(variable); path && path->starts_with('/')) {
+    tree.add_folder(normal_path(*path));
+  }
+} catch (const posix::CallError&) {
+  return;  // It may name anything, as /dev/null does.
+}
+
 bool keeps_host_path(const DirectoryGrant& grant) {
   return grant.guest_path == grant.host_path;
 }
@@ -57,12 +66,9 @@ FileSystem::FileSystem(const Store& store, wasi::Process& process, const Program
   initial_directory_ = mount_grants(process, program);
   tree_.add_folder("/tmp");
   tree_.add_folder(std::string{home_directory});
-  for (const std::string_view name : {"HOME", "TMPDIR"}) {
-    if (const auto path = process.find_variable(name); path && path->starts_with('/')) {
-      tree_.add_folder(normal_path(*path));
-    }
-  }
   posix::add_devices(tree_, process.descriptors());
+  add_folder_named_by(process, "HOME", tree_);
+  add_folder_named_by(process, "TMPDIR", tree_);
   working_directory_ = tree_.root();
   working_directory_ = resolve(initial_directory_).enter();
 }

@@ -19,6 +19,21 @@ using wasi::Out;
 using wasi::Pointer;
 using wasi::Size;
 
+constexpr uint64_t file_page_size = 4096;
+
+std::string_view text_of(Pointer address, const Mapping& mapping) {
+  const auto bytes = mapping.memory.bytes(rt::raw(address), mapping.size);
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+std::vector<size_t> digests_of(std::string_view contents) {
+  std::vector<size_t> digests;
+  for (uint64_t start = 0; start < contents.size(); start += file_page_size) {
+    digests.push_back(std::hash<std::string_view>{}(contents.substr(start, file_page_size)));
+  }
+  return digests;
+}
+
 // This runs the guest, which may change its memory and descriptors.
 Pointer allocate_pages(const SystemCall& call, uint64_t size) {
   const Instance instance = call.main_instance();
@@ -52,24 +67,35 @@ Pointer map(SystemCall& call, Size size, int32_t protection, int32_t flags, Fd f
     // An allocator that ignores the alignment could make the host keep any number of these.
     require(rt::raw(address) % page_size == 0, ENOMEM);
     call.system().mappings.insert_or_assign(
-        address, Mapping{call.caller().memory(), descriptor.file, rt::raw(size), offset});
+        address, Mapping{call.caller().memory(), descriptor.file, rt::raw(size), offset,
+                         digests_of({pages.data(), rt::raw(size)})});
   }
   return address;
 }
 
-void write_back(Pointer address, const Mapping& mapping, uint64_t size) {
-  posix::File& file = *mapping.file;
+void write_changed_pages(Pointer address, Mapping& mapping, uint64_t size) {
   // A mapping never makes its file longer.
-  const uint64_t in_file = std::max<int64_t>(file.status().st_size - mapping.offset, 0);
-  const auto contents =
-      mapping.memory.bytes(rt::raw(address), std::min({size, mapping.size, in_file}));
+  const uint64_t in_file = std::max<int64_t>(mapping.file->status().st_size - mapping.offset, 0);
+  const std::string_view contents = text_of(address, mapping);
+  const std::vector<size_t> digests = digests_of(contents);
+  for (uint64_t start = 0; start < std::min({size, mapping.size, in_file});
+       start += file_page_size) {
+    const size_t page = start / file_page_size;
+    if (digests[page] != mapping.digests[page]) {
+      mapping.file->write_all(contents.substr(start, std::min(file_page_size, in_file - start)),
+                              mapping.offset + static_cast<int64_t>(start));
+      mapping.digests[page] = digests[page];
+    }
+  }
+}
 
+void write_back(Pointer address, Mapping& mapping, uint64_t size) {
+  posix::File& file = *mapping.file;
   // With O_APPEND, Linux would ignore the offset.
   const int flags = file.flags();
   file.set_flags(flags & ~O_APPEND);
   try {
-    file.write_all({reinterpret_cast<const char*>(contents.data()), contents.size()},
-                   mapping.offset);
+    write_changed_pages(address, mapping, size);
   } catch (const posix::CallError&) {
     file.set_flags(flags);
     throw;
@@ -104,7 +130,7 @@ uint32_t map_file_near(SystemCall& call, Pointer /*hint*/, Size size, int32_t pr
 // The rest of the parameters repeat what the mapping was made with.
 template <typename... Known>
 void sync_mapping(SystemCall& call, Pointer address, Size size, Known... /*known*/) {
-  const Mappings& mappings = call.system().mappings;
+  Mappings& mappings = call.system().mappings;
   if (const auto mapping = mappings.find(address); mapping != mappings.end()) {
     write_back(address, mapping->second, rt::raw(size));
   }
@@ -119,7 +145,7 @@ void unmap_file(SystemCall& call, Pointer address, Size size, Known... /*known*/
 }  // namespace
 
 void close_mappings(Mappings& mappings) {
-  for (const auto& [address, mapping] : std::exchange(mappings, {})) {
+  for (auto& [address, mapping] : std::exchange(mappings, {})) {
     try {
       write_back(address, mapping, mapping.size);
     } catch (const posix::CallError&) {

@@ -1,13 +1,15 @@
 // A guest's shared, writable mappings of files.
 //
 // A linear memory cannot share pages with a file, so a mapping is a copy in the guest's heap. It is
-// written back by msync, by munmap and when the guest ends.
+// written back by msync, by munmap and when the guest ends. Only the pages that the guest has
+// changed are written, so that a stale copy does not undo other writes to the file.
 #pragma once
 
 #include <backstop/memory.h>
 
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "posix/file.h"
 #include "wasi/guest/call.h"
@@ -20,6 +22,8 @@ struct Mapping {
   std::shared_ptr<posix::File> file;
   uint64_t size;
   int64_t offset;
+  /// A hash of each page as it was last read or written.
+  std::vector<size_t> digests;
 };
 
 /// By address.

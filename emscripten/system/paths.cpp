@@ -231,8 +231,12 @@ void chmod_path(SystemCall& call, const PathHere& path, uint32_t mode) {
 }
 
 void chown_at(SystemCall& call, const PathAt& path, int32_t user, int32_t group, int32_t flags) {
-  status_of(call, path, follow_of(flags));
-  require_same_owner(user, group);
+  at_existing(call, path, follow_of(flags), [&](Folder& folder, const std::string& name) {
+    folder.status_of(name);
+    if (!folder.is_in_memory()) {
+      require_same_owner(user, group);
+    }
+  });
 }
 
 template <Follow Follows>

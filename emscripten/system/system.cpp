@@ -38,7 +38,7 @@ System::System(const Store& store, std::shared_ptr<wasi::Process> guest, const P
     : process(std::move(guest)),
       files(store, *process, program),
       release(program.release()),
-      has_script(program.script() != nullptr),
+      is_named_by_script(program.is_named_by_script()),
       aborts_without_memory(program.aborts_without_memory()) {
   if (const Script* script = program.script()) {
     apply_script(files, *script);

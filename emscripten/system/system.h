@@ -25,7 +25,7 @@ struct System {
   std::shared_ptr<wasi::Process> process;
   FileSystem files;
   const Release& release;
-  bool has_script;
+  bool is_named_by_script;
   bool aborts_without_memory;
   Mappings mappings;
   Timers timers;

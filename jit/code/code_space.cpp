@@ -98,7 +98,11 @@ void CodeSpace::after_fork_in_parent() {
 
 // The child has not inherited the writable mapping, so it has the room for a new one.
 bool CodeSpace::restore_copy() {
-  if (childs_copy_.empty() || (writable_ = map_shared(capacity_)) == MAP_FAILED) {
+  if (childs_copy_.empty()) {
+    return false;
+  }
+  writable_ = map_shared(capacity_);
+  if (writable_ == MAP_FAILED) {
     return false;
   }
   const uint8_t* next = childs_copy_.data();
@@ -115,8 +119,10 @@ bool CodeSpace::restore_copy() {
 void CodeSpace::after_fork_in_child() {
   if (!restore_copy()) {
     is_lost_ = true;
-    mmap(const_cast<uint8_t*>(executable_), capacity_, PROT_NONE,
-         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    if (mmap(const_cast<uint8_t*>(executable_), capacity_, PROT_NONE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED) {
+      mprotect(const_cast<uint8_t*>(executable_), capacity_, PROT_NONE);
+    }
   }
   childs_copy_ = std::vector<uint8_t>{};
   mutex_.unlock();

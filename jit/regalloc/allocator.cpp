@@ -163,7 +163,10 @@ class Allocator {
   void place(SegmentId id) {
     const Segment& segment = segments_[id];
     function_.graph.budget.note_progress(segment.ranges.size());
-    if (is_long(segment) && (long_searches_ -= segment.length) < 0) {
+    if (is_long(segment)) {
+      long_searches_ -= segment.length;
+    }
+    if (is_long(segment) && long_searches_ < 0) {
       return replace_by(id, splitter_.locally(segment), no_register);
     }
     RegisterSet candidates = registers_for(segment);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <random>
+#include <vector>
 
 #include "posix/error.h"
 
@@ -15,7 +16,7 @@ void check_new_name(const Entry& entry) {
 }
 
 void copy_contents(File& from, File& to, Waiter& waiter) {
-  constexpr size_t step = size_t{1} << 20U;
+  constexpr size_t step = size_t{64} << 10U;
   std::string piece(step, '\0');
   int64_t offset = 0;
   while (const size_t size = from.read_all(piece, offset)) {
@@ -25,23 +26,71 @@ void copy_contents(File& from, File& to, Waiter& waiter) {
   }
 }
 
+// Moving a directory recurses this deep at most.
+constexpr int deepest_move = 64;
+
+std::vector<std::string> names_in(Folder& folder) {
+  std::vector<std::string> names;
+  folder.open(".", O_RDONLY | O_DIRECTORY, 0).file->list(0, [&](const DirectoryEntry& entry) {
+    if (entry.name != "." && entry.name != "..") {
+      names.emplace_back(entry.name);
+    }
+    return true;
+  });
+  return names;
+}
+
+void copy(Folder& from, const std::string& name, Folder& to, const std::string& new_name, int depth,
+          Waiter& waiter) {
+  const struct stat status = from.status_of(name);
+  waiter.check_interruption();
+  if (const std::optional<std::string> target = from.find_link(name)) {
+    to.create_symbolic_link(new_name, *target);
+  } else if (S_ISREG(status.st_mode)) {
+    const Descriptor source = from.open(name, O_RDONLY, 0);
+    copy_contents(*source.file,
+                  *to.open(new_name, O_WRONLY | O_CREAT | O_EXCL, status.st_mode).file, waiter);
+  } else {
+    require(S_ISDIR(status.st_mode) && depth < deepest_move, EXDEV);
+    from.check_access(name, W_OK);
+    to.create(new_name, status.st_mode | S_IRWXU, 0);
+    const std::shared_ptr<Folder> source = from.enter(name);
+    const std::shared_ptr<Folder> target_folder = to.enter(new_name);
+    for (const std::string& child : names_in(*source)) {
+      copy(*source, child, *target_folder, child, depth + 1, waiter);
+    }
+  }
+  to.set_times(new_name, {status.st_atim, status.st_mtim});
+}
+
+void remove_all(const Entry& entry, int depth) {
+  const mode_t type = entry.type();
+  if (type == S_IFDIR) {
+    require(depth < deepest_move, ENOTEMPTY);
+    const std::shared_ptr<Folder> folder = entry.folder->enter(entry.name);
+    for (const std::string& child : names_in(*folder)) {
+      remove_all({folder, child, ""}, depth + 1);
+    }
+    entry.folder->remove_directory(entry.name);
+  } else if (type != 0) {
+    entry.folder->unlink(entry.name);
+  }
+}
+
 // The copy gets its name only when it is whole, and only then does the original go.
 void move_by_copy(const Entry& from, const Entry& to, Waiter& waiter) {
-  const struct stat status = from.folder->status_of(from.name);
-  require(S_ISREG(status.st_mode), EXDEV);
+  require(from.name != "." && to.name != ".", EBUSY);
   from.folder->check_access(".", W_OK);
-  const Descriptor source = from.folder->open(from.name, O_RDONLY, 0);
-  const std::string draft = ".moving-" + std::to_string(std::random_device{}());
-  const Descriptor copy = to.folder->open(draft, O_WRONLY | O_CREAT | O_EXCL, status.st_mode);
+  const Entry draft{to.folder, ".moving-" + std::to_string(std::random_device{}()), ""};
+  require(draft.type() == 0, EEXIST);
   try {
-    copy_contents(*source.file, *copy.file, waiter);
-    copy.file->set_times({status.st_atim, status.st_mtim});
-    to.folder->rename(draft, *to.folder, to.name);
+    copy(*from.folder, from.name, *to.folder, draft.name, 0, waiter);
+    to.folder->rename(draft.name, *to.folder, to.name);
   } catch (...) {
-    to.folder->unlink(draft);
+    remove_all(draft, 0);
     throw;
   }
-  from.folder->unlink(from.name);
+  remove_all(from, 0);
 }
 
 }  // namespace

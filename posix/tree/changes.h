@@ -18,7 +18,7 @@ void create(const Entry& entry, mode_t mode, dev_t device);
 void create_symbolic_link(const Entry& entry, const std::string& target);
 void unlink(const Entry& entry);
 void remove_directory(const Tree& tree, const Entry& entry);
-/// A regular file can move between memory and the host too, as a copy.
+/// Files, links and directories can move between memory and the host too, as copies.
 void rename(const Tree& tree, const Entry& from, const Entry& to, Waiter& waiter);
 
 }  // namespace backstop::posix

@@ -121,18 +121,17 @@ Device::Opener terminal_of(DescriptorTable& descriptors, Fd stream) {
   };
 }
 
-std::shared_ptr<Folder> list_descriptors(const Tree& tree, DescriptorTable& descriptors) {
-  std::shared_ptr<MemoryFolder> folder = MemoryFolder::make_root(tree.volume());
+void list_descriptors(const DescriptorTable& descriptors, MemoryFolder& folder) {
+  folder.clear();
   descriptors.for_each([&](Fd fd, const Descriptor& descriptor) {
     const auto number = static_cast<size_t>(fd);
     std::string target = descriptor.guest_path;
     if (target.empty()) {
       target = number < stream_paths.size() ? stream_paths.at(number) : "pipe";
     }
-    folder->put(std::to_string(number), std::make_shared<SymbolicLink>(tree.volume(), target));
+    folder.put(std::to_string(number), std::make_shared<SymbolicLink>(folder.volume(), target));
   });
-  folder->Node::set_mode(S_IRUSR | S_IXUSR);
-  return folder;
+  folder.Node::set_mode(S_IRUSR | S_IXUSR);
 }
 
 }  // namespace
@@ -157,8 +156,13 @@ void add_devices(Tree& tree, DescriptorTable& descriptors) {
         });
   }
   tree.add_folder("/dev/shm/tmp");
-  tree.mount_generated("/proc/self/fd",
-                       [&tree, &descriptors] { return list_descriptors(tree, descriptors); });
+  tree.add_live_folder("/proc/self/fd",
+                       [&descriptors, listed = uint64_t{0}](MemoryFolder& folder) mutable {
+                         if (listed != descriptors.changes()) {
+                           list_descriptors(descriptors, folder);
+                           listed = descriptors.changes();
+                         }
+                       });
 }
 
 }  // namespace backstop::posix

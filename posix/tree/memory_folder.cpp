@@ -53,8 +53,15 @@ class OpenFolder final : public OpenNode {
   }
 
   void list(uint64_t start, const std::function<bool(const DirectoryEntry&)>& visit) override {
-    static_cast<const MemoryFolder&>(*node()).list(start, visit);
+    const auto& folder = static_cast<const MemoryFolder&>(*node());
+    // Entries that are made during a listing stay out of it, so that one which makes them ends.
+    end_ = start == 0 || !end_ ? folder.end_position() : *end_;
+    folder.list(start,
+                [&](const DirectoryEntry& entry) { return entry.next <= *end_ && visit(entry); });
   }
+
+ private:
+  std::optional<uint64_t> end_;
 };
 
 }  // namespace
@@ -104,7 +111,6 @@ Node* MemoryFolder::find(const std::string& name) {
     return this;
   }
   Node::check_access(X_OK);
-  require(name.size() <= NAME_MAX, ENAMETOOLONG);
   const auto entry = entries_.find(name);
   return entry == entries_.end() ? nullptr : entry->second.node.get();
 }
@@ -290,6 +296,12 @@ void MemoryFolder::put(const std::string& name, std::shared_ptr<Node> node) {
   attach(name, std::move(node));
 }
 
+void MemoryFolder::clear() {
+  while (!entries_.empty()) {
+    detach(entries_.begin()->first);
+  }
+}
+
 void MemoryFolder::for_each(const std::function<void(const std::string&, Node&)>& visit) const {
   for (const auto& [name, entry] : entries_) {
     visit(name, *entry.node);
@@ -303,7 +315,8 @@ void MemoryFolder::list(uint64_t start,
     return position < start ||
            visit({name, status.st_ino, static_cast<uint8_t>(IFTODT(status.st_mode)), position + 1});
   };
-  if (!show(0, ".", *this) || !show(1, "..", parent_ == nullptr ? *this : *parent_)) {
+  if (links() == 0 || !show(0, ".", *this) ||
+      !show(1, "..", parent_ == nullptr ? *this : *parent_)) {
     return;
   }
   for (auto next = order_.lower_bound(start); next != order_.end(); ++next) {

@@ -52,8 +52,10 @@ class MemoryFolder final : public Node, public Folder {
   std::shared_ptr<MemoryFolder> subfolder(const std::string& name);
   /// Replaces any entry of that name that is no folder.
   void put(const std::string& name, std::shared_ptr<Node> node);
+  void clear();
   void for_each(const std::function<void(const std::string& name, Node& node)>& visit) const;
-  /// As Directory::list.
+  [[nodiscard]] uint64_t end_position() const { return next_position_; }
+  /// As File::list.
   void list(uint64_t start, const std::function<bool(const DirectoryEntry&)>& visit) const;
 
  private:

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "posix/error.h"
@@ -14,7 +13,7 @@ namespace {
 constexpr int64_t chunk_size = int64_t{64} << 10U;
 // A chunk's place in the map.
 constexpr uint64_t chunk_overhead = 96;
-constexpr int64_t largest_size = std::numeric_limits<int64_t>::max() - chunk_size;
+constexpr int64_t largest_size = int64_t{1} << 44U;
 
 class OpenRegularFile final : public OpenNode {
  public:

@@ -67,10 +67,14 @@ void Tree::mount(const std::string& path, const std::shared_ptr<Folder>& folder)
   mounts_[path] = {[folder] { return folder; }, "."};
 }
 
-void Tree::mount_generated(const std::string& path, std::function<std::shared_ptr<Folder>()> make) {
+void Tree::add_live_folder(const std::string& path, std::function<void(MemoryFolder&)> refresh) {
   const std::shared_ptr<MemoryFolder> memory = make_way(path, Conflict::grant_wins);
   if (const std::optional<Place> place = find_place(path); place && place->folder == memory) {
-    mounts_[path] = {std::move(make), "."};
+    const auto visit = [memory, refresh = std::move(refresh)] {
+      refresh(*memory);
+      return memory;
+    };
+    mounts_[path] = {visit, "."};
   }
 }
 
@@ -125,28 +129,38 @@ std::vector<std::string> Tree::possible_paths(Folder& folder) const {
   return paths;
 }
 
-std::vector<std::string> Tree::unsaved_files() const {
-  const auto is_scratch = [this](const std::string& path) {
-    return is_within(path, "/dev") || (parent_path(path) == "/tmp" && !is_or_leads_to_mount(path));
-  };
-  std::vector<std::string> files;
-  std::vector<std::pair<const MemoryFolder*, std::string>> pending{{memory_.get(), "/"}};
-  while (!pending.empty()) {
-    const auto current = std::move(pending.back());
-    pending.pop_back();
-    current.first->for_each([&](const std::string& name, const Node& node) {
-      std::string path = child_path(current.second, name);
-      if (is_scratch(path) || path.size() >= PATH_MAX) {
+void Tree::for_each_unsaved(const std::function<void(const std::string&)>& visit) const {
+  // Each level holds one path, and PATH_MAX bounds the depth.
+  using Level =
+      std::pair<std::string, std::vector<std::pair<const std::string*, const MemoryFolder*>>>;
+  std::vector<Level> levels;
+  const auto enter = [&](const MemoryFolder& folder, std::string path) {
+    Level& level = levels.emplace_back(std::move(path), Level::second_type{});
+    folder.for_each([&](const std::string& name, const Node& node) {
+      const std::string child = child_path(level.first, name);
+      const bool is_scratch =
+          child == "/dev" || (level.first == "/tmp" && !is_or_leads_to_mount(child));
+      if (is_scratch || child.size() >= PATH_MAX) {
         return;
       }
       if (node.has_type(S_IFDIR)) {
-        pending.emplace_back(static_cast<const MemoryFolder*>(&node), std::move(path));
+        level.second.emplace_back(&name, static_cast<const MemoryFolder*>(&node));
       } else if (node.has_type(S_IFREG) && node.is_new()) {
-        files.push_back(std::move(path));
+        visit(child);
       }
     });
+  };
+  enter(*memory_, "/");
+  while (!levels.empty()) {
+    auto& [path, folders] = levels.back();
+    if (folders.empty()) {
+      levels.pop_back();
+      continue;
+    }
+    const auto [name, folder] = folders.back();
+    folders.pop_back();
+    enter(*folder, child_path(path, *name));
   }
-  return files;
 }
 
 }  // namespace backstop::posix

@@ -49,8 +49,8 @@ class Tree {
 
   /// Mount an outer path before those beneath it.
   void mount(const std::string& path, const std::shared_ptr<Folder>& folder);
-  /// `make` gives the folder anew for each visit.
-  void mount_generated(const std::string& path, std::function<std::shared_ptr<Folder>()> make);
+  /// `refresh` is called before each visit.
+  void add_live_folder(const std::string& path, std::function<void(MemoryFolder&)> refresh);
   void add_folder(const std::string& path);
   void add(const std::string& path, std::shared_ptr<Node> node, Conflict conflict);
 
@@ -61,9 +61,10 @@ class Tree {
   /// The paths at which `folder` may now be, to judge by where it says that it is.
   [[nodiscard]] std::vector<std::string> possible_paths(Folder& folder) const;
 
-  /// The regular files that the guest has made in memory and not removed, except for those that it
-  /// could not expect to last: in /dev, and in /tmp unless they stand beside a grant.
-  [[nodiscard]] std::vector<std::string> unsaved_files() const;
+  /// Visits the path of each regular file that the guest has made in memory and not removed, except
+  /// for those that it could not expect to last: in /dev, and in /tmp unless they stand beside a
+  /// grant.
+  void for_each_unsaved(const std::function<void(const std::string& path)>& visit) const;
 
  private:
   struct Mount {

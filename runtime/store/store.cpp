@@ -97,7 +97,7 @@ Store::Store(StoreOptions options)
   context_.stack.slot_top = context_.stack.slot_base;
   const uint64_t slot_bytes =
       std::min(entities_->slots.size(), context_.stack.max_size * slot_bytes_per_stack_byte);
-  context_.stack.slot_end = context_.stack.slot_base + slot_bytes / sizeof(Slot);
+  context_.stack.slot_end = reinterpret_cast<Slot*>(entities_->slots.base() + slot_bytes);
 }
 
 Store::~Store() {

@@ -1,5 +1,6 @@
 """A main module with a library that it is linked against, and one that it opens."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -66,6 +67,21 @@ class Libraries(ProgramCase):
         for contents, cause in causes.items():
             plugin.write_bytes(contents)
             self.assertIn(cause, self.outcome(*arguments).out)
+
+    def test_a_failed_dlopen_leaves_nothing_behind(self) -> None:
+        arguments = self.install(Encoding.INVOKE)
+        whole = (self.folder / "plugins/plugin.wasm").read_bytes()
+        (self.folder / "plugins/bad.wasm").write_bytes(
+            whole.replace(b"main_buffer", b"lost_buffer")
+        )
+        self.assertEqual(self.outcome(*arguments, "/plugins/bad.wasm"), Outcome(0, EXPECTED, ""))
+
+    def test_a_library_from_the_guests_files_counts_against_the_limit(self) -> None:
+        arguments = self.install(Encoding.INVOKE)
+        plugin = self.folder / "plugins/plugin.wasm"
+        plugin.write_bytes(plugin.read_bytes().replace(b"base.wasm", b"huge.wasm"))
+        os.truncate(shutil.copy(plugin, plugin.with_name("huge.wasm")), 100 << 20)
+        self.assertIn("memory limit", self.outcome("--max-memory=64M", *arguments).out)
 
     def test_dlopen_sees_only_the_guests_files(self) -> None:
         _, main, _ = self.install(Encoding.INVOKE)

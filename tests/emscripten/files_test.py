@@ -137,8 +137,8 @@ class Tree(FilesCase):
         self.assert_prints("inside\ninside\n", "--dir", ".::/data", self.tool, *steps)
 
     def test_the_working_directory_follows_a_rename(self) -> None:
-        steps = ("mkdir", "a", "mkdir", "a/b", "mkdir", "c", "put", "c/x", "cd", "a/b")
-        steps += ("rename", "/tmp/a,/tmp/c/d", "cd", ".", "cat", "../../x", "put", "here")
+        steps = ["mkdir", "a", "mkdir", "a/b", "mkdir", "c", "put", "c/x", "cd", "a/b"]
+        steps += ["rename", "/tmp/a,/tmp/c/d", "cd", ".", "cat", "../../x", "put", "here"]
         expected = "/tmp/a/b\n/tmp/c/d/b\nwritten\n"
         self.assert_prints(expected, "--cwd=/tmp", self.tool, *steps)
         for tier in TIERS:
@@ -151,6 +151,27 @@ class Tree(FilesCase):
         steps = ("rename", "file,/tmp/x", "list", ".", "rename", "/tmp/x,file", "list", "/tmp")
         self.assert_prints("", "--dir", ".::/box", self.tool, *steps)
         self.assertEqual([path.read_text() for path in self.box.iterdir()], ["inside"])
+
+    def test_a_directory_moves_from_memory_into_a_grant(self) -> None:
+        steps = ["mkdir", "/tmp/a", "mkdir", "/tmp/a/b", "put", "/tmp/a/b/x"]
+        steps += ["symlink", "b/x,/tmp/a/link", "rename", "/tmp/a,moved", "list", "/tmp"]
+        for tier in TIERS:
+            outcome = self.guest(tier, "--dir", ".::/box", self.tool, *steps)
+            self.assertEqual(outcome, Outcome(0, "", ""))
+            self.assertEqual((self.box / "moved/link").read_text(), "written")
+            shutil.rmtree(self.box / "moved")
+
+    def test_a_mapping_that_was_not_changed_undoes_no_write(self) -> None:
+        self.assert_prints("", "--dir", ".", self.tool, "view", "file", "put", "file")
+        self.assertEqual((self.box / "file").read_text(), "written")
+
+    def test_home_may_be_no_directory(self) -> None:
+        self.assert_prints("/dev/null\n", "--env=HOME=/dev/null", self.tool, "getenv", "HOME")
+
+    def test_descriptors_are_listed(self) -> None:
+        steps = ("cd", "/proc/self/fd", "view", "/tmp/x", "list", "../fd", "cat", "3")
+        expected = "/proc/self/fd\n0\n1\n2\n3\nwritten\n"
+        self.assert_prints(expected, self.tool, "put", "/tmp/x", *steps)
 
     def test_what_leads_to_a_grant_stays(self) -> None:
         attempts = [("rename", "/a,/c"), ("rename", "/a/b,/c"), ("rmdir", "/a/b")]
@@ -268,9 +289,19 @@ class Tree(FilesCase):
 
 class BuildOptions(FilesCase):
     def assert_has_assets(self, tool: Path, name: str = AWKWARD_NAME) -> None:
-        steps = ("cat", f"/a/{name}", "cat", "./z.txt", "put", "a/new", "list", "a")
+        steps = (
+            "cat",
+            f"/a/{name}",
+            "cat",
+            "./z.txt",
+            "put",
+            "a/new",
+            "list",
+            "a",
+            "unlink",
+            "a/new",
+        )
         printed = f"named\nlast\nfiller\n{name}\nnew\n"
-        steps += ("unlink", "a/new")
         self.assert_prints(printed, tool, *steps)
         self.assert_prints(f"{printed}inside\n", "--dir", ".", tool, *steps, "cat", "file")
 

@@ -171,6 +171,19 @@ class Forms(ProgramCase):
         self.assert_runs(self.folder / "process.umd.js")
         self.assert_runs(self.folder / "process.wasm")
 
+    def test_a_small_module_inside_a_script_is_not_the_program(self) -> None:
+        probe = 'var probe="AGFzbQEAAAABBAFgAAADAgEACgQBAgAL";'
+        for flags in ((), ("-sSINGLE_FILE",)):
+            script = build(program("process.c", *flags), MINIFIED)
+            copy = shutil.copytree(script.parent, self.folder / str(len(flags))) / script.name
+            copy.write_text(probe + script.read_text())
+            self.assert_runs(copy)
+
+    def test_text_that_speaks_of_webassembly_is_no_script(self) -> None:
+        module = self.folder / "module"
+        module.write_text(';; A test of WebAssembly.\n(func (export "_start"))')
+        self.assertEqual(self.outcome(module), Outcome(0, "", ""))
+
     def test_a_stale_script_is_passed_over(self) -> None:
         script = build(program("process.c"), MINIFIED)
         shutil.copy(build(program("file_tool.c"), MINIFIED), self.folder / "process.js")
@@ -182,6 +195,7 @@ class Forms(ProgramCase):
     def test_constructors_alone(self) -> None:
         script = build(program("constructors.c"), MINIFIED)
         self.assertEqual(self.outcome(script), Outcome(0, "constructed\n", ""))
+        self.assert_fails(self.outcome(script.with_suffix(".wasm")), UNLINKABLE, "not a program")
 
     def test_calls_of_the_wrong_type_and_a_third_parameter_of_main(self) -> None:
         for flags in ((), ("-sEMULATE_FUNCTION_POINTER_CASTS",)):
@@ -205,6 +219,7 @@ class Refusals(ProgramCase):
             script = build(program("needs_javascript.cpp", defines=(define,)), MINIFIED)
             self.assertEqual(self.outcome(script), Outcome(0, "done\n", ""))
             self.assert_fails(self.outcome(script, "call it"), UNLINKABLE, cause)
+            self.assertNotIn("--invoke", self.outcome(script, "call it").err)
             outcome = self.outcome("--trap-unknown-imports", script, "call it")
             self.assert_fails(outcome, ABORTED, "unknown import env.")
 

@@ -4,11 +4,11 @@
 
 #include <backstop/wasi.h>
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace backstop {
 
@@ -26,6 +26,14 @@ struct System;
 /// beside it or inside it.
 Module load_program(const Engine& engine, const std::string& path);
 
+/// The files that a guest has made in memory, outside `/tmp`. They end with it.
+struct UnsavedFiles {
+  std::uint64_t count = 0;
+  /// The path of one of them, and of the innermost directory that has them all.
+  std::string example;
+  std::string directory;
+};
+
 /// One guest's process: what the script that emcc writes would be to it.
 class Emscripten {
  public:
@@ -33,15 +41,15 @@ class Emscripten {
   void initialize(const Instance& instance) const;
 
   /// Runs a program from its constructors to its exit, and returns its exit status. Throws
-  /// `LinkError` if it has no `_start`, no `main` and no script, or if it calls JavaScript; or
-  /// whatever a call can throw but `Exit`.
+  /// `LinkError` if it has neither `_start` nor `main` and was not loaded by its script, or if it
+  /// calls JavaScript; or whatever a call can throw but `Exit`.
   [[nodiscard]] int run(const Instance& instance) const;
 
   /// Its descriptors and grants.
   [[nodiscard]] const Wasi& wasi() const { return wasi_; }
 
-  /// The paths of the files that it has made in memory, outside `/tmp`. They end with it.
-  [[nodiscard]] std::vector<std::string> unsaved_files() const;
+  /// What it has left in memory so far.
+  [[nodiscard]] UnsavedFiles unsaved_files() const;
 
  private:
   friend Emscripten add_emscripten(Linker& linker, const Module& module, WasiOptions options);

@@ -76,13 +76,13 @@ static int fill(const char* path) {
   return close(ends[1]);
 }
 
-// Changes the first byte through a mapping that it never removes.
-static int map(const char* path) {
+// Makes a mapping that it never removes, and perhaps changes the first byte through it.
+static int map(const char* path, char first) {
   char* bytes = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, open(path, O_RDWR), 0);
   if (bytes == MAP_FAILED) {
     return -1;
   }
-  bytes[0] = 'M';
+  bytes[0] = first == 0 ? bytes[0] : first;
   return 0;
 }
 
@@ -101,7 +101,8 @@ static int perform(const char* name, char* operand) {
   OPERATION("bury", bury(operand))
   OPERATION("hoard", hoard(operand))
   OPERATION("fill", fill(operand))
-  OPERATION("map", map(operand))
+  OPERATION("map", map(operand, 'M'))
+  OPERATION("view", map(operand, 0))
   OPERATION("wait", poll(NULL, 0, 1))
   OPERATION("mkfifo", mkfifo(operand, 0600))
   OPERATION("realpath", realpath(operand, text) == NULL ? -1 : puts(text))

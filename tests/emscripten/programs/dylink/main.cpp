@@ -1,4 +1,5 @@
-// Throws and jumps into and out of two libraries. Its argument is the path of the second.
+// Throws and jumps into and out of two libraries. Its first argument is the path of the second, and
+// it tries to open any other before that.
 #include <dlfcn.h>
 
 #include <cstdio>
@@ -39,8 +40,11 @@ void jump_both_ways() {
 
 }  // namespace
 
-int main(int /*argc*/, char** argv) {
+int main(int argc, char** argv) {
   std::printf("%d\n", next_number());
+  if (argc > 2 && dlopen(argv[2], RTLD_NOW) != nullptr) {
+    return 2;
+  }
   plugin = dlopen(argv[1], RTLD_NOW);
   if (plugin == nullptr) {
     std::puts(dlerror());
