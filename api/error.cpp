@@ -1,5 +1,8 @@
 #include <backstop/error.h>
 
+#include <array>
+#include <cstddef>
+#include <memory>
 #include <utility>
 
 #include "api/type_conversion.h"
@@ -20,7 +23,8 @@ Trap::Trap(TrapKind kind)
 
 const Backtrace& Trap::backtrace() const noexcept {
   // Never destroyed: other threads may report traps while the process exits.
-  static const Backtrace& empty = *new Backtrace;
+  alignas(Backtrace) static std::array<std::byte, sizeof(Backtrace)> storage;
+  static const Backtrace& empty = *std::construct_at(reinterpret_cast<Backtrace*>(&storage));
   return backtrace_ ? *backtrace_ : empty;
 }
 

@@ -253,6 +253,7 @@ std::vector<Import> Linker::check(const Module& module) {
     throw LinkError{error.what() + explain(host, prepared, resolution.missing)};
   }
   std::vector<Import> missing;
+  missing.reserve(resolution.missing.size());
   for (const ImportIndex index : resolution.missing) {
     missing.push_back(import_of(prepared, index));
   }

@@ -12,6 +12,7 @@
 #include "emscripten/program/minified.h"
 #include "emscripten/program/stack_pointer.h"
 #include "emscripten/report/thrown_object.h"
+#include "emscripten/system/packages.h"
 
 namespace backstop::emscripten {
 namespace {
@@ -182,6 +183,9 @@ void Host::adopt(const Instance& instance) {
       instance, [instance](const Exception& exception) { return is_longjmp(instance, exception); });
   if (const auto stack_pointer = find_stack_pointer(internal::runtime_of(adapted_))) {
     internal::restore_after_failure(instance, *stack_pointer);
+  }
+  if (system_ && program_.script() != nullptr) {
+    load_early_embedded_files(system_->files, *program_.script(), instance);
   }
   if (loader_ && library_ == &loader_->main()) {
     loader_->start(instance);

@@ -36,7 +36,7 @@ Result<> rethrow_nothing() {
 // As JavaScript converts a value for a parameter or result of another type. One that is absent is
 // 0.
 Value convert(std::span<const Value> values, size_t index, const ValueType& type) {
-  const Value value = index < values.size() ? values[index] : Value{0};
+  Value value = index < values.size() ? values[index] : Value{0};
   if (value.kind() == Value::zero(type).kind()) {
     return value;
   }
@@ -74,6 +74,7 @@ Func make_lenient_call(Store& store, const FuncType& own_type) {
     const Func callee = entry.as_func();
     const FuncType type = callee.type();
     std::vector<Value> arguments;
+    arguments.reserve(type.params.size());
     for (const ValueType& param : type.params) {
       arguments.push_back(convert(given, arguments.size() + 1, param));
     }

@@ -140,12 +140,16 @@ uint32_t Script::last_offset_after(std::string_view marker) const {
 
 std::optional<uint32_t> Script::address_of(std::string_view symbol) const {
   std::optional<uint32_t> address;
-  // It is a number, or a WebAssembly.Global that is made of a description and a number.
+  // It is a number, perhaps after `Module["name"] =`, or a WebAssembly.Global that is made of a
+  // description and a number.
   for_each_occurrence(text_, fmt::format("var _{}", symbol), [&](auto /*before*/, Scanner& after) {
     if (after.accept("=") && after.accept("new WebAssembly.Global(")) {
       after = Scanner{after.rest().substr(std::min(after.rest().find('}'), after.rest().size()))};
       after.accept("}");
       after.accept(",");
+    }
+    if (after.accept("Module[") && !after.name().empty() && after.accept("]")) {
+      after.accept("=");
     }
     address = address ? address : after.number();
   });

@@ -129,7 +129,7 @@ void FileSystem::set_working_directory(posix::Place place) {
 std::string FileSystem::note_packaged(std::string_view path) {
   std::string normal = normal_path(path);
   posix::require(normal.size() < PATH_MAX, ENAMETOOLONG);
-  lists_charge_.add(sizeof normal + normal.size());
+  lists_charge_.add(sizeof(std::string) + normal.size());
   if (normal != "/") {
     packaged_names_.emplace(posix::components(normal).front());
   }

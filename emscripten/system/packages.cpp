@@ -8,6 +8,7 @@
 #include <array>
 #include <filesystem>
 
+#include "emscripten/program/guest.h"
 #include "emscripten/program/package_list.h"
 #include "emscripten/system/lz4.h"
 #include "emscripten/system/system.h"
@@ -18,15 +19,20 @@ namespace {
 using wasi::Pointer;
 
 // The table has a name, a size and an address for each file, and ends with a null name.
-wasi::NoResult load_embedded_files(SystemCall& call, Pointer table) {
-  wasi::RecordReader reader(call, table);
-  for (auto name = reader.next<Pointer>(); name != Pointer::null; name = reader.next<Pointer>()) {
-    const auto size = reader.next<wasi::Size>();
-    const std::span<char> contents = call.bytes(reader.next<Pointer>(), size);
-    posix::RegularFile& file = call.files().add_packaged_file(wasi::CPath(call, name));
-    posix::require(file.write({contents.data(), contents.size()}, 0) == contents.size(), ENOSPC);
-    call.check_interruption();
+void load_table(FileSystem& files, const GuestMemory& memory, uint64_t table,
+                posix::Waiter& waiter) {
+  for (uint64_t row = table; memory.word(row) != 0; row += memory.words(3)) {
+    const auto bytes =
+        memory.bytes(memory.word(row + memory.words(2)), memory.word(row + memory.words(1)));
+    const std::string_view contents{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+    posix::RegularFile& file = files.add_packaged_file(memory.c_string(memory.word(row)));
+    posix::require(file.write(contents, 0) == contents.size(), ENOSPC);
+    waiter.check_interruption();
   }
+}
+
+wasi::NoResult load_embedded_files(SystemCall& call, Pointer table) {
+  load_table(call.files(), GuestMemory{call.caller().memory()}, rt::raw(table), call);
   return {};
 }
 
@@ -111,6 +117,18 @@ void preload_packages(FileSystem& files, std::string_view script, const std::str
     std::filesystem::path path = std::filesystem::weakly_canonical(script_path);
     preload(files, package, path.replace_filename(package.file_name));
   }
+}
+
+void load_early_embedded_files(FileSystem& files, const Script& script,
+                               const Instance& instance) try {
+  const auto table = script.address_of("__emscripten_embedded_file_data");
+  const rt::Module& module = module_of(instance);
+  if (table && is_wasm32(module) && !imports_any(module, "_emscripten_fs_load_embedded_files")) {
+    posix::Waiter waiter;
+    load_table(files, memory_of(instance), *table, waiter);
+  }
+} catch (const posix::CallError& failure) {
+  throw LinkError{"cannot load the --embed-file files: " + describe(failure)};
 }
 
 std::span<const wasi::Binding> package_calls() {

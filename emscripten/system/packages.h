@@ -2,6 +2,8 @@
 // .data file beside the script. Both are copied into the guest's private tree.
 #pragma once
 
+#include <backstop/instance.h>
+
 #include <string>
 #include <string_view>
 
@@ -11,5 +13,9 @@ namespace backstop::emscripten {
 
 /// Throws InvalidModule, naming the cause.
 void preload_packages(FileSystem& files, std::string_view script, const std::string& script_path);
+
+/// In early releases it is the script, and not a constructor, that finds the --embed-file files in
+/// the guest's memory. Throws LinkError, or a Trap.
+void load_early_embedded_files(FileSystem& files, const Script& script, const Instance& instance);
 
 }  // namespace backstop::emscripten

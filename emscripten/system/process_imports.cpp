@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "emscripten/program/abi.h"
+#include "emscripten/program/guest.h"
 #include "emscripten/system/lifecycle.h"
 #include "emscripten/system/system.h"
 
@@ -115,6 +116,18 @@ void run_shell(SystemCall& /*call*/, Pointer command) {
   posix::require(command == Pointer::null, ENOSYS);
 }
 
+// Before the C library wrapped it, this set errno itself.
+int32_t run_shell_with_errno(SystemCall& call, Pointer command) {
+  if (command == Pointer::null) {
+    return 0;
+  }
+  if (const auto locate = find_function(call.main_instance(), {"__errno_location"}, "i")) {
+    const Pointer address{static_cast<uint32_t>(locate->call().front().i32())};
+    call.store<int32_t>(address, wasi::guest_errno({ENOSYS}));
+  }
+  return -1;
+}
+
 void fill_randomly(SystemCall& call, Buffer buffer) {
   constexpr size_t most_entropy = 256;
   for (std::span<char> rest = buffer; !rest.empty();) {
@@ -178,6 +191,7 @@ std::span<const wasi::Binding> process_calls() {
       bind<print_line<Fd::error>>("_emscripten_err"),
 
       bind<run_shell>("_emscripten_system"),
+      bind<run_shell_with_errno>("system"),
       bind<own_id>("__syscall_getuid32"),
       bind<own_id>("__syscall_geteuid32"),
       bind<own_id>("__syscall_getgid32"),

@@ -68,9 +68,9 @@ void Tree::mount(const std::string& path, const std::shared_ptr<Folder>& folder)
 }
 
 void Tree::add_live_folder(const std::string& path, std::function<void(MemoryFolder&)> refresh) {
-  const std::shared_ptr<MemoryFolder> memory = make_way(path, Conflict::grant_wins);
+  std::shared_ptr<MemoryFolder> memory = make_way(path, Conflict::grant_wins);
   if (const std::optional<Place> place = find_place(path); place && place->folder == memory) {
-    const auto visit = [memory, refresh = std::move(refresh)] {
+    const auto visit = [memory, refresh = std::move(refresh)]() -> std::shared_ptr<Folder> {
       refresh(*memory);
       return memory;
     };

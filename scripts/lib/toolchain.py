@@ -11,7 +11,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scripts.lib.cache import CACHE, ROOT, file_digest, key_of
@@ -95,6 +95,11 @@ def emscripten_tool(name: str, release: Release = DEFAULT_RELEASE) -> Path:
     return installed(f"{release.value}/bin/{name}")
 
 
+def require_current_release() -> None:
+    """For what depends on how Emscripten 4 behaves."""
+    emscripten_tool("emcc", Release.CURRENT)
+
+
 def emscripten_root(release: Release = DEFAULT_RELEASE) -> Path:
     """The folder of emcc.py."""
     if release is Release.DEBIAN:
@@ -121,7 +126,10 @@ def emscripten_environment(release: Release = DEFAULT_RELEASE) -> dict[str, str]
 def run_tool(command: Sequence[str | Path], environment: dict[str, str] | None = None) -> str:
     result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     if result.returncode != 0:
-        raise BuildError(f"{' '.join(map(str, command))}\n{result.stdout}{result.stderr}")
+        message = f"{' '.join(map(str, command))}\n{result.stdout}{result.stderr}"
+        if environment is not None and DEFAULT_RELEASE is Release.DEBIAN:
+            raise MissingError(f"this needs Emscripten 4, from conda-forge: {message}")
+        raise BuildError(message)
     return result.stdout
 
 
@@ -201,8 +209,17 @@ def _compile(source: Path, program: Program, target: Target, flags: list[str]) -
     return _make(target, source.suffix != ".c", words, inputs, f"{source.stem}.o")
 
 
+def _suit_debian(program: Program, target: Target) -> tuple[Program, Target]:
+    """What comes nearest in Emscripten 3.1.6, whose standalone form cannot use -fexceptions."""
+    link_flags = tuple(flag.replace("-sSTACK_SIZE", "-sTOTAL_STACK") for flag in program.link_flags)
+    needs_glue = target.encoding is Encoding.INVOKE and program.is_cpp
+    return replace(program, link_flags=link_flags), replace(target, glue=target.glue or needs_glue)
+
+
 def build(program: Program, target: Target) -> Path:
     """The executable, the standalone .wasm, or the glue form's .js with its .wasm beside it."""
+    if target.release is Release.DEBIAN and target.encoding is not Encoding.NATIVE:
+        program, target = _suit_debian(program, target)
     flags = [*encoding_flags(target.encoding, program.is_cpp, target.release), *target.flags]
     objects = [str(_compile(source, program, target, flags)) for source in program.sources]
     if target.encoding is Encoding.NATIVE:

@@ -8,7 +8,7 @@ Run as a module, it builds the plug-in of embedding_test.cpp and prints its path
 import sys
 from pathlib import Path
 
-from scripts.lib.toolchain import Encoding, Program, Target, build
+from scripts.lib.toolchain import Encoding, Program, Target, build, require_current_release
 
 FOLDER = Path(__file__).parent / "programs"
 
@@ -21,6 +21,7 @@ def program(source: str, *link_flags: str, defines: tuple[str, ...] = ()) -> Pro
 
 
 def build_plugin(encoding: str, form: str, *link_flags: str) -> Path:
+    require_current_release()
     plugin = program("plugin.cpp", "--no-entry", "-sERROR_ON_UNDEFINED_SYMBOLS=0", *link_flags)
     return build(plugin, Target(Encoding(encoding), glue=form == "js"))
 

@@ -9,6 +9,7 @@ from scripts.lib.toolchain import (
     emscripten_root,
     emscripten_tool,
     installed,
+    require_current_release,
     run_tool,
 )
 from tests.emscripten.builds import FOLDER
@@ -31,6 +32,9 @@ def configure(folder: Path, tier: str) -> None:
 def build_project(folder: Path) -> None:
     configure(folder, TIERS[0])
     run_tool(["cmake", "--build", folder], emscripten_environment())
+
+
+setUpModule = require_current_release  # noqa: N816
 
 
 class CMake(GuestCase):

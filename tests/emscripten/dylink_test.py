@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from scripts.lib.toolchain import Encoding, Program, Target, build
+from scripts.lib.toolchain import Encoding, Program, Target, build, require_current_release
 from tests.emscripten.builds import FOLDER
 from tests.emscripten.programs_test import UNLINKABLE, ProgramCase
 from tests.support.guest_case import Outcome
@@ -27,6 +27,9 @@ main caught from main
 def module(name: str, target: Target, *link_flags: str | Path) -> Path:
     flags = tuple(map(str, link_flags))
     return build(Program(name, (SOURCES / f"{name}.cpp",), (), ("-fPIC",), flags), target)
+
+
+setUpModule = require_current_release  # noqa: N816
 
 
 class Libraries(ProgramCase):

@@ -6,7 +6,16 @@ import unittest
 from pathlib import Path
 
 from scripts.lib.cache import key_of
-from scripts.lib.toolchain import NATIVE, Encoding, Program, Target, build, cached
+from scripts.lib.toolchain import (
+    NATIVE,
+    Encoding,
+    Program,
+    Release,
+    Target,
+    build,
+    cached,
+    require_current_release,
+)
 from tests.support.guest_case import HAS_UBSAN, TIERS, WASM_RUN, GuestCase, Outcome, run
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -61,6 +70,10 @@ class FilesCase(GuestCase):
 
 
 class LikeNative(FilesCase):
+    def setUp(self) -> None:
+        super().setUp()
+        require_current_release()  # For its 64-bit time_t.
+
     def assert_file_calls_like_native(self, target: Target) -> None:
         def new_folder() -> Path:
             return Path(tempfile.mkdtemp(dir=self.folder))
@@ -307,6 +320,13 @@ class BuildOptions(FilesCase):
 
     def test_embedded_files(self) -> None:
         self.assert_has_assets(tool_with_assets("--embed-file", GLUE, name="in two"), "in two")
+
+    def test_embedded_files_and_system_of_3_1_6(self) -> None:
+        target = Target(Encoding.INVOKE, glue=True, flags=("-O3",), release=Release.DEBIAN)
+        tool = tool_with_assets("--embed-file", target, name="in two")
+        self.assert_has_assets(tool, "in two")
+        outcome = self.guest("auto", tool, "system", "true")
+        self.assertEqual(outcome.out, "system failed: Function not implemented\n")
 
     def test_preloaded_files(self) -> None:
         self.assert_has_assets(tool_with_assets("--preload-file", MINIFIED))

@@ -13,6 +13,7 @@ from scripts.lib.toolchain import (
     build,
     emscripten_environment,
     emscripten_tool,
+    require_current_release,
     run_tool,
 )
 from tests.emscripten.builds import FOLDER, GLUE, program
@@ -204,6 +205,7 @@ class Forms(ProgramCase):
             self.assertEqual(outcome, Outcome(0, "none\n7\nname\nA=b\n", ""), flags)
 
     def test_timers(self) -> None:
+        require_current_release()
         targets = [Target(encoding, glue=True) for encoding in (Encoding.INVOKE, Encoding.LEGACY)]
         self.assert_like_native(program("signals.c"), targets)
 

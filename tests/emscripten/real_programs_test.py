@@ -8,7 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scripts.lib import libraries
-from scripts.lib.toolchain import Encoding, MissingError, Program, Target, build
+from scripts.lib.toolchain import (
+    Encoding,
+    MissingError,
+    Program,
+    Target,
+    build,
+    require_current_release,
+)
 from tests.support.guest_case import TIERS, GuestCase, Outcome, run, wasm_run
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -71,6 +78,9 @@ def each_tier_in_a_new_folder() -> Iterator[tuple[str, Path]]:
     for tier in TIERS:
         with tempfile.TemporaryDirectory() as folder:
             yield tier, Path(folder)
+
+
+setUpModule = require_current_release  # noqa: N816
 
 
 class RealPrograms(GuestCase):

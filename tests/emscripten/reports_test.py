@@ -10,6 +10,7 @@ from scripts.lib.toolchain import (
     build,
     emscripten_environment,
     emscripten_tool,
+    require_current_release,
     run_tool,
 )
 from tests.emscripten.builds import program
@@ -38,6 +39,9 @@ FROM_ORIGIN = ["origin", "cleans_up", "does_not_match", "main"]
 def frames_up_to_main(report: str) -> list[str]:
     names = re.findall(r"^  #\d+ (.*) at 0x[0-9a-f]+$", report, re.MULTILINE)
     return names[: names.index("main") + 1]
+
+
+setUpModule = require_current_release  # noqa: N816
 
 
 class Reports(GuestCase):

@@ -11,7 +11,15 @@ import itertools
 import os
 from pathlib import Path
 
-from scripts.lib.toolchain import Encoding, Program, Release, Target, build, emscripten_tests
+from scripts.lib.toolchain import (
+    Encoding,
+    Program,
+    Release,
+    Target,
+    build,
+    emscripten_tests,
+    require_current_release,
+)
 from tests.support.guest_case import TIERS, GuestCase, wasm_run
 
 PATTERNS = ("test_longjmp*", "test_setjmp*", "test_siglongjmp*", "test_exceptions*")
@@ -62,6 +70,7 @@ def build_source(source: Path, target: Target) -> Path:
 
 class Upstream(GuestCase):
     def check(self, configuration: str) -> None:
+        require_current_release()
         self.check_share(CONFIGURATIONS[configuration], list(CONFIGURATIONS).index(configuration))
 
     def check_release(self, release: Release, *encodings: Encoding) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scripts.lib import libraries
 from scripts.lib.cache import ROOT
-from scripts.lib.toolchain import Encoding, Program, Target
+from scripts.lib.toolchain import Encoding, Program, Target, require_current_release
 from tests.support.guest_case import TIERS, GuestCase, Outcome, wasm_run
 
 # These programs are small enough for the IR verifier and the allocation checker.
@@ -26,6 +26,9 @@ def guest(file: str) -> Program:
 
 
 OPTIMISED_OR_NOT = targets("-O2") + targets("-O0")
+
+
+setUpModule = require_current_release  # noqa: N816
 
 
 class Exceptions(GuestCase):
