@@ -11,6 +11,12 @@ rt::LocalIndex Assembler::add_local(rt::Representation number) {
   return rt::LocalIndex{static_cast<uint32_t>(type_.params.size() + locals_.size() - 1)};
 }
 
+Assembler& Assembler::null_function() {
+  rt::write_opcode(code_, Opcode::ref_null);
+  code_.push_back(rt::type_code::of(rt::AbstractType::func));
+  return *this;
+}
+
 Assembler& Assembler::get_params(uint32_t first) {
   for (uint32_t position = first; position < type_.params.size(); ++position) {
     get(param(position));

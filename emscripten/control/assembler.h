@@ -58,6 +58,7 @@ class Assembler {
   Assembler& load_byte(uint32_t offset) { return access(rt::Opcode::i32_load8_u, offset); }
   Assembler& store(uint32_t offset) { return access(rt::Opcode::i32_store, offset); }
 
+  Assembler& null_function();
   // Pushes the parameters from that position on.
   Assembler& get_params(uint32_t first);
   // Leaves the block at `label` with the funcref on the stack, unless that is a function of `type`.

@@ -37,7 +37,8 @@ void call_entry_in_halves(Assembler& code, Scaffold& scaffold, std::string_view 
 BodyWriter late_call_writer(const rt::Import& import);
 
 // Returns the results of the funcref that `push_reference` gives, called with the parameters from
-// `first_argument` on. Falls through if that is null or has another type.
+// `first_argument` on. Falls through if that is null or has another type, or if `push_reference`
+// branches to its label with one.
 void try_call_reference(Assembler& code, Scaffold& scaffold, uint32_t first_argument,
                         const Assembler::Block& push_reference);
 

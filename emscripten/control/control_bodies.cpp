@@ -28,14 +28,13 @@ rt::FunctionIndex set_threw(Scaffold& scaffold) {
 void call_table_entry(Assembler& code, Scaffold& scaffold) {
   const LocalIndex index = Assembler::param(0);
   const uint64_t first_size = scaffold.original().tables[function_table].type.size.minimum;
-  code.block([&] {
+  try_call_reference(code, scaffold, 1, [&] {
     // The interpreter is slow to ask for the size, and most tables never grow.
     code.get(index).constant(static_cast<int32_t>(first_size)).op(Opcode::i32_ge_u).if_true([&] {
-      code.get(index).op(Opcode::table_size, function_table).op(Opcode::i32_ge_u);
-      code.op(Opcode::br_if, LabelDepth{1});
+      code.null_function().get(index).op(Opcode::table_size, function_table).op(Opcode::i32_ge_u);
+      code.op(Opcode::br_if, LabelDepth{1}).op(Opcode::drop);
     });
-    try_call_reference(code, scaffold, 1,
-                       [&] { code.get(index).op(Opcode::table_get, function_table); });
+    code.get(index).op(Opcode::table_get, function_table);
   });
   code.get_params(0);
   code.call(scaffold.import_like(code, private_import::module, private_import::call_leniently));

@@ -81,7 +81,10 @@ void Translator::test_type(Value reference, rt::ValueType type, BlockId mismatch
 void Translator::cast(const Instruction& instruction) {
   const Value reference = peek(0);
   if (instruction.opcode == br_on_cast_fail) {
-    test_type(reference, instruction.type, carry_to(label(instruction.first<rt::LabelDepth>())));
+    const BlockId failed = carry_to(label(instruction.first<rt::LabelDepth>()));
+    // The host's own bodies cast only to find the rare call of a wrong type.
+    builder_.function().blocks[failed].is_cold |= function_.is_substitute;
+    test_type(reference, instruction.type, failed);
     return;
   }
 
