@@ -28,11 +28,16 @@ function(backstop_headers_of folder result)
   set(${result} backstop_headers.${name} PARENT_SCOPE)
 endfunction()
 
-# backstop_add_folder(<folder> [USES <folders>...] [HIDES <folders>...] [LINK <libraries>...])
+# For code that runs once for each guest: optimising it fully costs more than it ever saves.
+function(backstop_optimize_lightly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
+# backstop_add_folder(<folder> [RUNS_ONCE] [USES <folders>...] [HIDES <folders>...] [LINK <libraries>...])
 # Compiles the sources directly in <folder>, which is named from the project's root. They see the
 # headers of the folders after USES and HIDES; its own users see only those after USES.
 function(backstop_add_folder folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;HIDES;LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "RUNS_ONCE" "" "USES;HIDES;LINK")
   foreach(kind USES HIDES)
     set(headers_${kind} "")
     foreach(used IN LISTS arg_${kind})
@@ -62,6 +67,9 @@ function(backstop_add_folder folder)
     add_library(${objects} OBJECT ${sources})
     backstop_set_warnings(${objects})
     backstop_use_headers(${objects} standard)
+    if(arg_RUNS_ONCE)
+      backstop_optimize_lightly(${objects})
+    endif()
     target_link_libraries(${objects} PRIVATE ${headers} ${headers_HIDES} ${arg_LINK})
     set_property(DIRECTORY APPEND PROPERTY layer_objects $<TARGET_OBJECTS:${objects}>)
     set_property(DIRECTORY APPEND PROPERTY layer_libraries ${arg_LINK})

@@ -1,12 +1,12 @@
 find_package(nlohmann_json REQUIRED)
 
 backstop_add_folder(emscripten/include USES wasi/include)
-backstop_add_folder(emscripten/program USES emscripten/include api
+backstop_add_folder(emscripten/program RUNS_ONCE USES emscripten/include api
   LINK fmt::fmt nlohmann_json::nlohmann_json)
-backstop_add_folder(emscripten/control USES emscripten/program LINK fmt::fmt)
+backstop_add_folder(emscripten/control RUNS_ONCE USES emscripten/program LINK fmt::fmt)
 backstop_add_folder(emscripten/system USES emscripten/program wasi/guest LINK fmt::fmt)
-backstop_add_folder(emscripten/dylink USES emscripten/system LINK fmt::fmt)
-backstop_add_folder(emscripten/report USES emscripten/program LINK fmt::fmt)
-backstop_add_folder(emscripten USES emscripten/control emscripten/dylink emscripten/report wasi
-  LINK fmt::fmt)
+backstop_add_folder(emscripten/dylink RUNS_ONCE USES emscripten/system LINK fmt::fmt)
+backstop_add_folder(emscripten/report RUNS_ONCE USES emscripten/program LINK fmt::fmt)
+backstop_add_folder(emscripten RUNS_ONCE USES emscripten/control emscripten/dylink emscripten/report
+  wasi LINK fmt::fmt)
 backstop_add_layer(emscripten wasi)
