@@ -32,12 +32,12 @@ std::optional<Extern> make_address(Store& store, const Import& import, uint64_t 
   return Global{store, *type, address_value(type->value, address)};
 }
 
-void call_if_exported(const Library& library, std::string_view name) {
-  const auto function =
-      library.instance ? find_function(*library.instance, {name}, "v") : std::nullopt;
-  if (function) {
-    function->call();
+// Only the main module can be asked for too early, by its own start function.
+const Instance& instance_of(const Library& library) {
+  if (!library.instance) {
+    throw LinkError{"no library can be used before the main module has been instantiated"};
   }
+  return *library.instance;
 }
 
 std::optional<Func> find_function_in(std::span<Library* const> scope, std::string_view name) {
@@ -61,11 +61,7 @@ Loader::Loader(const Program& program, std::shared_ptr<System> system, Instantia
 }
 
 const Instance& Loader::main_instance() const {
-  const std::optional<Instance>& instance = libraries_.front().instance;
-  if (!instance) {
-    throw LinkError{"no library can be used before the main module has been instantiated"};
-  }
-  return *instance;
+  return instance_of(libraries_.front());
 }
 
 std::vector<Library*> Loader::global_scope() {
@@ -265,7 +261,7 @@ void Loader::link_new_libraries() {
     return callee.has_value();
   });
   for (Library* const library : std::exchange(unlinked_, {})) {
-    call_if_exported(*library, "__wasm_apply_data_relocs");
+    call_if_exported(instance_of(*library), "__wasm_apply_data_relocs");
     if (library != &main()) {
       unconstructed_.push_back(library);
     }
@@ -287,7 +283,7 @@ void Loader::run_constructors() {
   while (!unconstructed_.empty()) {
     const Library* const library = unconstructed_.front();
     unconstructed_.pop_front();
-    call_if_exported(*library, "__wasm_call_ctors");
+    call_if_exported(instance_of(*library), "__wasm_call_ctors");
   }
 }
 

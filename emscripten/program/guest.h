@@ -45,4 +45,11 @@ inline std::optional<Func> find_function(const Instance& instance,
   return handle_of<Func>(instance, &internal::runtime_of(instance).function(*function));
 }
 
+// For a function with no parameters and no result.
+inline void call_if_exported(const Instance& instance, std::string_view name) {
+  if (const auto function = find_function(instance, {name}, "v")) {
+    function->call();
+  }
+}
+
 }  // namespace backstop::emscripten

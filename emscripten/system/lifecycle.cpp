@@ -9,12 +9,6 @@
 namespace backstop::emscripten {
 namespace {
 
-void call_if_exported(const Instance& instance, std::string_view name) {
-  if (const auto function = find_function(instance, {name}, "v")) {
-    function->call();
-  }
-}
-
 // For -sSTACK_OVERFLOW_CHECK=2, whose checks pass everything until they are told the bounds.
 void set_stack_limits(const Instance& instance) {
   const auto set_limits = find_function(instance, {"__set_stack_limits"}, "vpp");
