@@ -33,6 +33,14 @@ function(backstop_optimize_lightly target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 
+# The sources of a folder use much the same templates, which are then instantiated and optimised
+# once. So no two of them may give one name to different things. One with options of its own stays
+# apart.
+function(backstop_compile_as_one target)
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ${BACKSTOP_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 # backstop_add_folder(<folder> [RUNS_ONCE] [USES <folders>...] [HIDES <folders>...] [LINK <libraries>...])
 # Compiles the sources directly in <folder>, which is named from the project's root. They see the
 # headers of the folders after USES and HIDES; its own users see only those after USES.
@@ -67,6 +75,7 @@ function(backstop_add_folder folder)
     add_library(${objects} OBJECT ${sources})
     backstop_set_warnings(${objects})
     backstop_use_headers(${objects} standard)
+    backstop_compile_as_one(${objects})
     if(arg_RUNS_ONCE)
       backstop_optimize_lightly(${objects})
     endif()

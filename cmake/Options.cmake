@@ -16,6 +16,7 @@ option(BACKSTOP_BUILD_CLI "Build wasm-run" ${PROJECT_IS_TOP_LEVEL})
 option(BACKSTOP_INSTALL "Add the install and package targets" ${PROJECT_IS_TOP_LEVEL})
 option(BACKSTOP_WERROR "Treat compiler warnings as errors" OFF)
 option(BACKSTOP_PRECOMPILE_HEADERS "Parse the standard library's headers once" OFF)
+option(BACKSTOP_UNITY_BUILD "Compile the sources of each folder of the product as one" OFF)
 option(BACKSTOP_FUZZ "Instrument everything for libFuzzer, and link its targets (needs Clang)" OFF)
 
 if(BACKSTOP_FUZZ)

@@ -223,7 +223,7 @@ void write_call_signal_handler(Assembler& code, Scaffold& scaffold) {
   }
 }
 
-constexpr auto substitutes = std::to_array<Substitute>({
+constexpr auto control_table = std::to_array<Substitute>({
     {"_emscripten_throw_longjmp", "v", write_throw_longjmp},
     {"emscripten_longjmp", "vii", write_emscripten_longjmp},
     {"__throw_exception_with_stack_trace", "vp", write_throw_with_stack_trace},
@@ -249,7 +249,7 @@ BodyWriter invoke_writer(std::string_view name) {
 }
 
 std::span<const Substitute> control_substitutes() {
-  return substitutes;
+  return control_table;
 }
 
 }  // namespace backstop::emscripten

@@ -162,7 +162,7 @@ void try_clause(Assembler& code, Scaffold& scaffold, LocalIndex clause, LocalInd
   code.if_true([&] { code.get(clause).set(selector).op(Opcode::br, search); });
 }
 
-constexpr auto substitutes = std::to_array<Substitute>({
+constexpr auto exception_table = std::to_array<Substitute>({
     {"__cxa_throw", "viii", write_throw},
     {"__cxa_rethrow", "v", write_rethrow},
     {"__cxa_rethrow_primary_exception", "vi", write_rethrow_primary},
@@ -199,7 +199,7 @@ void write_find_matching_catch(Assembler& code, Scaffold& scaffold) {
 }
 
 std::span<const Substitute> exception_substitutes() {
-  return substitutes;
+  return exception_table;
 }
 
 void add_release_function(Scaffold& scaffold) {

@@ -60,7 +60,7 @@ void write_decrement(Assembler& code, Scaffold& scaffold) {
 
 constexpr std::string_view decrement_name = "__cxa_decrement_exception_refcount";
 
-constexpr auto substitutes = std::to_array<Substitute>({
+constexpr auto thrown_object_table = std::to_array<Substitute>({
     {"__cxa_allocate_exception", "ii", write_allocate},
     {"__cxa_free_exception", "vi", write_free},
     {"__cxa_increment_exception_refcount", "vi", write_increment},
@@ -92,7 +92,7 @@ std::optional<rt::FunctionIndex> find_drop_reference(Scaffold& scaffold) {
 }
 
 std::span<const Substitute> thrown_object_substitutes() {
-  return substitutes;
+  return thrown_object_table;
 }
 
 }  // namespace backstop::emscripten

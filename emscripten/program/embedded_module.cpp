@@ -10,8 +10,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr auto npos = std::string_view::npos;
-
 // How a module begins in each encoding. A minifier may have escaped the control characters.
 constexpr std::string_view base64_start = "AGFzbQEAAAA";
 constexpr std::array binary_starts{"\0asm\1"sv, "\\0asm\1"sv, "\\0asm\\x01"sv, "\\x00asm\\x01"sv,

@@ -11,8 +11,6 @@
 namespace backstop::emscripten {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 // The file packager writes `REMOTE_PACKAGE_BASE = 'name'`, and later `loadPackage({"files": ...})`.
 // A minifier may fold the first into REMOTE_PACKAGE_NAME, and drop the function's name.
 constexpr std::string_view base_marker = "var REMOTE_PACKAGE_BASE";

@@ -100,7 +100,7 @@ uint32_t Scanner::take_escape() {
     return take_hex(letter == 'x' ? 2 : 4);
   }
   const size_t index = letters.find(letter);
-  return index == std::string_view::npos ? take_encoded(letter) : meanings[index];
+  return index == npos ? take_encoded(letter) : meanings[index];
 }
 
 // The rest of a character in UTF-8.
@@ -151,7 +151,7 @@ void Scanner::skip_quote() {
 
 void Scanner::skip_past(std::string_view end) {
   const size_t position = rest_.find(end);
-  rest_.remove_prefix(position == std::string_view::npos ? rest_.size() : position + end.size());
+  rest_.remove_prefix(position == npos ? rest_.size() : position + end.size());
 }
 
 void Scanner::skip_blanks() {

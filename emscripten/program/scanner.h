@@ -13,6 +13,7 @@
 
 namespace backstop::emscripten {
 
+inline constexpr size_t npos = std::string_view::npos;
 inline constexpr std::string_view whitespace = " \t\r\n";
 
 bool is_name_character(char character);

@@ -18,8 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr uintmax_t max_script_size = uintmax_t{256} << 20;
 
-constexpr auto npos = std::string_view::npos;
-
 // Calls `visit(before, after)` for each occurrence of `marker`. The search goes on where the
 // visitor leaves the scanner, so no text is read twice.
 template <typename Visitor>

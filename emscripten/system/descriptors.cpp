@@ -203,7 +203,7 @@ void stat_file(SystemCall& call, const Open<>& file, Pointer result) {
   write_stat(call, result, file->status());
 }
 
-void stat_volume(SystemCall& call, const Open<>& file, Size /*size*/, Pointer result) {
+void stat_volume_of_file(SystemCall& call, const Open<>& file, Size /*size*/, Pointer result) {
   write_statfs(call, result, file->volume_status());
 }
 
@@ -252,7 +252,7 @@ std::span<const wasi::Binding> descriptor_calls() {
       bind<control_file>("__syscall_fcntl64"),
       bind<sync_data>("__syscall_fdatasync"),
       bind<stat_file>("__syscall_fstat64"),
-      bind<stat_volume>("__syscall_fstatfs64"),
+      bind<stat_volume_of_file>("__syscall_fstatfs64"),
       bind<truncate_file>("__syscall_ftruncate64"),
       bind<list_directory>("__syscall_getdents64"),
       bind<control_device>("__syscall_ioctl"),

@@ -40,24 +40,24 @@ uint64_t slot_bytes_for(uint64_t max_stack) {
                     max_stack * slot_bytes_per_stack_byte);
 }
 
-struct HostFunction {
-  FunctionInstance function;
-  std::shared_ptr<void> closure;
-};
-
-struct HostGlobal {
-  GlobalInstance global;
-  alignas(Instance) std::array<Slot, max_slots_per_value> value;
-};
-
-struct ScratchException {
-  Exception exception;
-  std::array<Slot, Context::transfer_slots> payload;
-};
-
 }  // namespace
 
 struct Store::Entities {
+  struct HostFunction {
+    FunctionInstance function;
+    std::shared_ptr<void> closure;
+  };
+
+  struct HostGlobal {
+    GlobalInstance global;
+    alignas(Instance) std::array<Slot, max_slots_per_value> value;
+  };
+
+  struct ScratchException {
+    Exception exception;
+    std::array<Slot, Context::transfer_slots> payload;
+  };
+
   explicit Entities(uint64_t max_stack)
       : slots({.least = max_stack, .wanted = slot_bytes_for(max_stack)}) {
     if (!slots.commit_all()) {
@@ -103,7 +103,7 @@ Store::Store(StoreOptions options)
 Store::~Store() {
   // The host's destructors run while everything that they could look at is still there.
   heap_.destroy_host_values();
-  for (HostFunction& function : entities_->functions) {
+  for (Entities::HostFunction& function : entities_->functions) {
     function.closure.reset();
   }
 }
@@ -142,12 +142,13 @@ void Store::charge_for_record(uint64_t bytes) {
 
 FunctionInstance& Store::add_host_function(TypeHandle type, Invoker invoke,
                                            std::shared_ptr<void> closure, uint64_t closure_size) {
-  charge_for_record(sizeof(HostFunction) + closure_size);
+  charge_for_record(sizeof(Entities::HostFunction) + closure_size);
   FunctionInstance function{};
   function.header.type = entities_->types.emplace_back(std::move(type)).get();
   function.invoke = invoke;
   function.data = closure.get();
-  return entities_->functions.emplace_front(HostFunction{function, std::move(closure)}).function;
+  return entities_->functions.emplace_front(Entities::HostFunction{function, std::move(closure)})
+      .function;
 }
 
 const TagInstance& Store::add_tag(TypeHandle type) {
@@ -157,9 +158,9 @@ const TagInstance& Store::add_tag(TypeHandle type) {
 }
 
 GlobalInstance& Store::add_global(const GlobalType& type, std::span<const Slot> value) {
-  charge_for_record(sizeof(HostGlobal));
+  charge_for_record(sizeof(Entities::HostGlobal));
   entities_->retain_type(type.type);
-  HostGlobal& added = entities_->globals.emplace_front();
+  Entities::HostGlobal& added = entities_->globals.emplace_front();
   std::copy_n(value.begin(), slot_count(type.type.representation()), added.value.begin());
   added.global = {added.value.data(), type};
   return added.global;
@@ -220,7 +221,7 @@ void Store::mark_entities(Marker& marker) const {
       marker.mark({table.elements, table.size});
     }
   }
-  for (const HostGlobal& host : entities_->globals) {
+  for (const Entities::HostGlobal& host : entities_->globals) {
     marker.add_work(sizeof host);
     if (is_traced(host.global.type.type)) {
       marker.mark(Reference{host.value.front()});

@@ -172,7 +172,8 @@ need_lint_tools() {
 }
 
 configure() {
-  local options=(--log-level=WARNING -S "$root" --preset "$preset" -DBACKSTOP_BUILD_TESTS=ON)
+  local options=(--log-level=WARNING -S "$root" --preset "$preset" -DBACKSTOP_BUILD_TESTS=ON
+    -DBACKSTOP_UNITY_BUILD=ON)
   if [[ -f $cache/wabt/.installed ]]; then
     options+=("-Dwabt_ROOT=$cache/wabt")
   fi

@@ -21,6 +21,7 @@ VERDICTS = CACHE / "tidy"
 OPTIMISER_FLAG = re.compile(r"-f(?!(no-)?(exceptions|rtti|PIC|PIE|sanitize))")
 # Without it, a source that lacks an include fails here.
 PRECOMPILED_HEADER = re.compile(r" -Winvalid-pch -include .*?cmake_pch\.hxx\"?")
+INCLUDED_SOURCE = re.compile(r'^#include "(.*)"$', re.MULTILINE)
 FINDING_START = re.compile(r"^(?=\S+:\d+:\d+: (?:warning|error):)", re.MULTILINE)
 
 
@@ -36,11 +37,17 @@ def output_of(*command: str | Path, cwd: Path = ROOT) -> str:
     return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def sources_in(compiled: Path) -> list[Path]:
+    """A unity build compiles a file that only includes the real ones. Each is read by itself."""
+    if compiled.parent.name != "Unity":
+        return [compiled.resolve()]
+    return [Path(path).resolve() for path in INCLUDED_SOURCE.findall(compiled.read_text())]
+
+
 def read_units(build: Path, files: set[Path]) -> list[Unit]:
     units = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"]).resolve()
-        if source in files:
+        for source in files.intersection(sources_in(Path(entry["file"]))):
             compiler, *words = shlex.split(PRECOMPILED_HEADER.sub("", entry["command"]))
             flags = tuple(w for w in words[: words.index("-o")] if not OPTIMISER_FLAG.match(w))
             units[source] = Unit(source, Path(entry["directory"]), compiler, flags)
