@@ -29,6 +29,10 @@ struct Access {
     return object.state_;
   }
 
+  static std::unique_ptr<Store> make_thread_store(const Engine& engine, const StoreLimits& limits,
+                                                  ThreadGroup& group) {
+    return std::unique_ptr<Store>{new Store{engine, limits, group}};
+  }
   static const StoreId& id(const Store& store) { return store.id_; }
 
   static Ref make_ref(RefKind kind, StoreId store, Slot word, std::shared_ptr<void> root) {

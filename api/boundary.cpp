@@ -6,6 +6,7 @@
 
 #include "api/engine_state.h"
 #include "api/marshal.h"
+#include "api/thread_group.h"
 #include "api/type_conversion.h"
 #include "runtime/exec/host_entry.h"
 #include "runtime/exec/trap.h"
@@ -173,12 +174,19 @@ Failure take_failure(const StoreId& store) {
   if (state.failed_outcome() == rt::Outcome::threw) {
     return take_exception(state);
   }
-  Failure failure = take_abort(state);
+  const Failure failure = take_abort(state);
   const Trap* trap = failure.trap();
-  if (trap != nullptr && trap->kind() == TrapKind::interrupted && !state.is_running()) {
-    state.interruption()->cancel();
+  const bool is_interruption = trap != nullptr && trap->kind() == TrapKind::interrupted;
+  return is_interruption ? conclude_interruption(state, *trap) : failure;
+}
+
+Failure conclude_interruption(StoreState& state, const Trap& trap) {
+  if (state.is_running()) {
+    return trap;
   }
-  return failure;
+  state.interruption()->cancel();
+  ThreadGroup* const threads = state.own_threads();
+  return threads == nullptr ? Failure{trap} : threads->take_failure().value_or(trap);
 }
 
 }  // namespace backstop::detail

@@ -22,4 +22,8 @@ void note_failure(StoreState& state, rt::Outcome outcome);
 // Makes `exception`, which belongs to the store, the pending one.
 void make_pending(StoreState& state, const Exception& exception);
 
+// What a call that was interrupted ends in. For the outermost call the request is withdrawn, and
+// the failure of another thread, if that was its cause, takes the place of `trap`.
+Failure conclude_interruption(StoreState& state, const Trap& trap);
+
 }  // namespace backstop::detail

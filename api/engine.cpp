@@ -37,6 +37,10 @@ void check(const EngineOptions& options) {
 
 }  // namespace
 
+bool detail::EngineState::wants_guards() const {
+  return tiering::compiles(tiers->options);
+}
+
 std::string_view version() noexcept {
   return BACKSTOP_VERSION;
 }

@@ -12,6 +12,9 @@
 namespace backstop::detail {
 
 struct EngineState {
+  // Only compiled code has a use for them.
+  bool wants_guards() const;
+
   EngineOptions options;
   std::shared_ptr<tiering::Tiers> tiers;
 

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "runtime/module/module.h"
+#include "runtime/store/budget.h"
 #include "runtime/store/entities.h"
 #include "runtime/store/instance.h"
 
@@ -39,19 +40,9 @@ Module derive(const Module& module, const std::string& key, const Derivation& de
 // such note, and the modules derived from it share it. Thread-safe.
 const std::any& note_on(const Module& module, const std::function<std::any()>& find);
 
-// Counts memory that a host keeps for a guest against the `max_memory` of its store. Once the store
-// is gone it refuses nothing.
-class Account {
- public:
-  explicit Account(const Store& store);
-
-  bool try_charge(uint64_t bytes) const;
-  void refund(uint64_t bytes) const;
-  uint64_t room() const;
-
- private:
-  detail::StoreId store_;
-};
+// The `max_memory` of a store, against which a host counts what it keeps for a guest. It may
+// outlive the store.
+std::shared_ptr<rt::MemoryLimit> memory_limit_of(const Store& store);
 
 // A host function that reads and writes its slots itself.
 Func make_func(Store& store, const FuncType& type, std::unique_ptr<detail::HostFunction> body);

@@ -42,7 +42,7 @@ std::optional<uint64_t> Memory::grow(uint64_t pages) const {
 
 std::span<uint8_t> Memory::bytes() const {
   const rt::MemoryInstance& memory = open<rt::MemoryInstance>(handle_).object;
-  return {memory.base, memory.size};
+  return {memory.base, memory.size.load()};
 }
 
 std::optional<std::span<uint8_t>> Memory::try_bytes(uint64_t address, uint64_t size) const {

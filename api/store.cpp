@@ -8,7 +8,10 @@ namespace backstop {
 using detail::state_of;
 
 Store::Store(const Engine& engine, const StoreLimits& limits)
-    : id_(detail::StoreState::create(*this, engine, limits)) {}
+    : id_(detail::StoreState::create(*this, engine, limits, nullptr)) {}
+
+Store::Store(const Engine& engine, const StoreLimits& limits, detail::ThreadGroup& group)
+    : id_(detail::StoreState::create(*this, engine, limits, &group)) {}
 
 Store::~Store() {
   id_.anchor->state->abandon();
@@ -34,6 +37,10 @@ void Store::collect_garbage() {
   detail::StoreState& state = state_of(id_);
   const detail::Turn turn{state.id()};
   state.runtime().heap().collect();
+}
+
+std::shared_ptr<rt::MemoryLimit> internal::memory_limit_of(const Store& store) {
+  return state_of(store).runtime().budget().shared_limit();
 }
 
 Extern internal::wrap(Store& store, const rt::External& entity) {

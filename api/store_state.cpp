@@ -7,7 +7,7 @@
 #include "api/engine_state.h"
 #include "api/internal.h"
 #include "api/remains.h"
-#include "tiering/policies/load.h"
+#include "api/thread_group.h"
 
 namespace backstop::detail {
 
@@ -21,19 +21,34 @@ std::optional<uint64_t> chosen_max_stack(const StoreLimits& limits) {
 
 }  // namespace
 
-StoreState::StoreState(Store& owner, const Engine& engine, const StoreLimits& limits)
+StoreState::StoreState(Store& owner, const Engine& engine, const StoreLimits& limits,
+                       ThreadGroup* group)
     : owner_(owner),
       engine_(engine),
+      limits_(limits),
       runtime_({.max_memory = limits.max_memory,
                 .max_stack = chosen_max_stack(limits),
                 .trace = engine.options().trace_unwind,
                 .collect_at_every_allocation = limits.collect_at_every_allocation,
-                .guards_memories = tiering::compiles(Access::state(engine)->tiers->options)}),
-      interruption_(std::make_shared<Interruption>(runtime_)) {}
+                .guards_memories = Access::state(engine)->wants_guards(),
+                .shared_limit = group == nullptr ? nullptr : group->memory_limit()}),
+      interruption_(std::make_shared<Interruption>(runtime_)),
+      group_(group) {}
 
-StoreId StoreState::create(Store& owner, const Engine& engine, const StoreLimits& limits) {
+StoreState::~StoreState() = default;
+
+ThreadGroup& StoreState::thread_group() {
+  if (group_ == nullptr) {
+    own_threads_ = std::make_unique<ThreadGroup>(*this);
+    group_ = own_threads_.get();
+  }
+  return *group_;
+}
+
+StoreId StoreState::create(Store& owner, const Engine& engine, const StoreLimits& limits,
+                           ThreadGroup* group) {
   auto state = acquire([&] {
-    return std::unique_ptr<StoreState>{new StoreState{owner, engine, limits}};
+    return std::unique_ptr<StoreState>{new StoreState{owner, engine, limits, group}};
   });
   Anchor& anchor = take_anchor();
   state->id_ = {&anchor, anchor.generation.load()};
@@ -43,6 +58,7 @@ StoreId StoreState::create(Store& owner, const Engine& engine, const StoreLimits
 }
 
 void StoreState::abandon() {
+  own_threads_.reset();
   leave_remains(*this);
   is_abandoned_ = true;
   id_.anchor->seat.load()->is_undisturbed = false;

@@ -20,8 +20,12 @@ namespace backstop::detail {
 
 class StoreState {
  public:
-  // Makes a state that its anchor owns.
-  static StoreId create(Store& owner, const Engine& engine, const StoreLimits& limits);
+  // Makes a state that its anchor owns. `group` is null for a main store.
+  static StoreId create(Store& owner, const Engine& engine, const StoreLimits& limits,
+                        ThreadGroup* group);
+  StoreState(const StoreState&) = delete;
+  StoreState& operator=(const StoreState&) = delete;
+  ~StoreState();
 
   // Ends the life of every handle, and of the state itself unless a call is running.
   void abandon();
@@ -31,10 +35,16 @@ class StoreState {
   const StoreId& id() const { return id_; }
   Store& owner() const { return owner_; }
   const Engine& engine() const { return engine_; }
+  const StoreLimits& limits() const { return limits_; }
   rt::Store& runtime() { return runtime_; }
   rt::Context& context() { return runtime_.context(); }
   const std::shared_ptr<Interruption>& interruption() const { return interruption_; }
   bool is_running() { return context().stack.is_running(); }
+
+  // The group that it belongs to. A main store makes one when it is first asked.
+  ThreadGroup& thread_group();
+  // Null unless it is a main store and has made one.
+  ThreadGroup* own_threads() const { return own_threads_.get(); }
 
   // How the last call that did not return ended.
   rt::Outcome failed_outcome() const { return failed_outcome_; }
@@ -76,7 +86,7 @@ class StoreState {
   void require_own(const StoreId& other, const char* what) const;
 
  private:
-  StoreState(Store& owner, const Engine& engine, const StoreLimits& limits);
+  StoreState(Store& owner, const Engine& engine, const StoreLimits& limits, ThreadGroup* group);
 
   static size_t number_of(const rt::Instance& instance) {
     return raw(instance.first_site) >> rt::site_offset_bits;
@@ -91,9 +101,12 @@ class StoreState {
   std::vector<const rt::Activation*> open_jumps_;
   Store& owner_;
   Engine engine_;
+  StoreLimits limits_;
   std::unordered_map<const rt::Module*, Module> modules_;
   rt::Store runtime_;
   std::shared_ptr<Interruption> interruption_;
+  ThreadGroup* group_;
+  std::unique_ptr<ThreadGroup> own_threads_;
 };
 
 UsageError store_is_gone();

@@ -54,6 +54,8 @@ constexpr auto trap_kinds = std::to_array<std::pair<TrapKind, rt::TrapKind>>({
     {TrapKind::out_of_memory, rt::TrapKind::out_of_memory},
     {TrapKind::interrupted, rt::TrapKind::interrupted},
     {TrapKind::host, rt::TrapKind::host},
+    {TrapKind::unaligned_atomic, rt::TrapKind::unaligned_atomic},
+    {TrapKind::wait_on_unshared_memory, rt::TrapKind::wait_on_unshared_memory},
 });
 
 // The entry of `table` that has `key` on either side.
@@ -131,7 +133,8 @@ TableType to_public(const rt::TableType& type) {
 }
 
 MemoryType to_public(const rt::MemoryType& type) {
-  return {type.pages.minimum, type.pages.maximum, address_type_of(type.address_type)};
+  return {type.pages.minimum, type.pages.maximum, address_type_of(type.address_type),
+          type.is_shared};
 }
 
 GlobalType to_public(const rt::GlobalType& type) {
@@ -143,7 +146,7 @@ TrapKind to_public(rt::TrapKind kind) {
 }
 
 Backtrace to_public(const rt::Backtrace& backtrace) {
-  Backtrace converted{{}, backtrace.gap_length, backtrace.gap_position};
+  Backtrace converted{{}, backtrace.gap_length, backtrace.gap_position, raw(backtrace.thread)};
   for (const rt::Frame& frame : backtrace.frames) {
     const std::string_view name = frame.instance->module->function_name(frame.function);
     converted.frames.push_back(
@@ -193,7 +196,10 @@ rt::TableType to_runtime(const TableType& type) {
 
 rt::MemoryType to_runtime(const MemoryType& type) {
   const uint64_t most_pages = largest_address(type.address) / page_size + 1;
-  return {value_type_of(type.address), limits_of(type, most_pages)};
+  if (type.is_shared && !type.max) {
+    throw UsageError{"a shared memory must have a maximum"};
+  }
+  return {value_type_of(type.address), limits_of(type, most_pages), type.is_shared};
 }
 
 rt::TrapKind to_runtime(TrapKind kind) {

@@ -35,7 +35,7 @@ std::string describe(const TableType& type) {
 }
 
 std::string describe(const MemoryType& type) {
-  return fmt::format("(memory {})", limits(type));
+  return fmt::format("(memory {}{})", limits(type), type.is_shared ? " shared" : "");
 }
 
 std::string describe(const GlobalType& type) {

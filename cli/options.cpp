@@ -155,6 +155,10 @@ void add_sandbox_options(CLI::App& app, Options& options) {
   add_size(app, "--max-memory", options.limits.max_memory,
            "Limit memories, tables and heap together (64M, 2G)");
   add_size(app, "--max-stack", options.limits.max_stack, "Limit the call stack (default: 8M)");
+  app.add_option("--max-threads", options.limits.max_threads,
+                 "Limit the threads besides the main one (default: 1024)")
+      ->option_text("N")
+      ->check(expecting(CLI::TypeValidator<uint32_t>{}, "a number of threads"));
 }
 
 void add_diagnostic_options(CLI::App& app, Options& options) {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <optional>
 
@@ -16,6 +17,9 @@
 
 namespace backstop::cli {
 namespace {
+
+constexpr auto entry_points = std::to_array<std::string_view>(
+    {"_start", "main", "__main_argc_argv", "_emscripten_proxy_main", "emscripten_proxy_main"});
 
 // Adds the time of its own life to a total.
 class Stopwatch {
@@ -50,6 +54,13 @@ Emscripten add_host(Linker& linker, const Module& module, const WasiOptions& opt
   } catch (const ResourceError& unusable_directory) {
     throw CommandLineError{unusable_directory.what()};
   }
+}
+
+std::string describe_position(std::string_view thread, const Backtrace& backtrace) {
+  if (backtrace.frames.empty()) {
+    return fmt::format("{} is idle in its event loop\n", thread);
+  }
+  return fmt::format("in {}:\n{}", thread, to_string(backtrace));
 }
 
 // One guest, from linking to the report on how it ended.
@@ -111,7 +122,8 @@ class Session {
     try {
       return host_.run(instance);
     } catch (const LinkError& error) {
-      if (instance.find("main") || instance.find("__main_argc_argv")) {
+      if (std::ranges::any_of(entry_points,
+                              [&](auto name) { return instance.find(name).has_value(); })) {
         throw;
       }
       throw LinkError{
@@ -129,7 +141,18 @@ class Session {
     return std::ranges::any_of(module_.exports(), is_function) ? " --invoke NAME calls one." : "";
   }
 
-  int conclude(const Failure& failure) const {
+  // Without other threads, there is no need to name the main one.
+  std::string describe_positions(const Backtrace& main) {
+    const std::vector<Backtrace> others = store_.stop_threads();
+    std::string text =
+        others.empty() ? to_string(main) : describe_position("the main thread", main);
+    for (const Backtrace& other : others) {
+      text += describe_position(fmt::format("thread {}", other.thread), other);
+    }
+    return text;
+  }
+
+  int conclude(const Failure& failure) {
     if (failure.error()) {
       failure.raise();
     }
@@ -138,7 +161,7 @@ class Session {
     }
     if (const Trap* trap = failure.trap(); trap && trap->kind() == TrapKind::interrupted) {
       report(fmt::format("{}\n{}", describe_timeout(options_.timeout.value_or(Seconds{})),
-                         to_string(trap->backtrace())));
+                         describe_positions(trap->backtrace())));
       return status::timed_out;
     }
     report(instance_ ? describe(*instance_, failure) : describe(failure));

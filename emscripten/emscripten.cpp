@@ -3,7 +3,8 @@
 #include <backstop/emscripten.h>
 
 #include "api/access.h"
-#include "emscripten/host.h"
+#include "api/threads.h"
+#include "emscripten/assembly.h"
 #include "emscripten/program/guest.h"
 #include "emscripten/system/lifecycle.h"
 #include "posix/tree/path.h"
@@ -16,18 +17,17 @@ Module load_program(const Engine& engine, const std::string& path) {
 
 Emscripten add_emscripten(Linker& linker, const Module& module, WasiOptions options) {
   Emscripten guest{Wasi{std::move(options)}};
-  auto host = std::make_unique<emscripten::Host>(linker.store(), module,
-                                                 detail::Access::state(guest.wasi_));
-  guest.system_ = host->system();
-  guest.loader_ = host->loader();
+  auto host =
+      emscripten::make_main_host(linker.store(), module, detail::Access::state(guest.wasi_));
+  guest.worker_ = host->worker();
   internal::add_host(linker, std::move(host));
   return guest;
 }
 
 void Emscripten::run_constructors(const Instance& instance) const {
   emscripten::run_constructors(instance);
-  if (loader_) {
-    loader_->run_constructors();
+  if (worker_ && worker_->loader()) {
+    worker_->loader()->run_constructors();
   }
 }
 
@@ -40,29 +40,44 @@ void Emscripten::initialize(const Instance& instance) const {
 }
 
 int Emscripten::run_to_exit(const Instance& instance) const {
-  if (emscripten::find_function(instance, {"_start"}, "v")) {
-    return run_command(instance);
-  }
-  if (!emscripten::find_main(emscripten::module_of(instance)) &&
-      !(system_ && system_->is_named_by_script)) {
+  const bool starts_itself = emscripten::find_function(instance, {"_start"}, "v").has_value();
+  if (!starts_itself && !emscripten::has_main(emscripten::module_of(instance)) &&
+      !(worker_ && worker_->thread()->system->is_named_by_script)) {
     throw LinkError{"the module is not a program: it exports neither _start nor main(argc, argv)"};
   }
-  try {
+  int status = 0;
+  const bool has_returned = emscripten::run_task(instance, [&](const Instance& /*own*/) {
+    if (starts_itself) {
+      emscripten::call_if_exported(instance, "_start");
+      return;
+    }
     run_constructors(instance);
-    const int status = emscripten::run_main(instance, *detail::Access::state(wasi_));
+    status = emscripten::run_main(instance, *detail::Access::state(wasi_),
+                                  worker_ ? worker_->thread()->events.get() : nullptr);
+  });
+  const bool may_shut_down =
+      !worker_ || emscripten::run_events(*worker_->thread(), instance, !has_returned);
+  if (may_shut_down && !starts_itself) {
     emscripten::run_exit_handlers(instance);
-    return status;
-  } catch (const Exit& exit) {
-    return exit.status();
   }
+  return status;
 }
 
 int Emscripten::run(const Instance& instance) const {
-  const Result<int> status = attempt([&] { return run_to_exit(instance); });
-  if (system_ && internal::is_alive(instance)) {
-    emscripten::close_mappings(system_->mappings);
+  const Result<int> status = attempt([&] {
+    return internal::run_until_exit(internal::store_of(instance),
+                                    [&] { return run_to_exit(instance); });
+  });
+  if (worker_ && internal::is_alive(instance)) {
+    emscripten::close_mappings(worker_->thread()->system->mappings);
   }
   return status.value();
+}
+
+void Emscripten::run_events(const Instance& instance) const {
+  if (worker_) {
+    emscripten::run_events(*worker_->thread(), instance, /*has_unwound=*/false);
+  }
 }
 
 UnsavedFiles Emscripten::unsaved_files() const {
@@ -76,8 +91,10 @@ UnsavedFiles Emscripten::unsaved_files() const {
       files.directory.resize(posix::parent_path(files.directory).size());
     }
   };
-  if (system_) {
-    system_->files.tree().for_each_unsaved(add);
+  if (worker_) {
+    const emscripten::System& system = *worker_->thread()->system;
+    const auto hold = system.process->lock().hold();
+    system.files.tree().for_each_unsaved(add);
   }
   return files;
 }

@@ -28,29 +28,6 @@ rt::Module with_table(const rt::Module& module) {
   return std::move(editor).finish();
 }
 
-Instance instantiate_side_module(Store& store, const std::shared_ptr<Loader>& loader,
-                                 Library& library) {
-  Linker linker{store};
-  internal::add_host(linker, std::make_unique<Host>(loader, library));
-  return linker.instantiate(library.module);
-}
-
-std::shared_ptr<System> make_system(const Store& store, const Program& program,
-                                    const std::shared_ptr<wasi::Process>& process) {
-  if (!is_from_emscripten(program.code())) {
-    process->require_working_directory();
-    return nullptr;
-  }
-  return std::make_shared<System>(store, process, program);
-}
-
-std::shared_ptr<Loader> make_loader(const Program& program, const std::shared_ptr<System>& system) {
-  if (find_dylink_section(program.code()) == nullptr) {
-    return nullptr;
-  }
-  return std::make_shared<Loader>(program, system, instantiate_side_module);
-}
-
 std::string explain_minified(const Script* script) {
   constexpr std::string_view cause = "The module's names are minified (emcc -O3, -Os or -Oz)";
   if (script != nullptr) {
@@ -67,23 +44,29 @@ std::string explain_minified(const Script* script) {
 
 }  // namespace
 
-Host::Host(const Store& store, const Module& loaded, const std::shared_ptr<wasi::Process>& process)
-    : wasi::Host(process),
+Host::Host(const Module& loaded, const Program& program,
+           const std::shared_ptr<wasi::Process>& process, Thread thread,
+           std::shared_ptr<Worker> worker, Library* library)
+    : wasi::Host(process, thread),
       loaded_(loaded),
-      program_(loaded),
-      system_(make_system(store, program_, process)),
-      loader_(make_loader(program_, system_)),
-      library_(loader_ ? &loader_->main() : nullptr),
+      program_(program),
+      worker_(std::move(worker)),
+      loader_(worker_ ? worker_->loader() : nullptr),
+      library_(library),
       adapted_(adapt()) {}
 
-Host::Host(const std::shared_ptr<Loader>& loader, Library& side_module)
-    : wasi::Host(loader->system()->process),
-      loaded_(side_module.module),
-      program_(loaded_),
-      system_(loader->system()),
-      loader_(loader),
-      library_(&side_module),
-      adapted_(adapt()) {}
+// For wasi-threads.
+wasi::HostFactory Host::host_for_threads() const {
+  return [program = program_, process = process()] {
+    return std::make_unique<Host>(program.module(), program, process, Thread::other, nullptr,
+                                  nullptr);
+  };
+}
+
+// A side module has no script to tell.
+const Release& Host::release() const {
+  return worker_ ? worker_->thread()->system->release : program_.release();
+}
 
 // The result is kept with the module. That is sound, since a main module sees no other module yet,
 // and a side module is loaded anew for each guest.
@@ -98,7 +81,6 @@ std::optional<rt::Module> Host::with_wasm_bodies(const rt::Module& module) const
   const auto is_defined = [this](std::string_view symbol) {
     return loader_ && loader_->defines(*library_, symbol);
   };
-  const Release& release = system_ ? system_->release : program_.release();
   std::vector<Substitution> work;
   for (const rt::Import& import : module.imports) {
     const bool is_symbol = import.module == env_module;
@@ -106,7 +88,7 @@ std::optional<rt::Module> Host::with_wasm_bodies(const rt::Module& module) const
       continue;
     }
     const rt::FunctionIndex function{import.index};
-    const Provision provision = provision_of(module, release, import);
+    const Provision provision = provision_of(module, release(), import);
     if (const auto* body = std::get_if<WasmBody>(&provision)) {
       work.push_back({function, body->write});
     } else if (loader_ && is_symbol && std::holds_alternative<Refusal>(provision)) {
@@ -118,8 +100,7 @@ std::optional<rt::Module> Host::with_wasm_bodies(const rt::Module& module) const
 
 Provision Host::provision_at(const Module& module, internal::ImportIndex index) const {
   const rt::Module& code = internal::runtime_of(module);
-  return provision_of(code, system_ ? system_->release : program_.release(),
-                      code.imports[rt::raw(index)]);
+  return provision_of(code, release(), code.imports[rt::raw(index)]);
 }
 
 Host::Claim Host::claim(const Module& module) const {
@@ -141,15 +122,19 @@ std::optional<Extern> Host::resolve(Store& store, const Module& module,
   const Provision provision = provision_at(module, index);
   if (const auto* fresh = std::get_if<Fresh>(&provision)) {
     const auto make = [&] {
-      return system_ || fresh->is_for_any_toolchain ? fresh->make(store, import) : std::nullopt;
+      return worker_ || fresh->is_for_any_toolchain ? fresh->make(store, import) : std::nullopt;
     };
     return is_linked && fresh->is_shared ? loader_->share(import.name, make) : make();
   }
-  if (const auto* function = std::get_if<HostFunction>(&provision); function && system_) {
-    return wasi::link<SystemCall>(store, function->bindings, import, system_);
+  if (const auto* function = std::get_if<HostFunction>(&provision); function && worker_) {
+    return wasi::link<SystemCall>(store, function->bindings, import,
+                                  {worker_, worker_->thread().get()});
+  }
+  if (const auto* function = std::get_if<WorkerFunction>(&provision); function && worker_) {
+    return wasi::link<WorkerCall>(store, function->bindings, import, worker_);
   }
   if (const auto* function = std::get_if<LoaderFunction>(&provision); function && is_linked) {
-    return wasi::link<LoaderCall>(store, function->bindings, import, loader_);
+    return wasi::link<LoaderCall>(store, function->bindings, import, {worker_, loader_.get()});
   }
   return wasi::Host::resolve(store, module, index);
 }
@@ -161,10 +146,10 @@ std::optional<Func> Host::stand_in(Store& store, const Module& module,
   const auto* const type = std::get_if<FuncType>(&import.type);
   const Provision provision = provision_at(module, index);
   const auto* const refusal = std::get_if<Refusal>(&provision);
-  const bool is_program = program_.script() != nullptr && find_main(program_.code());
+  const bool is_program = program_.script() != nullptr && has_main(program_.code());
   if (!is_same(module, adapted_) || !(is_program || loader_) || type == nullptr ||
       refusal == nullptr || refusal->remedy.empty() || refusal->is_certain) {
-    return std::nullopt;
+    return wasi::Host::stand_in(store, module, index);
   }
   // The store keeps the module, and so `import`, alive.
   const auto fail = [&import, remedy = refusal->remedy](Caller&, std::span<const Value>,
@@ -184,8 +169,8 @@ void Host::adopt(const Instance& instance) {
   if (const auto stack_pointer = find_stack_pointer(internal::runtime_of(adapted_))) {
     internal::restore_after_failure(instance, *stack_pointer);
   }
-  if (system_ && program_.script() != nullptr) {
-    load_early_embedded_files(system_->files, *program_.script(), instance);
+  if (worker_ && thread() == Thread::main && program_.script() != nullptr) {
+    load_early_embedded_files(worker_->thread()->system->files, *program_.script(), instance);
   }
   if (loader_ && library_ == &loader_->main()) {
     loader_->start(instance);
@@ -204,7 +189,7 @@ std::string Host::explain(const Module& module,
   for (const internal::ImportIndex index : missing) {
     const Provision provision = provision_at(module, index);
     const auto* refusal = std::get_if<Refusal>(&provision);
-    if (system_ && refusal != nullptr && !refusal->remedy.empty() &&
+    if (worker_ && refusal != nullptr && !refusal->remedy.empty() &&
         std::ranges::count(lines, refusal->remedy) == 0) {
       lines.push_back(refusal->remedy);
     }

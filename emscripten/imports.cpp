@@ -9,6 +9,7 @@
 #include "emscripten/dylink/calls.h"
 #include "emscripten/program/abi.h"
 #include "emscripten/system/system.h"
+#include "emscripten/threads/worker.h"
 #include "wasi/host.h"
 
 namespace backstop::emscripten {
@@ -29,11 +30,6 @@ constexpr auto features = std::to_array<Feature>({
      "The program uses embind, which needs JavaScript. Build it without -lembind (--bind), and "
      "export plain functions with -sEXPORTED_FUNCTIONS.",
      true},
-    {"__pthread_create_js _emscripten_thread_* _emscripten_init_main_thread_js "
-     "_emscripten_create_wasm_worker",
-     "The program uses threads, which need JavaScript workers. Build it without -pthread and "
-     "-sWASM_WORKERS.",
-     true},
     {"emscripten_sleep emscripten_fiber_swap emscripten_scan_registers __asyncjs__*",
      "The program suspends itself through JavaScript. Build it without -sASYNCIFY and -sJSPI."},
     {"_wasmfs_*",
@@ -49,10 +45,10 @@ constexpr auto features = std::to_array<Feature>({
      "The sanitizers' run-time library needs JavaScript. Build without -fsanitize, or with "
      "-fsanitize=undefined -fsanitize-minimal-runtime.",
      true},
-    {"emscripten_set_main_loop* emscripten_async_call emscripten_exit_with_live_runtime "
-     "emscripten_set_* emscripten_webgl_* emscripten_start_fetch SDL_* glfw* glut* egl*",
-     "The program needs a browser's event loop or graphics. Build its command-line variant, "
-     "without -sUSE_SDL, -sUSE_GLFW, -sFETCH and emscripten_set_main_loop."},
+    {"emscripten_set_* emscripten_request_* emscripten_webgl_* emscripten_start_fetch SDL_* glfw* "
+     "glut* egl*",
+     "The program needs a browser's events or graphics. Build its command-line variant, without "
+     "-sUSE_SDL, -sUSE_GLFW and -sFETCH."},
 });
 
 constexpr std::string_view unknown_advice =
@@ -143,6 +139,9 @@ Provision provision_of_function(const rt::Module& module, const Release& release
   }
   if (has_name(loader_calls(), name) && find_dylink_section(module) != nullptr) {
     return LoaderFunction{loader_calls()};
+  }
+  if (has_name(worker_calls(), name)) {
+    return WorkerFunction{worker_calls()};
   }
   if (name.starts_with("__syscall_") && emscripten::signature_of(module, import).starts_with('i')) {
     return Fresh{make_unimplemented_call, false};

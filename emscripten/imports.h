@@ -1,8 +1,8 @@
 // The registry of imports: how this host provides each one, or why it cannot.
 //
-// The tables lie with what they name: Wasm bodies in control/, and host functions in system/ and
-// dylink/. Only this registry consults them, and it tries the kinds in the order in which they are
-// declared here.
+// The tables lie with what they name: Wasm bodies in control/, and host functions in system/,
+// dylink/ and threads/. Only this registry consults them, and it tries the kinds in the order in
+// which they are declared here.
 #pragma once
 
 #include <backstop/backstop.h>
@@ -41,6 +41,11 @@ struct LoaderFunction {
   std::span<const wasi::Binding> bindings;
 };
 
+// The same, for one that needs the guest's threads.
+struct WorkerFunction {
+  std::span<const wasi::Binding> bindings;
+};
+
 struct Refusal {
   // Empty for an import that has nothing to do with Emscripten.
   std::string_view remedy;
@@ -48,7 +53,8 @@ struct Refusal {
   bool is_certain = false;
 };
 
-using Provision = std::variant<WasmBody, Fresh, HostFunction, LoaderFunction, Refusal>;
+using Provision =
+    std::variant<WasmBody, Fresh, HostFunction, LoaderFunction, WorkerFunction, Refusal>;
 
 Provision provision_of(const rt::Module& module, const Release& release, const rt::Import& import);
 

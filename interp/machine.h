@@ -105,7 +105,9 @@ class Machine : private rt::Activation {
     context.stack.slot_top = frame + code_of(*at.function).frame_slots;
   }
 
-  uint64_t memory_size() const { return memory_ != nullptr ? memory_->size : 0; }
+  uint64_t memory_size() const {
+    return memory_ != nullptr ? memory_->size.load(std::memory_order_relaxed) : 0;
+  }
 
   // `at.function` is always current. `at.pc`, `at.frame` and `integer` are so outside the handlers.
   Link at{};

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/exec/atomics.h"
 #include "runtime/store/instance.h"
 
 namespace backstop::interp {
@@ -114,10 +115,23 @@ OperationResult array_fill(Instance& instance, const Slot* operands, uint32_t ty
   return fill(instance, type, operands[0], operands[1], operands + 2);
 }
 
+// The offset follows the instruction's operands.
+OperationResult atomic_access(Instance& instance, const Slot* operands, uint32_t memory,
+                              uint32_t opcode_number) {
+  const auto opcode = static_cast<rt::Opcode>(opcode_number);
+  return operations::atomic_access(instance, opcode, rt::MemoryIndex{memory},
+                                   operands[rt::info(opcode).param_count], operands);
+}
+
 }  // namespace
 
 RuntimeInstruction runtime_instruction(rt::Opcode opcode) {
+  if (const rt::OpcodeInfo& info = rt::info(opcode); info.effects == rt::Effects::atomic) {
+    return {atomic_access, info.param_count + 1U, info.result.has_value()};
+  }
   switch (opcode) {
+    case rt::Opcode::atomic_fence:
+      return Forward<operations::atomic_fence, 0>::command;
     case rt::Opcode::memory_size:
       return Forward<memory_size, 1>::query;
     case rt::Opcode::memory_grow:

@@ -1,6 +1,7 @@
 // Waiting for any of several files, as poll and select do.
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "posix/file.h"
@@ -9,7 +10,7 @@ namespace backstop::posix {
 
 struct Interest {
   /// Null for an entry to be ignored.
-  const File* file = nullptr;
+  std::shared_ptr<const File> file = nullptr;
   /// POLL* events.
   short wanted = 0;
   short ready = 0;

@@ -1,5 +1,5 @@
-# Read by ctest. Makes a test of each script on each tier, for the project's own scripts and for
-# the official suite in BACKSTOP_SPEC_SUITE.
+# Read by ctest. Makes a test of each script on each tier, for the project's own scripts, for the
+# official suite in BACKSTOP_SPEC_SUITE, and for the threads proposal in BACKSTOP_SPEC_PROPOSALS.
 
 set(tiers interp)
 if(spec_has_jit)
@@ -12,6 +12,13 @@ function(skip_if_printed test text)
   if(NOT "$ENV{CI}" STREQUAL "true")
     set_tests_properties("${test}" PROPERTIES SKIP_REGULAR_EXPRESSION "${text}")
   endif()
+endfunction()
+
+# Stands in for tests whose scripts are missing.
+function(add_remedy_test test remedy)
+  add_test(${test} "${spec_cmake}" -E echo "${remedy}")
+  set_tests_properties(${test} PROPERTIES LABELS spec FAIL_REGULAR_EXPRESSION "${remedy}")
+  skip_if_printed(${test} "${remedy}")
 endfunction()
 
 function(add_script_test test script may_be_unparsable)
@@ -88,8 +95,16 @@ if(scripts)
   add_script_tests(official "${suite}" ON ${most_demanding_tier})
   add_unguarded_tests("${suite}")
 else()
-  set(remedy "Set BACKSTOP_SPEC_SUITE to a checkout of WebAssembly/testsuite")
-  add_test(spec/official "${spec_cmake}" -E echo "${remedy}")
-  set_tests_properties(spec/official PROPERTIES LABELS spec FAIL_REGULAR_EXPRESSION "${remedy}")
-  skip_if_printed(spec/official "${remedy}")
+  add_remedy_test(spec/official "Set BACKSTOP_SPEC_SUITE to a checkout of WebAssembly/testsuite")
+endif()
+
+set(scripts "")
+if(NOT "$ENV{BACKSTOP_SPEC_PROPOSALS}" STREQUAL "")
+  get_filename_component(proposals "$ENV{BACKSTOP_SPEC_PROPOSALS}" ABSOLUTE BASE_DIR "$ENV{PWD}")
+  find_scripts("${proposals}/threads")
+endif()
+if(scripts)
+  add_script_tests(threads "${proposals}/threads" ON "")
+else()
+  add_remedy_test(spec/threads "Set BACKSTOP_SPEC_PROPOSALS to a folder that has the threads scripts")
 endif()

@@ -17,7 +17,6 @@ backstop_define_headers(test HEADERS ${standard_headers} <fmt/format.h> <gmock/g
 # What the tests of a folder link. Any other folder gets every layer.
 set(layers_of_module runtime)
 set(layers_of_runtime api)
-set(layers_of_threads api)
 set(layers_of_unwind api)
 set(layers_of_differential api)
 set(layers_of_support "")

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "api/threads.h"
 #include "wasi/host.h"
 
 namespace backstop {
@@ -27,6 +28,7 @@ void Wasi::add_to(Linker& linker) const {
 }
 
 std::optional<std::string> Wasi::denied_path() const {
+  const auto hold = state_->lock().hold();
   return state_->denied_path();
 }
 
@@ -37,12 +39,10 @@ Wasi add_wasi(Linker& linker, WasiOptions options) {
 }
 
 int run_command(const Instance& command) {
-  const Result<> result = command.func<void()>("_start").try_call();
-  if (!result.ok() && result.failure().exit() != nullptr) {
-    return result.failure().exit()->status();
-  }
-  result.value();
-  return 0;
+  return internal::run_until_exit(internal::store_of(command), [&] {
+    command.func<void()>("_start")();
+    return 0;
+  });
 }
 
 void initialize_reactor(const Instance& reactor) {

@@ -215,6 +215,7 @@ wabt::Features text_features() {
   features.enable_multi_memory();
   features.enable_relaxed_simd();
   features.enable_tail_call();
+  features.enable_threads();
   return features;
 }
 

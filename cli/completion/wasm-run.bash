@@ -9,7 +9,7 @@ _wasm_run() {
   local flags='--check --check-link --trap-unknown-imports --compile-all --allow-all --trace-unwind
     --stats --perf-map --help --version'
   local valued=' --tier --invoke --argv0 --dir --dir-ro --cwd --env --timeout --max-memory '
-  valued+='--max-stack --dump '
+  valued+='--max-stack --max-threads --dump '
   local current=${COMP_WORDS[COMP_CWORD]} option='' word index joined=false
   COMPREPLY=()
 

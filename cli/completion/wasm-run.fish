@@ -15,6 +15,7 @@ complete -c wasm-run -l env -x -a '(set --names --export)' -d 'Set a variable, o
 complete -c wasm-run -l timeout -x -d 'Stop after this long'
 complete -c wasm-run -l max-memory -x -d 'Limit memories, tables and heap together'
 complete -c wasm-run -l max-stack -x -d 'Limit the call stack'
+complete -c wasm-run -l max-threads -x -d 'Limit the threads besides the main one'
 complete -c wasm-run -l trace-unwind -d 'Print each throw, each frame left and each catch'
 complete -c wasm-run -l dump -x -a 'ir asm' -d 'Print each function that is compiled'
 complete -c wasm-run -l stats -d 'Print where the time went'

@@ -16,6 +16,7 @@ _arguments -S -A '-*' \
   '--timeout=[stop after this long]:duration: ' \
   '--max-memory=[limit memories, tables and heap together]:size: ' \
   '--max-stack=[limit the call stack]:size: ' \
+  '--max-threads=[limit the threads besides the main one]:number: ' \
   '--trace-unwind[print each throw, each frame left and each catch]' \
   '*--dump=[print each function that is compiled]:listing:(ir asm)' \
   '--stats[print where the time went]' \

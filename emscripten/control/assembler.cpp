@@ -1,5 +1,7 @@
 #include "emscripten/control/assembler.h"
 
+#include <bit>
+
 #include "runtime/module/type_codes.h"
 
 namespace backstop::emscripten {
@@ -106,7 +108,7 @@ std::vector<uint8_t> Assembler::finish() const {
 
 Assembler& Assembler::access(Opcode opcode, uint32_t offset) {
   rt::write_opcode(code_, opcode);
-  rt::write_unsigned(code_, 0);  // The alignment is only a hint.
+  rt::write_unsigned(code_, std::countr_zero(rt::info(opcode).access_size));
   rt::write_unsigned(code_, offset);
   return *this;
 }

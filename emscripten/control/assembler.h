@@ -58,6 +58,11 @@ class Assembler {
   Assembler& load_byte(uint32_t offset) { return access(rt::Opcode::i32_load8_u, offset); }
   Assembler& store(uint32_t offset) { return access(rt::Opcode::i32_store, offset); }
 
+  // Pops an address and an amount, adds that to the number there, and gives the old number.
+  Assembler& fetch_and_add(uint32_t offset) {
+    return access(rt::Opcode::i32_atomic_rmw_add, offset);
+  }
+
   Assembler& null_function();
   // Pushes the parameters from that position on.
   Assembler& get_params(uint32_t first);

@@ -55,7 +55,7 @@ std::span<const Substitute> exception_substitutes();
 std::span<const Substitute> thrown_object_substitutes();
 
 // Adds a reference to a thrown object.
-void take_reference(Assembler& code, rt::LocalIndex object);
+void take_reference(Assembler& code, const Scaffold& scaffold, rt::LocalIndex object);
 // The function that drops one, if there is a way to free the object.
 std::optional<rt::FunctionIndex> find_drop_reference(Scaffold& scaffold);
 // Turns the address of a thrown object, on the stack, into that of its header.
@@ -63,5 +63,7 @@ Assembler& header(Assembler& code);
 
 // Exports private_export::release, if the module has the means to free a thrown object.
 void add_release_function(Scaffold& scaffold);
+// Exports private_export::reset.
+void add_reset_function(Scaffold& scaffold);
 
 }  // namespace backstop::emscripten

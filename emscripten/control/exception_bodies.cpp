@@ -26,6 +26,9 @@ void add_to(Assembler& code, GlobalIndex counter, int32_t amount) {
 
 void copy(Assembler& code, ExceptionState::InFlight from, ExceptionState::InFlight to) {
   code.get(from.object).set(to.object).get(from.box).set(to.box);
+  if (from.adjusted && to.adjusted) {
+    code.get(*from.adjusted).set(*to.adjusted);
+  }
 }
 
 // Begins a new backtrace. The invoke_* that stops the exception fills the innermost level.
@@ -65,14 +68,14 @@ void write_rethrow(Assembler& code, Scaffold& scaffold) {
   const LocalIndex object = code.add_i32_local();
   code.get(state.caught).op(Opcode::local_tee, object).op(Opcode::i32_eqz);
   code.if_true([&] { code.call(scaffold.import(private_import::rethrow_nothing, 0, 0)); });
-  take_reference(code, object);
+  take_reference(code, scaffold, object);
   begin_flight(code, state, object);
 }
 
 void write_rethrow_primary(Assembler& code, Scaffold& scaffold) {
   const LocalIndex object = Assembler::param(0);
   code.get(object).if_true([&] {
-    take_reference(code, object);
+    take_reference(code, scaffold, object);
     begin_flight(code, scaffold.exceptions(), object);
   });
 }
@@ -86,12 +89,19 @@ void write_resume(Assembler& code, Scaffold& scaffold) {
   code.get(object).op(Opcode::throw_, state.tag);
 }
 
-void write_get_exception_ptr(Assembler& code, Scaffold& /*scaffold*/) {
-  header(code.get(Assembler::param(0))).load(thrown_header::adjusted_pointer);
+void write_get_exception_ptr(Assembler& code, Scaffold& scaffold) {
+  const ExceptionState::InFlight innermost = scaffold.exceptions().in_flight.front();
+  const LocalIndex object = Assembler::param(0);
+  header(code.get(object)).load(thrown_header::adjusted_pointer);
+  if (innermost.adjusted) {
+    code.get(*innermost.adjusted).get(object).get(innermost.object).op(Opcode::i32_ne);
+    code.op(Opcode::select);
+  }
 }
 
 void write_begin_catch(Assembler& code, Scaffold& scaffold) {
   const ExceptionState& state = scaffold.exceptions();
+  write_get_exception_ptr(code, scaffold);
   end_flight(code, state);
   code.get(state.caught_depth).if_true([&] {
     code.get(state.caught_depth).get(state.caught);
@@ -99,7 +109,6 @@ void write_begin_catch(Assembler& code, Scaffold& scaffold) {
   });
   add_to(code, state.caught_depth, 1);
   code.get(Assembler::param(0)).set(state.caught);
-  write_get_exception_ptr(code, scaffold);
 }
 
 void write_end_catch(Assembler& code, Scaffold& scaffold) {
@@ -120,7 +129,7 @@ void write_end_catch(Assembler& code, Scaffold& scaffold) {
 
 void write_current_primary_exception(Assembler& code, Scaffold& scaffold) {
   const LocalIndex object = caught_or_return_zero(code, scaffold.exceptions());
-  take_reference(code, object);
+  take_reference(code, scaffold, object);
   code.get(object);
 }
 
@@ -138,28 +147,66 @@ void write_typeid_for(Assembler& code, Scaffold& /*scaffold*/) {
   code.get(Assembler::param(0));
 }
 
-// Stores the pointer that a handler gets when no conversion applies: a thrown pointer is passed by
-// value, anything else by address.
-void store_unconverted(Assembler& code, LocalIndex object, LocalIndex thrown_type) {
-  code.get(thrown_type).load(type_name_offset).load_byte(0);
+// The locals of a search for a clause.
+struct Search {
+  LocalIndex object;
+  LocalIndex selector;
+  // The address of the pointer that the handler gets.
+  LocalIndex adjusted;
+};
+
+// Stores that pointer when no conversion applies: a thrown pointer is passed by value, anything
+// else by address.
+void store_unconverted(Assembler& code, const Search& search) {
+  code.get(search.selector).load(type_name_offset).load_byte(0);
   code.constant(pointer_mangling).op(Opcode::i32_eq).if_true([&] {
-    header(code.get(object)).get(object).load(0).store(thrown_header::adjusted_pointer);
+    code.get(search.adjusted).get(search.object).load(0).store(0);
   });
 }
 
-// Leaves the enclosing block if `clause` takes the exception, with `selector` set for it.
-void try_clause(Assembler& code, Scaffold& scaffold, LocalIndex clause, LocalIndex object,
-                LocalIndex selector) {
-  constexpr rt::LabelDepth search{1};
-  code.get(clause).op(Opcode::i32_eqz).get(clause).get(selector).op(Opcode::i32_eq);
+// Leaves the enclosing block if `clause` takes the exception, with the selector set for it.
+void try_clause(Assembler& code, Scaffold& scaffold, LocalIndex clause, const Search& search) {
+  constexpr rt::LabelDepth found{1};
+  code.get(clause).op(Opcode::i32_eqz).get(clause).get(search.selector).op(Opcode::i32_eq);
   code.op(Opcode::i32_or).if_true([&] {
-    store_unconverted(code, object, selector);
-    code.op(Opcode::br, search);
+    store_unconverted(code, search);
+    code.op(Opcode::br, found);
   });
-  code.get(clause).get(selector);
-  header(code.get(object)).add(thrown_header::adjusted_pointer);
+  code.get(clause).get(search.selector).get(search.adjusted);
   code.call(scaffold.required_function({"__cxa_can_catch"}, "iiii"));
-  code.if_true([&] { code.get(clause).set(selector).op(Opcode::br, search); });
+  code.if_true([&] { code.get(clause).set(search.selector).op(Opcode::br, found); });
+}
+
+void try_clauses(Assembler& code, Scaffold& scaffold, const Search& search) {
+  header(code.get(search.object)).load(thrown_header::type_info).set(search.selector);
+  code.get(search.adjusted).get(search.object).store(0);
+  code.block([&] {
+    for (uint32_t position = 0; position < code.type().params.size(); ++position) {
+      try_clause(code, scaffold, Assembler::param(position), search);
+    }
+  });
+}
+
+// With threads the pointer is worked out on the C stack. The header gets it too, for an exception
+// that drops out of ExceptionState::in_flight.
+void search_clauses(Assembler& code, Scaffold& scaffold, const Search& search) {
+  const std::optional<GlobalIndex> own = scaffold.exceptions().in_flight.front().adjusted;
+  const std::optional<GlobalIndex> stack = own ? scaffold.stack_pointer() : std::nullopt;
+  constexpr auto room = static_cast<int32_t>(stack_alignment);
+  if (stack) {
+    add_to(code, *stack, -room);
+    code.get(*stack).set(search.adjusted);
+  } else {
+    header(code.get(search.object)).add(thrown_header::adjusted_pointer).set(search.adjusted);
+  }
+  try_clauses(code, scaffold, search);
+  if (own) {
+    code.get(search.adjusted).load(0).set(*own);
+    header(code.get(search.object)).get(*own).store(thrown_header::adjusted_pointer);
+  }
+  if (stack) {
+    add_to(code, *stack, room);
+  }
 }
 
 constexpr auto exception_table = std::to_array<Substitute>({
@@ -181,21 +228,13 @@ constexpr auto exception_table = std::to_array<Substitute>({
 // Returns the object, with the selector as second result. That is the thrown type unless a clause
 // takes the exception by conversion, and 0 for a mere cleanup. A null clause is `catch (...)`.
 void write_find_matching_catch(Assembler& code, Scaffold& scaffold) {
-  const LocalIndex object = code.add_i32_local();
-  const LocalIndex selector = code.add_i32_local();
-  const auto clause_count = static_cast<uint32_t>(code.type().params.size());
-  code.get(scaffold.exceptions().in_flight.front().object).set(object);
-  if (clause_count > 0) {
-    code.get(object).if_true([&] {
-      header(code.get(object)).load(thrown_header::type_info).set(selector);
-      header(code.get(object)).get(object).store(thrown_header::adjusted_pointer);
-      for (uint32_t position = 0; position < clause_count; ++position) {
-        try_clause(code, scaffold, Assembler::param(position), object, selector);
-      }
-    });
+  const Search search{code.add_i32_local(), code.add_i32_local(), code.add_i32_local()};
+  code.get(scaffold.exceptions().in_flight.front().object).set(search.object);
+  if (!code.type().params.empty()) {
+    code.get(search.object).if_true([&] { search_clauses(code, scaffold, search); });
   }
-  scaffold.set_second_result(code.get(selector));
-  code.get(object);
+  scaffold.set_second_result(code.get(search.selector));
+  code.get(search.object);
 }
 
 std::span<const Substitute> exception_substitutes() {
@@ -214,6 +253,17 @@ void add_release_function(Scaffold& scaffold) {
       });
   scaffold.editor().add_export(std::string{private_export::release}, rt::ExternalKind::function,
                                rt::raw(release));
+}
+
+void add_reset_function(Scaffold& scaffold) {
+  const ExceptionState& state = scaffold.exceptions();
+  const rt::FunctionIndex reset = scaffold.helper(private_export::reset, 0, [&](Assembler& code) {
+    for (const GlobalIndex global : {state.uncaught_count, state.caught, state.caught_depth}) {
+      code.constant(0).set(global);
+    }
+  });
+  scaffold.editor().add_export(std::string{private_export::reset}, rt::ExternalKind::function,
+                               rt::raw(reset));
 }
 
 }  // namespace backstop::emscripten

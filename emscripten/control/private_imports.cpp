@@ -1,10 +1,10 @@
 #include "emscripten/control/private_imports.h"
 
-#include <cmath>
 #include <utility>
 #include <vector>
 
 #include "emscripten/program/abi.h"
+#include "emscripten/program/callbacks.h"
 #include "emscripten/program/guest.h"
 
 namespace backstop::emscripten {
@@ -33,52 +33,11 @@ Result<> rethrow_nothing() {
   return aborted("`throw;` with no exception being handled");
 }
 
-// As JavaScript converts a value for a parameter or result of another type. One that is absent is
-// 0.
-Value convert(std::span<const Value> values, size_t index, const ValueType& type) {
-  Value value = index < values.size() ? values[index] : Value{0};
-  if (value.kind() == Value::zero(type).kind()) {
-    return value;
-  }
-  double number = 0;
-  if (value.kind() == ValueKind::i32) {
-    number = value.i32();
-  } else if (value.kind() == ValueKind::f32 || value.kind() == ValueKind::f64) {
-    number = value.kind() == ValueKind::f32 ? value.f32() : value.f64();
-  } else {
-    throw Trap{TrapKind::indirect_call_type_mismatch};
-  }
-  if (type == ValueType::f32 || type == ValueType::f64) {
-    return type == ValueType::f32 ? Value{static_cast<float>(number)} : Value{number};
-  }
-  if (type != ValueType::i32) {
-    throw Trap{TrapKind::indirect_call_type_mismatch};
-  }
-  constexpr double modulus = 0x1p32;
-  const auto whole = static_cast<int64_t>(std::isfinite(number) ? std::fmod(number, modulus) : 0);
-  return Value{static_cast<uint32_t>(whole)};
-}
-
 Func make_lenient_call(Store& store, const FuncType& own_type) {
   const auto call = [own_type](Caller& caller, std::span<const Value> given,
                                std::span<Value> results) -> Result<> {
-    const Table table = table_of(caller.instance());
-    const auto index = static_cast<uint32_t>(given.front().i32());
-    if (index >= table.size()) {
-      return Trap{TrapKind::undefined_element};
-    }
-    const Ref entry = table.get(index);
-    if (entry.is_null()) {
-      return Trap{TrapKind::uninitialized_element};
-    }
-    const Func callee = entry.as_func();
-    const FuncType type = callee.type();
-    std::vector<Value> arguments;
-    arguments.reserve(type.params.size());
-    for (const ValueType& param : type.params) {
-      arguments.push_back(convert(given, arguments.size() + 1, param));
-    }
-    const Result<std::vector<Value>> outcome = callee.try_call(arguments);
+    const uint64_t index = memory_of(caller.instance()).from_value(given.front());
+    const auto outcome = try_call_entry(caller.instance(), index, given.subspan(1));
     if (!outcome) {
       return outcome.failure();
     }

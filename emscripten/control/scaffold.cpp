@@ -45,6 +45,10 @@ const ExceptionState& Scaffold::exceptions() {
     for (size_t level = 0; level < state.in_flight.size(); ++level) {
       state.in_flight.at(level) = {add_global(fmt::format("object_{}", level), rt::i32_type),
                                    add_global(fmt::format("box_{}", level), rt::exnref_type)};
+      if (original_.has_shared_memory()) {
+        state.in_flight.at(level).adjusted =
+            add_global(fmt::format("adjusted_{}", level), rt::i32_type);
+      }
     }
     state.uncaught_count = add_global("uncaught_count", rt::i32_type);
     state.caught = add_global("caught", rt::i32_type);

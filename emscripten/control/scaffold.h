@@ -23,6 +23,9 @@ struct ExceptionState {
   struct InFlight {
     rt::GlobalIndex object;
     rt::GlobalIndex box;
+    // With threads: what its handler gets. Several may be catching one object as different types,
+    // so the object's header cannot say.
+    std::optional<rt::GlobalIndex> adjusted = std::nullopt;
   };
 
   // Its payload is the thrown object.

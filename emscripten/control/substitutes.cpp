@@ -110,6 +110,9 @@ rt::Module with_substitutes(const rt::Module& module, std::span<const Substituti
   }
   if (scaffold.throws_cpp() && is_wasm32(module)) {
     add_release_function(scaffold);
+    if (module.has_shared_memory()) {
+      add_reset_function(scaffold);
+    }
   }
   rt::Module derived = std::move(scaffold).finish();
   name_additions(derived, module);

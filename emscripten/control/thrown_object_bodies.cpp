@@ -30,8 +30,21 @@ void write_free(Assembler& code, Scaffold& scaffold) {
   }
 }
 
-void write_increment(Assembler& code, Scaffold& /*scaffold*/) {
-  code.get(argument).if_true([&] { take_reference(code, argument); });
+// Gives the new count. A std::exception_ptr may have taken the object to other threads.
+void add_references(Assembler& code, const Scaffold& scaffold, LocalIndex object, int32_t amount) {
+  if (scaffold.original().has_shared_memory()) {
+    header(code.get(object)).constant(amount).fetch_and_add(thrown_header::reference_count);
+    code.add(amount);
+    return;
+  }
+  const LocalIndex count = code.add_i32_local();
+  header(code.get(object));
+  header(code.get(object)).load(thrown_header::reference_count).add(amount);
+  code.op(Opcode::local_tee, count).store(thrown_header::reference_count).get(count);
+}
+
+void write_increment(Assembler& code, Scaffold& scaffold) {
+  code.get(argument).if_true([&] { take_reference(code, scaffold, argument); });
 }
 
 void destroy(Assembler& code, Scaffold& scaffold) {
@@ -47,11 +60,9 @@ void destroy(Assembler& code, Scaffold& scaffold) {
 }
 
 void write_decrement(Assembler& code, Scaffold& scaffold) {
-  const LocalIndex count = code.add_i32_local();
   code.get(argument).if_true([&] {
-    header(code.get(argument)).load(thrown_header::reference_count).add(-1).set(count);
-    header(code.get(argument)).get(count).store(thrown_header::reference_count);
-    code.get(count).op(Opcode::i32_eqz).if_true([&] {
+    add_references(code, scaffold, argument, -1);
+    code.op(Opcode::i32_eqz).if_true([&] {
       destroy(code, scaffold);
       write_free(code, scaffold);
     });
@@ -73,10 +84,9 @@ Assembler& header(Assembler& code) {
   return code.add(-static_cast<int32_t>(thrown_header::size));
 }
 
-void take_reference(Assembler& code, LocalIndex object) {
-  header(code.get(object));
-  header(code.get(object)).load(thrown_header::reference_count).add(1);
-  code.store(thrown_header::reference_count);
+void take_reference(Assembler& code, const Scaffold& scaffold, LocalIndex object) {
+  add_references(code, scaffold, object, 1);
+  code.op(Opcode::drop);
 }
 
 std::optional<rt::FunctionIndex> find_drop_reference(Scaffold& scaffold) {

@@ -15,7 +15,6 @@ using wasi::align_up;
 // Emscripten's own defaults, for a module without a script.
 constexpr uint64_t default_memory_base = 1024;
 constexpr uint64_t default_stack_size = uint64_t{64} << 10U;
-constexpr uint64_t stack_alignment = 16;
 
 ResourceError no_room(uint64_t size) {
   return ResourceError{fmt::format("the guest's memory has no room for {} bytes of data", size)};

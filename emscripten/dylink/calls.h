@@ -12,7 +12,7 @@ class LoaderCall : public SystemCall {
   using State = Loader;
 
   LoaderCall(Loader& loader, Caller& caller, wasi::Width width)
-      : SystemCall(*loader.system(), caller, width), loader_(loader) {}
+      : SystemCall(*loader.thread(), caller, width), loader_(loader) {}
 
   [[nodiscard]] Loader& loader() const { return loader_; }
 

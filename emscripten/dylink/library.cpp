@@ -48,12 +48,14 @@ std::optional<Symbol> Library::find(std::string_view symbol) const {
   }
   // Data is exported as its offset from the module's base.
   if (const auto* global = std::get_if<Global>(&*exported)) {
+    const uint64_t base =
+        section.thread_local_exports.contains(symbol) ? thread_local_base : memory_base;
     const Value offset = global->get();
     if (offset.kind() == ValueKind::i32) {
-      return memory_base + static_cast<uint32_t>(offset.i32());
+      return base + static_cast<uint32_t>(offset.i32());
     }
     if (offset.kind() == ValueKind::i64) {
-      return memory_base + static_cast<uint64_t>(offset.i64());
+      return base + static_cast<uint64_t>(offset.i64());
     }
   }
   return std::nullopt;

@@ -37,6 +37,7 @@ struct Library {
 
   uint64_t memory_base = 0;
   uint64_t table_base = 0;
+  uint64_t thread_local_base = 0;
   std::vector<Library*> needed;
   std::optional<Instance> instance;
   // Every other library sees its symbols, and not only those that need it.

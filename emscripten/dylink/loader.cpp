@@ -9,6 +9,7 @@
 #include "emscripten/dylink/search.h"
 #include "emscripten/program/guest.h"
 #include "emscripten/program/stack_pointer.h"
+#include "emscripten/system/lifecycle.h"
 
 namespace backstop::emscripten {
 namespace {
@@ -48,12 +49,14 @@ std::optional<Func> find_function_in(std::span<Library* const> scope, std::strin
 
 }  // namespace
 
-Loader::Loader(const Program& program, std::shared_ptr<System> system, Instantiate instantiate)
-    : system_(std::move(system)),
-      instantiate_(instantiate),
+Loader::Loader(const Program& program, std::shared_ptr<GuestThread> thread,
+               std::shared_ptr<Journal> journal, Instantiate instantiate)
+    : thread_(std::move(thread)),
+      system_(*thread_->system),
+      recorder_(std::move(journal), system_.activity),
+      instantiate_(std::move(instantiate)),
       program_path_(path_of(program)),
       libraries_{Library{"", program.module()}},
-      charge_(system_->files.tree().volume(), 0),
       space_(program, main().section) {
   main().memory_base = space_.memory_base();
   main().table_base = space_.table_base();
@@ -64,13 +67,17 @@ const Instance& Loader::main_instance() const {
   return instance_of(libraries_.front());
 }
 
-std::vector<Library*> Loader::global_scope() {
-  std::vector<Library*> scope;
+std::vector<Library*> Loader::all_libraries() {
+  std::vector<Library*> all;
   for (Library& library : libraries_) {
-    if (library.is_global) {
-      scope.push_back(&library);
-    }
+    all.push_back(&library);
   }
+  return all;
+}
+
+std::vector<Library*> Loader::global_scope() {
+  std::vector<Library*> scope = all_libraries();
+  std::erase_if(scope, [](const Library* library) { return !library->is_global; });
   return scope;
 }
 
@@ -158,29 +165,38 @@ void Loader::start(const Instance& instance) {
     throw UsageError{"a dynamically linked module needs an add_emscripten for each instance"};
   }
   main().instance = instance;
-  system_->main_instance = instance;
+  thread_->main_instance = instance;
   if (module_of(instance).memories.empty() || module_of(instance).tables.empty()) {
     if (!main().section.needed.empty()) {
       throw LinkError{"a module that needs libraries must have a memory and a table"};
     }
     return;
   }
-  offsets_.note_functions(table_of(instance), 0, table_of(instance).size());
-  unlinked_.push_back(&main());
-  load_needed(main());
-
-  offsets_.define("__heap_base", space_.heap_base());
-  offsets_.define("__global_base", space_.memory_base());
-  offsets_.define("__stack_low", space_.stack_low());
-  offsets_.define("__stack_high", space_.stack_high());
-  space_.begin_heap();
-  link_new_libraries();
-  is_loading_ = false;
+  has_started_ = true;
+  if (!thread_->is_main) {
+    catch_up();
+    return;
+  }
+  recorder_.perform(*this, &Loader::link_program, [] { return true; });
   if (const auto set_limits = find_function(instance, {"emscripten_stack_set_limits"}, "vpp");
       set_limits && space_.is_relocatable()) {
     const GuestMemory memory = memory_of(instance);
     set_limits->call({memory.to_value(space_.stack_high()), memory.to_value(space_.stack_low())});
   }
+}
+
+void Loader::link_program() {
+  const Table table = table_of(main_instance());
+  offsets_.note_functions(table, 0, table.size());
+  unlinked_.push_back(&main());
+  load_needed(main());
+
+  offsets_.define("__heap_base", recorder_.recall([this] { return space_.heap_base(); }));
+  offsets_.define("__global_base", space_.memory_base());
+  offsets_.define("__stack_low", space_.stack_low());
+  offsets_.define("__stack_high", space_.stack_high());
+  space_.begin_heap();
+  link_new_libraries();
 }
 
 void Loader::load_needed(Library& library) {
@@ -192,8 +208,10 @@ void Loader::load_needed(Library& library) {
 // `user` needs it, or is null for dlopen.
 Library& Loader::load(std::string_view name, const Library* user, bool is_global) try {
   const bool is_program = user != nullptr && !user->name.starts_with('/');
-  const std::optional<std::string> path =
-      is_program ? std::nullopt : find_in_tree(*system_, name, user);
+  const std::optional<std::string> path = recorder_.recall([&] {
+    const auto hold = system_.process->lock().hold();
+    return is_program ? std::nullopt : find_in_tree(system_, name, user);
+  });
   const auto is_it = [&](const Library& library) {
     const bool goes_by_name = user != nullptr || name.find('/') == std::string_view::npos;
     return library.name == path || (goes_by_name && !library.name.empty() &&
@@ -203,7 +221,8 @@ Library& Loader::load(std::string_view name, const Library* user, bool is_global
     return *known;
   }
   if (!path && !is_program) {
-    system_->process->record_denial(std::string{name});
+    const auto hold = system_.process->lock().hold();
+    system_.process->record_denial(std::string{name});
     throw InvalidModule{"No such file or directory"};
   }
   if (loaded_count_ == max_libraries) {
@@ -211,15 +230,17 @@ Library& Loader::load(std::string_view name, const Library* user, bool is_global
   }
 
   Store& store = internal::store_of(main_instance());
-  Library& library =
-      libraries_.emplace_back(path.value_or(file_name_of(name)),
-                              path ? load_from_tree(store.engine(), *system_, *path, charge_)
-                                   : load_from_beside(store.engine(), program_path_, name));
+  const Module module = recorder_.recall([&] {
+    const auto hold = system_.process->lock().hold();
+    return path ? load_from_tree(store.engine(), system_, *path, recorder_.journal()->modules())
+                : load_from_beside(store.engine(), program_path_, name);
+  });
+  Library& library = libraries_.emplace_back(path.value_or(file_name_of(name)), module);
   ++loaded_count_;
   library.is_global = is_global;
   load_needed(library);
   place(library);
-  library.instance = instantiate_(store, shared_from_this(), library);
+  library.instance = instantiate_(library);
   offsets_.note_functions(table_of(main_instance()), library.table_base,
                           library.section.table_size);
   unlinked_.push_back(&library);
@@ -232,7 +253,8 @@ Library& Loader::load(std::string_view name, const Library* user, bool is_global
 }
 
 void Loader::place(Library& library) {
-  library.memory_base = space_.allocate(main_instance(), library.section);
+  library.memory_base =
+      recorder_.recall([&] { return space_.allocate(main_instance(), library.section); });
   const auto base = table_of(main_instance()).grow(library.section.table_size, Ref{});
   if (!base) {
     throw ResourceError{"the guest's table has no room for its functions"};
@@ -241,10 +263,7 @@ void Loader::place(Library& library) {
 }
 
 void Loader::link_new_libraries() {
-  std::vector<Library*> all;
-  for (Library& library : libraries_) {
-    all.push_back(&library);
-  }
+  const std::vector<Library*> all = all_libraries();
   // First, so that a failure leaves no address behind. A script defines many more symbols for the
   // main module than this host does.
   for (const Library* const library : unlinked_) {
@@ -261,6 +280,13 @@ void Loader::link_new_libraries() {
     return callee.has_value();
   });
   for (Library* const library : std::exchange(unlinked_, {})) {
+    if (has_thread_) {
+      initialize_thread_locals(*library);
+    }
+    // The memory is shared, so the rest is for the first thread alone.
+    if (recorder_.is_replaying()) {
+      continue;
+    }
     call_if_exported(instance_of(*library), "__wasm_apply_data_relocs");
     if (library != &main()) {
       unconstructed_.push_back(library);
@@ -287,11 +313,39 @@ void Loader::run_constructors() {
   }
 }
 
-void Loader::open(wasi::Pointer handle, std::string_view name, bool is_global) {
+void Loader::begin_thread() {
+  catch_up();
+  has_thread_ = true;
+  for (Library& library : libraries_) {
+    initialize_thread_locals(library);
+  }
+}
+
+void Loader::initialize_thread_locals(Library& library) {
+  library.thread_local_base = initialize_tls(instance_of(library));
+  const std::vector<Library*> all = all_libraries();
+  for (const std::string_view symbol : library.section.thread_local_exports) {
+    offsets_.refill(table_of(main_instance()), all, symbol);
+  }
+}
+
+void Loader::open(wasi::Pointer handle, const std::string& name, bool is_global) {
+  // The C library asks every thread to open what one has opened.
+  catch_up();
+  if (handles_.contains(handle)) {
+    return;
+  }
   // Placing a library calls the guest's malloc, which has no business here.
-  if (std::exchange(is_loading_, true)) {
+  if (!has_started_ || recorder_.is_busy()) {
     throw LinkError{"dlopen was called while a library was being loaded"};
   }
+  const size_t loaded_before = loaded_count_;
+  recorder_.perform(
+      *this, [=](Loader& loader) { loader.open_library(handle, name, is_global); },
+      [&] { return loaded_count_ != loaded_before || handles_.contains(handle); });
+}
+
+void Loader::open_library(wasi::Pointer handle, std::string_view name, bool is_global) {
   const size_t count = libraries_.size();
   try {
     Library& library = load(name, nullptr, is_global);
@@ -302,10 +356,8 @@ void Loader::open(wasi::Pointer handle, std::string_view name, bool is_global) {
     handles_[handle] = &library;
   } catch (...) {
     forget_from(count);
-    is_loading_ = false;
     throw;
   }
-  is_loading_ = false;
 }
 
 // Their instances stay in the store, but nothing more is bound to them.
@@ -319,7 +371,20 @@ void Loader::forget_from(size_t count) {
   }
 }
 
-std::optional<uint64_t> Loader::find_address(wasi::Pointer handle, std::string_view symbol) {
+std::optional<Loader::Found> Loader::find_address(wasi::Pointer handle, const std::string& symbol) {
+  catch_up();
+  if (recorder_.is_busy()) {
+    return std::nullopt;
+  }
+  const Table table = table_of(main_instance());
+  const auto has_grown = [&table, size = table.size()] { return table.size() != size; };
+  recorder_.perform(
+      *this, [=](Loader& loader) { loader.look_up(handle, symbol); }, has_grown);
+  const std::optional<uint64_t> address = look_up(handle, symbol);
+  return address ? std::optional{Found{*address, has_grown()}} : std::nullopt;
+}
+
+std::optional<uint64_t> Loader::look_up(wasi::Pointer handle, std::string_view symbol) {
   const auto opened = handles_.find(handle);
   return offsets_.find_address(
       table_of(main_instance()),

@@ -1,4 +1,4 @@
-// The dynamic linker of one guest.
+// The dynamic linker of one thread of a guest. Those of the others keep in step (journal.h).
 //
 // Libraries are loaded in groups: the main module or one that dlopen names, with all that it needs.
 // Each is instantiated after those that it needs, so most calls bind to their callee directly. The
@@ -24,20 +24,28 @@
 #include "emscripten/dylink/address_space.h"
 #include "emscripten/dylink/library.h"
 #include "emscripten/dylink/offset_table.h"
+#include "emscripten/dylink/recorder.h"
 #include "emscripten/system/system.h"
 
 namespace backstop::emscripten {
 
-class Loader : public std::enable_shared_from_this<Loader> {
+class Loader {
  public:
   // Links a side module, with `resolve` first and then the rest of the host.
-  using Instantiate = Instance (*)(Store& store, const std::shared_ptr<Loader>& loader,
-                                   Library& library);
+  using Instantiate = std::function<Instance(Library& library)>;
+
+  struct Found {
+    uint64_t address;
+    // It is a function that has had no place in the table, which other threads must now give it.
+    bool is_new;
+  };
 
   // Throws InvalidModule.
-  Loader(const Program& program, std::shared_ptr<System> system, Instantiate instantiate);
+  Loader(const Program& program, std::shared_ptr<GuestThread> thread,
+         std::shared_ptr<Journal> journal, Instantiate instantiate);
 
-  const std::shared_ptr<System>& system() const { return system_; }
+  const std::shared_ptr<GuestThread>& thread() const { return thread_; }
+  const Recorder& recorder() const { return recorder_; }
   Library& main() { return libraries_.front(); }
 
   // Whether `resolve` has a function of that name for `user`.
@@ -52,10 +60,17 @@ class Loader : public std::enable_shared_from_this<Loader> {
   // Those of the libraries that have been loaded since the last time.
   void run_constructors();
 
+  // Loads what other threads have loaded.
+  void catch_up() { recorder_.catch_up(*this); }
+  // For a guest thread that is beginning here: catches up, and gives each library, now and later,
+  // its thread-local variables.
+  void begin_thread();
+  void end_thread() { has_thread_ = false; }
+
   // As dlopen, for the guest's `handle`. It leaves the constructors to be run. Throws LinkError.
-  void open(wasi::Pointer handle, std::string_view name, bool is_global);
+  void open(wasi::Pointer handle, const std::string& name, bool is_global);
   // As dlsym. Any other handle stands for all global libraries. Throws ResourceError.
-  std::optional<uint64_t> find_address(wasi::Pointer handle, std::string_view symbol);
+  std::optional<Found> find_address(wasi::Pointer handle, const std::string& symbol);
 
  private:
   struct LateCall {
@@ -68,6 +83,11 @@ class Loader : public std::enable_shared_from_this<Loader> {
   std::vector<Library*> scope_of(Library& user);
   std::optional<Extern> resolve_for_main(Store& store, const Import& import);
   std::optional<Extern> resolve_from_main(const Import& import);
+  std::vector<Library*> all_libraries();
+  void link_program();
+  void open_library(wasi::Pointer handle, std::string_view name, bool is_global);
+  std::optional<uint64_t> look_up(wasi::Pointer handle, std::string_view symbol);
+  void initialize_thread_locals(Library& library);
   Library& load(std::string_view name, const Library* user, bool is_global);
   void load_needed(Library& library);
   void place(Library& library);
@@ -76,13 +96,14 @@ class Loader : public std::enable_shared_from_this<Loader> {
   void forget_from(size_t count);
   const Instance& main_instance() const;
 
-  std::shared_ptr<System> system_;
+  std::shared_ptr<GuestThread> thread_;
+  System& system_;
+  Recorder recorder_;
   Instantiate instantiate_;
   std::string program_path_;
   std::list<Library> libraries_;
   // With those that have been forgotten, which stay in the store.
   size_t loaded_count_ = 0;
-  posix::Charge charge_;
   AddressSpace space_;
   OffsetTable offsets_;
   std::map<std::string, Extern, std::less<>> shared_;
@@ -91,7 +112,8 @@ class Loader : public std::enable_shared_from_this<Loader> {
   std::vector<Library*> unlinked_;
   std::list<Library*> unconstructed_;
   std::map<wasi::Pointer, Library*> handles_;
-  bool is_loading_ = true;
+  bool has_started_ = false;
+  bool has_thread_ = false;
 };
 
 }  // namespace backstop::emscripten

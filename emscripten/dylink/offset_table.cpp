@@ -48,6 +48,15 @@ void OffsetTable::fill(const Table& table, std::span<Library* const> libraries) 
   }
 }
 
+void OffsetTable::refill(const Table& table, std::span<Library* const> libraries,
+                         std::string_view symbol) {
+  const auto entry = entries_.find(symbol);
+  if (const auto address =
+          entry == entries_.end() ? std::nullopt : find_address(table, libraries, symbol)) {
+    entry->second.set(address_value(entry->second.type().value, *address));
+  }
+}
+
 bool OffsetTable::is_defined(std::span<Library* const> libraries, std::string_view symbol) const {
   return !empty_entries_.contains(symbol) || find_symbol(libraries, symbol) ||
          find_other(libraries, symbol);

@@ -29,6 +29,8 @@ class OffsetTable {
   void define(const std::string& symbol, uint64_t address) { own_symbols_[symbol] = address; }
   // Fills each entry that has no address yet from the first of `libraries` that defines it.
   void fill(const Table& table, std::span<Library* const> libraries);
+  // For a symbol whose address has changed.
+  void refill(const Table& table, std::span<Library* const> libraries, std::string_view symbol);
   // Whether `fill` would leave it with an address.
   bool is_defined(std::span<Library* const> libraries, std::string_view symbol) const;
 

@@ -10,9 +10,16 @@
 namespace backstop::emscripten {
 namespace {
 
-enum class Subsection : uint8_t { memory = 1, needed = 2, imports = 4, search_paths = 5 };
+enum class Subsection : uint8_t {
+  memory = 1,
+  needed = 2,
+  exports = 3,
+  imports = 4,
+  search_paths = 5
+};
 
 constexpr uint32_t weak_binding = 1;
+constexpr uint32_t thread_local_symbol = 0x100;
 constexpr uint32_t largest_alignment_bits = 30;
 
 void read_memory(rt::BinaryReader& reader, DylinkSection& section) {
@@ -28,6 +35,15 @@ void read_memory(rt::BinaryReader& reader, DylinkSection& section) {
 void read_names(rt::BinaryReader& reader, std::vector<std::string_view>& names) {
   for (uint32_t count = reader.read_u32(); count > 0; --count) {
     names.push_back(reader.read_name());
+  }
+}
+
+void read_exports(rt::BinaryReader& reader, DylinkSection& section) {
+  for (uint32_t count = reader.read_u32(); count > 0; --count) {
+    const std::string_view name = reader.read_name();
+    if ((reader.read_u32() & thread_local_symbol) != 0) {
+      section.thread_local_exports.insert(name);
+    }
   }
 }
 
@@ -56,6 +72,8 @@ DylinkSection read_dylink_section(const rt::Module& module) try {
       read_memory(part, section);
     } else if (kind == Subsection::needed) {
       read_names(part, section.needed);
+    } else if (kind == Subsection::exports) {
+      read_exports(part, section);
     } else if (kind == Subsection::imports) {
       read_imports(part, section);
     } else if (kind == Subsection::search_paths) {

@@ -20,6 +20,7 @@ struct DylinkSection {
   std::vector<std::string_view> search_paths;
   // Symbols that may stay undefined.
   std::set<std::string_view> weak_imports;
+  std::set<std::string_view> thread_local_exports;
 };
 
 // Throws InvalidModule if the section is absent or damaged.

@@ -75,6 +75,16 @@ std::optional<rt::FunctionIndex> find_main(const rt::Module& module) {
   return std::nullopt;
 }
 
+std::optional<rt::FunctionIndex> find_proxy_main(const rt::Module& module) {
+  const auto proxy =
+      find_function(module, {"_emscripten_proxy_main", "emscripten_proxy_main"}, "iip");
+  return module.memories.empty() ? std::nullopt : proxy;
+}
+
+bool has_main(const rt::Module& module) {
+  return find_main(module) || find_proxy_main(module);
+}
+
 std::optional<rt::TagIndex> find_tag(const rt::Module& module, std::string_view name) {
   const rt::Export* exported = module.find_export(name);
   if (exported != nullptr && exported->kind == rt::ExternalKind::tag) {

@@ -23,6 +23,8 @@ using Address = uint32_t;
 inline constexpr std::string_view env_module = "env";
 inline constexpr std::string_view wasi_module = "wasi_snapshot_preview1";
 
+inline constexpr uint64_t stack_alignment = 16;
+
 // The message of a trap begins with this when the guest has ended itself abnormally.
 inline constexpr std::string_view abort_prefix = "aborted";
 Trap aborted(std::string_view cause);
@@ -49,6 +51,8 @@ inline constexpr std::string_view cpp_tag = "backstop.cpp_exception";
 inline constexpr std::string_view longjmp_tag = "backstop.longjmp";
 inline constexpr std::string_view caught = "backstop.caught";
 inline constexpr std::string_view release = "backstop.release";
+// Forgets all exceptions, for an instance whose thread has ended in the middle of one.
+inline constexpr std::string_view reset = "backstop.reset";
 }  // namespace private_export
 
 // With -fexceptions, this precedes a thrown object.
@@ -87,6 +91,10 @@ std::optional<rt::FunctionIndex> find_function(const rt::Module& module,
 
 // `main`, with no parameters, with argc and argv, or with those and envp.
 std::optional<rt::FunctionIndex> find_main(const rt::Module& module);
+// With -sPROXY_TO_PTHREAD, what starts a thread that runs `main`. It takes argc and argv.
+std::optional<rt::FunctionIndex> find_proxy_main(const rt::Module& module);
+// Whether it has either.
+bool has_main(const rt::Module& module);
 
 // The tag that an export, an import or the name section calls `name`.
 std::optional<rt::TagIndex> find_tag(const rt::Module& module, std::string_view name);

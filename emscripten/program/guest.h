@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "api/internal.h"
@@ -43,6 +44,18 @@ inline std::optional<Func> find_function(const Instance& instance,
     return std::nullopt;
   }
   return handle_of<Func>(instance, &internal::runtime_of(instance).function(*function));
+}
+
+// The same, for one that emcc always exports. Throws LinkError.
+inline Func required_function(const Instance& instance,
+                              std::initializer_list<std::string_view> names,
+                              std::string_view signature) {
+  const std::optional<Func> function = find_function(instance, names, signature);
+  if (!function) {
+    throw LinkError{"the module does not export " + std::string{*names.begin()} +
+                    " with the type that emcc gives it"};
+  }
+  return *function;
 }
 
 // For a function with no parameters and no result.

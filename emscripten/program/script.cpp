@@ -75,6 +75,9 @@ void read_export_use(std::string_view before, Scanner& after, NameMap& names) {
   }
   if (const std::string_view identifier = assigned_identifier(before); !identifier.empty()) {
     names.insert_or_assign(std::string{key}, symbol_of(identifier));
+  } else if (before.ends_with("registerTLSInit(") || before.ends_with("registerTlsInit(") ||
+             before.ends_with("tlsInitFunctions.push(")) {
+    names.emplace(key, "_emscripten_tls_init");
   } else if (before.ends_with("addOnInit(") || (after.accept("(") && after.accept(")"))) {
     // Only the constructors are called without being given a name.
     names.emplace(key, "__wasm_call_ctors");
@@ -152,6 +155,28 @@ std::optional<uint32_t> Script::address_of(std::string_view symbol) const {
     address = address ? address : after.number();
   });
   return address;
+}
+
+std::optional<uint32_t> Script::thread_stack_size() const {
+  uint32_t size = 0;
+  for_each_occurrence(text_, "_emscripten_thread_init(", [&](auto /*before*/, Scanner& after) {
+    constexpr int arguments_before = 4;
+    constexpr size_t longest_argument = 256;
+    for (int skipped = 0; skipped < arguments_before; ++skipped) {
+      const size_t comma = after.rest().substr(0, longest_argument).find_first_of(",)");
+      after = Scanner{after.rest().substr(comma == npos ? 0 : comma)};
+      if (!after.accept(",")) {
+        return;
+      }
+    }
+    size = std::max(size, after.number().value_or(0));
+  });
+  for_each_occurrence(text_, "_default_pthread_stack_size()", [&](auto /*before*/, Scanner& after) {
+    if (after.accept("{") && after.accept("return")) {
+      size = after.number().value_or(0);
+    }
+  });
+  return size == 0 ? std::nullopt : std::optional{size};
 }
 
 NameMap Script::import_names() const {

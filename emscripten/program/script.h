@@ -40,6 +40,9 @@ class Script {
   // The number that it gives a symbol of the linker, such as __heap_base.
   std::optional<uint32_t> address_of(std::string_view symbol) const;
 
+  // Of -sDEFAULT_PTHREAD_STACK_SIZE.
+  std::optional<uint32_t> thread_stack_size() const;
+
   NameMap import_names() const;
   NameMap export_names() const;
 

@@ -11,8 +11,6 @@ namespace {
 
 using Candidate = std::optional<rt::GlobalIndex>;
 
-constexpr uint64_t stack_alignment = 16;
-
 bool can_be_stack_pointer(const rt::Module& module, rt::GlobalIndex global) {
   const rt::GlobalType& type = module.globals[global].type;
   return type.is_mutable && type.type == module.memories[rt::MemoryIndex{0}].type.address_type;
@@ -37,7 +35,7 @@ Candidate by_import(const rt::Module& module) {
 }
 
 Candidate by_accessor(const rt::Module& module) {
-  const auto accessor = find_function(module, {"emscripten_stack_get_current", "stackSave"}, "i");
+  const auto accessor = find_function(module, {"emscripten_stack_get_current", "stackSave"}, "p");
   if (!accessor || module.functions[*accessor].is_imported()) {
     return std::nullopt;
   }

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "api/threads.h"
 #include "emscripten/program/guest.h"
 #include "emscripten/program/program.h"
 #include "emscripten/program/stack_pointer.h"
@@ -196,7 +197,11 @@ std::string describe(const Instance* instance, const Failure& failure) {
     report.notes.emplace_back(
         "the module has no function names; emcc keeps them with --profiling-funcs");
   }
-  std::string text = report.cause + "\n" + to_string(report.backtrace);
+  std::string text = report.cause + "\n";
+  if (report.backtrace.thread != 0) {
+    text += fmt::format("in thread {}{}\n", report.backtrace.thread, frames.empty() ? "" : ":");
+  }
+  text += to_string(report.backtrace);
   for (const std::string& note : report.notes) {
     text += fmt::format("note: {}\n", note);
   }
@@ -207,7 +212,11 @@ std::string describe(const Instance* instance, const Failure& failure) {
 }  // namespace emscripten
 
 std::string describe(const Instance& instance, const Failure& failure) {
-  return emscripten::describe(internal::is_alive(instance) ? &instance : nullptr, failure);
+  if (!internal::is_alive(instance)) {
+    return describe(failure);
+  }
+  const Instance failed = internal::twin_that_failed(instance, failure);
+  return emscripten::describe(&failed, failure);
 }
 
 std::string describe(const Failure& failure) {

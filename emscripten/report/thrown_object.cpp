@@ -1,6 +1,7 @@
 #include "emscripten/report/thrown_object.h"
 
 #include "api/access.h"
+#include "api/threads.h"
 #include "emscripten/program/guest.h"
 
 namespace backstop {
@@ -185,8 +186,9 @@ bool is_longjmp(const Instance& instance, const Exception& exception) {
 }  // namespace emscripten
 
 std::optional<CppException> cpp_exception(const Instance& instance, const Exception& exception) {
-  const auto object = emscripten::find_thrown_object(instance, exception);
-  return object ? emscripten::inspect(instance, *object) : std::nullopt;
+  const Instance thrower = internal::twin_that_failed(instance, exception);
+  const auto object = emscripten::find_thrown_object(thrower, exception);
+  return object ? emscripten::inspect(thrower, *object) : std::nullopt;
 }
 
 bool release_cpp_exception(const Instance& instance, const Exception& exception) {

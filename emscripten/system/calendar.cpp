@@ -145,33 +145,32 @@ Pointer format_asctime(SystemCall& call, Pointer address, Pointer buffer) {
   return buffer;
 }
 
-Size format_time(SystemCall& call, Buffer target, Text format, Pointer address) {
+Size format_time(SystemCall& call, Buffer target, const Text& format, Pointer address) {
   wasi::RecordReader reader(call, address);
   tm time = read_tm(reader);
   const auto zone_address = reader.next<Pointer>();
   const std::string zone(zone_address == Pointer::null ? "" : call.c_string(zone_address));
   time.tm_zone = zone.c_str();
-  const std::string pattern(format);
-  return Size{std::strftime(target.data(), target.size(), pattern.c_str(), &time)};
+  return Size{std::strftime(target.data(), target.size(), format.c_str(), &time)};
 }
 
-Size format_time_in(SystemCall& call, Buffer target, Text format, Pointer address,
+Size format_time_in(SystemCall& call, Buffer target, const Text& format, Pointer address,
                     Pointer /*locale*/) {
   return format_time(call, target, format, address);
 }
 
-Pointer parse_time(SystemCall& call, Pointer text, Text format, Pointer address) {
+Pointer parse_time(SystemCall& call, Pointer text, const Text& format, Pointer address) {
   tm time = read_tm(call, address);
-  const char* start = call.c_string(text).data();
-  const char* end = ::strptime(start, format.data(), &time);
+  const std::string input = call.c_string(text);
+  const char* end = ::strptime(input.c_str(), format.c_str(), &time);
   if (end == nullptr) {
     return Pointer::null;
   }
   write_tm(call, address, time);
-  return text + (end - start);
+  return text + (end - input.c_str());
 }
 
-Pointer parse_time_in(SystemCall& call, Pointer text, Text format, Pointer address,
+Pointer parse_time_in(SystemCall& call, Pointer text, const Text& format, Pointer address,
                       Pointer /*locale*/) {
   return parse_time(call, text, format, address);
 }
@@ -186,7 +185,7 @@ timespec now(clockid_t clock) {
 }
 
 int32_t seconds_now(SystemCall& call, Pointer result) {
-  raise_due_timers(call);
+  raise_timers_if_due(call);
   const auto seconds = static_cast<int32_t>(std::time(nullptr));
   if (result != Pointer::null) {
     call.store(result, seconds);

@@ -105,7 +105,8 @@ void lock_file(SystemCall& call, const Descriptor& descriptor, LockRequest reque
 }
 
 int32_t control_file(SystemCall& call, Fd fd, uint32_t command, Pointer variadic) {
-  const Descriptor& descriptor = call.descriptors().get(fd);
+  // A copy, since another thread may close it while this one waits for a lock.
+  const Descriptor descriptor = call.descriptors().get(fd);
   switch (command) {
     case F_DUPFD:
     case F_DUPFD_CLOEXEC:

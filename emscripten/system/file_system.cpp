@@ -20,14 +20,14 @@ using posix::normal_path;
 
 class StoreQuota final : public posix::Quota {
  public:
-  explicit StoreQuota(const Store& store) : account_(store) {}
+  explicit StoreQuota(const Store& store) : limit_(internal::memory_limit_of(store)) {}
 
-  bool try_charge(uint64_t bytes) override { return account_.try_charge(bytes); }
-  void refund(uint64_t bytes) override { account_.refund(bytes); }
-  uint64_t room() const override { return account_.room(); }
+  bool try_charge(uint64_t bytes) override { return limit_->try_charge(bytes); }
+  void refund(uint64_t bytes) override { limit_->refund(bytes); }
+  uint64_t room() const override { return limit_->room(); }
 
  private:
-  internal::Account account_;
+  std::shared_ptr<rt::MemoryLimit> limit_;
 };
 
 bool uses_host_files(const Program& program) {

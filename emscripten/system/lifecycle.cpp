@@ -4,19 +4,14 @@
 
 #include <algorithm>
 
+#include "emscripten/program/c_stack.h"
 #include "emscripten/program/guest.h"
 
 namespace backstop::emscripten {
 namespace {
 
-// For -sSTACK_OVERFLOW_CHECK=2, whose checks pass everything until they are told the bounds.
-void set_stack_limits(const Instance& instance) {
-  const auto set_limits = find_function(instance, {"__set_stack_limits"}, "vpp");
-  const auto base = find_function(instance, {"emscripten_stack_get_base"}, "p");
-  const auto end = find_function(instance, {"emscripten_stack_get_end"}, "p");
-  if (set_limits && base && end) {
-    set_limits->call({base->call().front(), end->call().front()});
-  }
+bool has_exit_handlers(const Instance& instance) {
+  return find_function(instance, {"__funcs_on_exit"}, "v").has_value();
 }
 
 // The bytes between the stack pointer and the data below it. An optimised module does not say where
@@ -27,6 +22,9 @@ uint64_t room_below(const rt::Module& module, uint64_t stack_pointer) {
     if (segment.offset.size() == 1) {
       const uint64_t end = segment.offset.front().bits[0] + segment.bytes.size();
       data_end = end <= stack_pointer ? std::max(data_end, end) : data_end;
+    } else if (segment.offset.empty()) {
+      // With threads, the module copies its data into place itself.
+      data_end += data_end + segment.bytes.size() <= stack_pointer ? segment.bytes.size() : 0;
     }
   }
   return stack_pointer - data_end;
@@ -64,22 +62,10 @@ uint64_t push_strings(const Instance& instance, const Func& stack_alloc,
   return array;
 }
 
-}  // namespace
-
-void run_constructors(const Instance& instance) {
-  call_if_exported(instance, "emscripten_stack_init");
-  set_stack_limits(instance);
-  call_if_exported(instance, "__wasm_call_ctors");
-}
-
-int run_main(const Instance& instance, const wasi::Process& process) {
-  const std::optional<rt::FunctionIndex> index = find_main(module_of(instance));
-  if (!index) {
-    return 0;
-  }
-  const auto main = handle_of<Func>(instance, &internal::runtime_of(instance).function(*index));
+int call_main(const Instance& instance, rt::FunctionIndex index, const wasi::Process& process) {
+  const auto main = handle_of<Func>(instance, &internal::runtime_of(instance).function(index));
   // The allocator is not exported when main ignores its parameters.
-  const auto stack_alloc = find_function(instance, {"_emscripten_stack_alloc", "stackAlloc"}, "pp");
+  const auto stack_alloc = find_stack_allocator(instance);
   const auto push = [&](std::span<const std::string> strings) {
     return memory_of(instance).to_value(stack_alloc ? push_strings(instance, *stack_alloc, strings)
                                                     : 0);
@@ -95,6 +81,62 @@ int run_main(const Instance& instance, const wasi::Process& process) {
   }
   const std::vector<Value> results = main.call(arguments);
   return results.empty() ? 0 : results.front().i32();
+}
+
+}  // namespace
+
+void run_constructors(const Instance& instance) {
+  call_if_exported(instance, "emscripten_stack_init");
+  arm_stack_checks(instance);
+  call_if_exported(instance, "__wasm_call_ctors");
+}
+
+uint64_t initialize_tls(const Instance& instance) {
+  const auto initialize =
+      find_function(instance, {"_emscripten_tls_init", "emscripten_tls_init"}, "p");
+  if (!initialize) {
+    call_if_exported(instance, "emscripten_tls_init");
+    return 0;
+  }
+  return memory_of(instance).from_value(initialize->call().front());
+}
+
+int run_main(const Instance& instance, const wasi::Process& process, EventLoop* events) {
+  if (const auto proxy = find_proxy_main(module_of(instance)); proxy && events != nullptr) {
+    events->keep_alive();
+    if (call_main(instance, *proxy, process) != 0) {
+      throw ResourceError{
+          "the program runs main on a thread of its own (-sPROXY_TO_PTHREAD), and --max-threads, "
+          "--max-memory or the system has refused that"};
+    }
+    return 0;
+  }
+  const std::optional<rt::FunctionIndex> main = find_main(module_of(instance));
+  return main ? call_main(instance, *main, process) : 0;
+}
+
+bool run_events(GuestThread& thread, const Instance& instance, bool has_unwound) {
+  EventLoop& events = *thread.events;
+  const Activity& activity = events.activity();
+  const Task raise_timers = [&](const Instance& own) { raise_due_timers(thread, own); };
+  // Without -sEXIT_RUNTIME the script never shuts down, and Node goes on while anything is queued.
+  const bool may_shut_down = has_exit_handlers(instance);
+  for (;;) {
+    const bool stays = has_unwound || events.is_kept_alive();
+    if (may_shut_down && !stays) {
+      return true;
+    }
+    if (const std::optional<Task> task = events.take_due_task()) {
+      has_unwound = !run_task(instance, *task) || (has_unwound && !may_shut_down);
+    } else if (!stays && !activity.is_main_detained()) {
+      return true;
+    } else if (activity.has_ceased() && next_due(thread) == Timers::never) {
+      return false;
+    } else {
+      events.sleep(next_due(thread));
+      run_task(instance, raise_timers);
+    }
+  }
 }
 
 void run_exit_handlers(const Instance& instance) {

@@ -21,11 +21,6 @@ using wasi::Size;
 
 constexpr uint64_t file_page_size = 4096;
 
-std::string_view text_of(Pointer address, const Mapping& mapping) {
-  const auto bytes = mapping.memory.bytes(rt::raw(address), mapping.size);
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 std::vector<size_t> digests_of(std::string_view contents) {
   std::vector<size_t> digests;
   for (uint64_t start = 0; start < contents.size(); start += file_page_size) {
@@ -36,6 +31,7 @@ std::vector<size_t> digests_of(std::string_view contents) {
 
 // This runs the guest, which may change its memory and descriptors.
 Pointer allocate_pages(const SystemCall& call, uint64_t size) {
+  const posix::Waiter::Pause pause{call};
   const Instance instance = call.main_instance();
   constexpr std::string_view allocator = "emscripten_builtin_memalign";
   require(instance.find(allocator).has_value(), ENOMEM);
@@ -66,19 +62,19 @@ Pointer map(SystemCall& call, Size size, int32_t protection, int32_t flags, Fd f
   if (writes_back) {
     // An allocator that ignores the alignment could make the host keep any number of these.
     require(rt::raw(address) % page_size == 0, ENOMEM);
-    call.system().mappings.insert_or_assign(
-        address, Mapping{call.caller().memory(), descriptor.file, rt::raw(size), offset,
-                         digests_of({pages.data(), rt::raw(size)})});
+    const std::string_view contents{pages.data(), rt::raw(size)};
+    call.mappings().insert_or_assign(
+        address, Mapping{contents, descriptor.file, offset, digests_of(contents)});
   }
   return address;
 }
 
-void write_changed_pages(Pointer address, Mapping& mapping, uint64_t size) {
+void write_changed_pages(Mapping& mapping, uint64_t size) {
   // A mapping never makes its file longer.
   const uint64_t in_file = std::max<int64_t>(mapping.file->status().st_size - mapping.offset, 0);
-  const std::string_view contents = text_of(address, mapping);
+  const std::string_view contents = mapping.contents;
   const std::vector<size_t> digests = digests_of(contents);
-  for (uint64_t start = 0; start < std::min({size, mapping.size, in_file});
+  for (uint64_t start = 0; start < std::min({size, uint64_t{contents.size()}, in_file});
        start += file_page_size) {
     const size_t page = start / file_page_size;
     if (digests[page] != mapping.digests[page]) {
@@ -89,13 +85,13 @@ void write_changed_pages(Pointer address, Mapping& mapping, uint64_t size) {
   }
 }
 
-void write_back(Pointer address, Mapping& mapping, uint64_t size) {
+void write_back(Mapping& mapping, uint64_t size) {
   posix::File& file = *mapping.file;
   // With O_APPEND, Linux would ignore the offset.
   const int flags = file.flags();
   file.set_flags(flags & ~O_APPEND);
   try {
-    write_changed_pages(address, mapping, size);
+    write_changed_pages(mapping, size);
   } catch (const posix::CallError&) {
     file.set_flags(flags);
     throw;
@@ -130,16 +126,16 @@ uint32_t map_file_near(SystemCall& call, Pointer /*hint*/, Size size, int32_t pr
 // The rest of the parameters repeat what the mapping was made with.
 template <typename... Known>
 void sync_mapping(SystemCall& call, Pointer address, Size size, Known... /*known*/) {
-  Mappings& mappings = call.system().mappings;
+  Mappings& mappings = call.mappings();
   if (const auto mapping = mappings.find(address); mapping != mappings.end()) {
-    write_back(address, mapping->second, rt::raw(size));
+    write_back(mapping->second, rt::raw(size));
   }
 }
 
 template <typename... Known>
 void unmap_file(SystemCall& call, Pointer address, Size size, Known... /*known*/) {
   sync_mapping(call, address, size);
-  call.system().mappings.erase(address);
+  call.mappings().erase(address);
 }
 
 }  // namespace
@@ -147,7 +143,7 @@ void unmap_file(SystemCall& call, Pointer address, Size size, Known... /*known*/
 void close_mappings(Mappings& mappings) {
   for (auto& [address, mapping] : std::exchange(mappings, {})) {
     try {
-      write_back(address, mapping, mapping.size);
+      write_back(mapping, mapping.contents.size());
     } catch (const posix::CallError&) {
       continue;  // There is nobody left to tell.
     }

@@ -5,10 +5,9 @@
 // changed are written, so that a stale copy does not undo other writes to the file.
 #pragma once
 
-#include <backstop/memory.h>
-
 #include <map>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "posix/file.h"
@@ -17,10 +16,10 @@
 namespace backstop::emscripten {
 
 struct Mapping {
-  Memory memory;
+  /// In the guest's memory.
+  std::string_view contents;
   /// The guest may have closed its descriptor.
   std::shared_ptr<posix::File> file;
-  uint64_t size;
   int64_t offset;
   /// A hash of each page as it was last read or written.
   std::vector<size_t> digests;
@@ -29,7 +28,7 @@ struct Mapping {
 /// By address.
 using Mappings = std::map<wasi::Pointer, Mapping>;
 
-/// Writes all back, as far as that is possible, and forgets them.
+/// Writes all back, as far as that is possible, and forgets them. The memory must still exist.
 void close_mappings(Mappings& mappings);
 
 }  // namespace backstop::emscripten

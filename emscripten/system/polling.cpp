@@ -20,9 +20,9 @@ using wasi::Size;
 
 // A signal that is raised meanwhile ends the wait with EINTR.
 void await_any(SystemCall& call, std::span<Interest> interests, Deadline deadline) {
-  posix::await_any(interests, std::min(deadline, next_due(call.system().timers)), call);
+  posix::await_any(interests, std::min(deadline, next_due(call.thread())), call);
   const bool is_idle = std::ranges::count(interests, 0, &Interest::ready) == std::ssize(interests);
-  require(!is_idle || !raise_due_timers(call), EINTR);
+  require(!is_idle || !raise_timers_if_due(call), EINTR);
 }
 
 int32_t poll_files(SystemCall& call, Pointer requests, uint32_t count, int32_t milliseconds) {
@@ -39,7 +39,7 @@ int32_t poll_files(SystemCall& call, Pointer requests, uint32_t count, int32_t m
     const auto fd = reader.next<int32_t>();
     interest.wanted = reader.next<int16_t>();
     if (const posix::Descriptor* descriptor = call.descriptors().find(static_cast<Fd>(fd))) {
-      interest.file = descriptor->file.get();
+      interest.file = descriptor->file;
     } else if (fd >= 0) {
       interest.ready = POLLNVAL;
       deadline = Deadline{};
@@ -86,7 +86,7 @@ int32_t select_files(SystemCall& call, uint32_t count, Pointer readable, Pointer
       const Pointer byte = set + (fd / CHAR_BIT);
       const auto mask = static_cast<uint8_t>(1U << (fd % CHAR_BIT));
       if ((call.load<uint8_t>(byte) & mask) != 0) {
-        interests.push_back({.file = &call.descriptors().file(Fd{fd}), .wanted = event});
+        interests.push_back({.file = call.descriptors().get(Fd{fd}).file, .wanted = event});
         bits.emplace_back(byte, mask);
       }
     }

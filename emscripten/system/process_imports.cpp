@@ -67,11 +67,17 @@ Size get_heap_max(SystemCall& call) {
   return Size{heap_page_limit(call.caller().memory()) * page_size};
 }
 
-// Growing is cheap here, so there is no need to reserve more than was asked for.
+// Growing is cheap here, so there is no need to reserve more than was asked for. Another thread may
+// do it at the same time.
 bool grow_heap(const Memory& memory, uint64_t size) {
   const uint64_t pages = size / page_size + (size % page_size != 0 ? 1 : 0);
-  return pages <= memory.pages() ||
-         (pages <= heap_page_limit(memory) && memory.grow(pages - memory.pages()));
+  for (uint64_t present = memory.pages(); present < pages; present = memory.pages()) {
+    if (pages > heap_page_limit(memory) ||
+        (!memory.grow(pages - present) && memory.pages() == present)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 bool resize_heap(SystemCall& call, Size size) {
@@ -91,8 +97,8 @@ double clock_resolution_in_nanoseconds(SystemCall& /*call*/) {
 }
 
 template <Fd Stream>
-NoResult print_line(SystemCall& call, Text text) {
-  call.process().write_text(Stream, std::string{text} + '\n', call);
+NoResult print_line(SystemCall& call, const Text& text) {
+  call.process().write_text(Stream, text + '\n', call);
   return {};
 }
 
@@ -143,16 +149,6 @@ int32_t own_id(SystemCall& /*call*/) {
   return 0;
 }
 
-template <typename... Parameters>
-NoResult do_nothing(SystemCall& /*call*/, Parameters... /*ignored*/) {
-  return {};
-}
-
-template <bool Answer>
-bool always(SystemCall& /*call*/) {
-  return Answer;
-}
-
 }  // namespace
 
 std::span<const wasi::Binding> process_calls() {
@@ -197,11 +193,6 @@ std::span<const wasi::Binding> process_calls() {
       bind<own_id>("__syscall_getgid32"),
       bind<own_id>("__syscall_getegid32"),
 
-      // Without an event loop, nothing keeps a program alive past main.
-      bind<do_nothing<>>("_emscripten_runtime_keepalive_clear"),
-      bind<do_nothing<>>("emscripten_runtime_keepalive_push"),
-      bind<do_nothing<>>("emscripten_runtime_keepalive_pop"),
-      bind<always<false>>("emscripten_runtime_keepalive_check"),
       bind<always<false>>("emscripten_has_asyncify"),
       // Any handle that dlopen did not make stands for the main module.
       bind<do_nothing<Pointer>>("_dlinit"),

@@ -34,12 +34,13 @@ void enter_working_directory(const wasi::Process& process, FileSystem& files) tr
 
 }  // namespace
 
-System::System(const Store& store, std::shared_ptr<wasi::Process> guest, const Program& program) try
+System::System(Store& store, std::shared_ptr<wasi::Process> guest, const Program& program) try
     : process(std::move(guest)),
       files(store, *process, program),
       release(program.release()),
       is_named_by_script(program.is_named_by_script()),
-      aborts_without_memory(program.aborts_without_memory()) {
+      aborts_without_memory(program.aborts_without_memory()),
+      activity(std::make_shared<Activity>(store)) {
   if (const Script* script = program.script()) {
     apply_script(files, *script);
   }
@@ -50,6 +51,13 @@ System::System(const Store& store, std::shared_ptr<wasi::Process> guest, const P
 } catch (const posix::CallError& failure) {
   throw ResourceError{"cannot set up the guest's files: " + describe(failure)};
 }
+
+GuestThread::GuestThread(Store& store, std::shared_ptr<System> shared, bool is_the_main_one)
+    : system(std::move(shared)),
+      is_main(is_the_main_one),
+      events(std::make_shared<EventLoop>(store, system->activity)),
+      main_loop(*events),
+      promises(*events) {}
 
 int32_t system_call_result(posix::CallError failure) {
   // Emscripten's C library has WASI's numbers, except that it takes ENOTSUP from Linux's spare
@@ -66,9 +74,9 @@ int32_t system_call_result(posix::CallError failure) {
 // Of two bindings with one name and type, the binder takes the first.
 std::span<const wasi::Binding> system_calls(const Release& release) {
   static const std::vector<wasi::Binding>& calls =
-      wasi::join({early_mapping_calls(), calendar_calls(), descriptor_calls(), mapping_calls(),
-                  math_calls(), network_calls(), package_calls(), path_calls(), polling_calls(),
-                  process_calls(), timer_calls(), wasmfs_calls()});
+      wasi::join({early_mapping_calls(), calendar_calls(), descriptor_calls(), event_calls(),
+                  mapping_calls(), math_calls(), network_calls(), package_calls(), path_calls(),
+                  polling_calls(), process_calls(), timer_calls(), wasmfs_calls()});
   return std::span{calls}.subspan(release.has_early_mapping ? 0 : early_mapping_calls().size());
 }
 

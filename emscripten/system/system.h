@@ -7,6 +7,9 @@
 #include <span>
 #include <utility>
 
+#include "emscripten/events/event_loop.h"
+#include "emscripten/events/main_loop.h"
+#include "emscripten/events/promises.h"
 #include "emscripten/program/program.h"
 #include "emscripten/system/file_system.h"
 #include "emscripten/system/mappings.h"
@@ -16,11 +19,12 @@
 
 namespace backstop::emscripten {
 
+/// All threads share it. Its files and mappings are under the process's lock.
 struct System {
   /// Gives the guest what its script would: variables, files and a working directory. Throws
   /// LinkError, naming the cause, for a package of files that cannot be used, and ResourceError
   /// for a directory.
-  System(const Store& store, std::shared_ptr<wasi::Process> guest, const Program& program);
+  System(Store& store, std::shared_ptr<wasi::Process> guest, const Program& program);
 
   std::shared_ptr<wasi::Process> process;
   FileSystem files;
@@ -29,6 +33,18 @@ struct System {
   bool aborts_without_memory;
   Mappings mappings;
   Timers timers;
+  std::shared_ptr<Activity> activity;
+};
+
+/// What each thread has to itself.
+struct GuestThread {
+  GuestThread(Store& store, std::shared_ptr<System> shared, bool is_the_main_one);
+
+  std::shared_ptr<System> system;
+  bool is_main;
+  std::shared_ptr<EventLoop> events;
+  MainLoop main_loop;
+  Promises promises;
   /// The instance with the C library, if side modules may make calls too.
   std::optional<Instance> main_instance;
 };
@@ -38,17 +54,27 @@ int32_t system_call_result(posix::CallError failure);
 
 class SystemCall : public wasi::Call {
  public:
-  using State = System;
+  using State = GuestThread;
 
-  SystemCall(System& system, Caller& caller, wasi::Width width)
-      : Call(*system.process, caller, width), system_(system) {}
+  SystemCall(GuestThread& thread, Caller& caller, wasi::Width width)
+      : Call(*thread.system->process, caller, width), thread_(thread) {}
 
-  [[nodiscard]] System& system() const { return system_; }
-  [[nodiscard]] FileSystem& files() const { return system_.files; }
-  [[nodiscard]] const Release& release() const { return system_.release; }
-  /// The instance whose exports a call may use.
+  [[nodiscard]] GuestThread& thread() const { return thread_; }
+  [[nodiscard]] EventLoop& events() const { return *thread_.events; }
+  [[nodiscard]] const System& system() const { return *thread_.system; }
+  [[nodiscard]] const Release& release() const { return system().release; }
+  /// These two take the process's lock.
+  [[nodiscard]] FileSystem& files() const {
+    hold_lock();
+    return thread_.system->files;
+  }
+  [[nodiscard]] Mappings& mappings() const {
+    hold_lock();
+    return thread_.system->mappings;
+  }
+  /// The instance whose exports a call may use, during a Pause if it has taken the lock.
   [[nodiscard]] Instance main_instance() const {
-    return system_.main_instance ? *system_.main_instance : caller().instance();
+    return thread_.main_instance ? *thread_.main_instance : caller().instance();
   }
 
   [[nodiscard]] int32_t result_of(posix::CallError failure) const override {
@@ -56,11 +82,22 @@ class SystemCall : public wasi::Call {
   }
 
  private:
-  System& system_;
+  GuestThread& thread_;
 };
+
+template <typename... Parameters>
+wasi::NoResult do_nothing(SystemCall& /*call*/, Parameters... /*ignored*/) {
+  return {};
+}
+
+template <bool Answer>
+bool always(SystemCall& /*call*/) {
+  return Answer;
+}
 
 std::span<const wasi::Binding> calendar_calls();
 std::span<const wasi::Binding> descriptor_calls();
+std::span<const wasi::Binding> event_calls();
 std::span<const wasi::Binding> mapping_calls();
 std::span<const wasi::Binding> math_calls();
 std::span<const wasi::Binding> network_calls();

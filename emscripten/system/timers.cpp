@@ -21,29 +21,29 @@ double milliseconds_now() {
 
 template <typename Clock>
 double read_clock(SystemCall& call) {
-  raise_due_timers(call);
+  raise_timers_if_due(call);
   return milliseconds_now<Clock>();
 }
 
 void set_timer(SystemCall& call, uint32_t which, double milliseconds) {
-  constexpr Milliseconds longest = std::chrono::years{100};
-  Timers& timers = call.system().timers;
-  posix::require(which < timers.size() && milliseconds >= 0, EINVAL);
-  const auto delay = std::chrono::ceil<posix::Delay>(std::min(Milliseconds{milliseconds}, longest));
-  timers.at(which) = milliseconds == 0 ? std::nullopt : std::optional{posix::deadline_after(delay)};
+  auto& due = call.thread().system->timers.due;
+  posix::require(which < due.size() && milliseconds >= 0, EINVAL);
+  due.at(which) = milliseconds == 0 ? Timers::never : after_milliseconds(milliseconds);
+  call.system().activity->wake_main();
 }
 
 // Before the C library kept the timers. Returns the seconds that the last one had left.
 uint32_t set_alarm(SystemCall& call, uint32_t seconds) {
   const Deadline now = Deadline::clock::now();
-  const Deadline due = std::max(call.system().timers.front().value_or(now), now);
+  const Deadline last = call.system().timers.due.front();
+  const Deadline due = last == Timers::never ? now : std::max(last, now);
   set_timer(call, 0, Milliseconds{std::chrono::seconds{seconds}}.count());
   return std::chrono::ceil<std::chrono::seconds>(due - now).count();
 }
 
 void raise_signal_of(const Instance& instance, int32_t which) {
   if (const auto expire = find_function(instance, {"_emscripten_timeout"}, "vid")) {
-    expire->call({Value{which}, Value{milliseconds_now<Deadline::clock>()}});
+    expire->call({Value{which}, Value{monotonic_milliseconds()}});
   } else if (const auto raise = find_function(instance, {"raise"}, "ii")) {
     raise->call({Value{SIGALRM}});
   }
@@ -51,26 +51,38 @@ void raise_signal_of(const Instance& instance, int32_t which) {
 
 }  // namespace
 
-Deadline next_due(const Timers& timers) {
-  Deadline next = Deadline::max();
-  for (const std::optional<Deadline>& timer : timers) {
-    next = std::min(next, timer.value_or(next));
+Deadline next_due(const GuestThread& thread) {
+  Deadline next = Timers::never;
+  for (const std::atomic<Deadline>& due : thread.system->timers.due) {
+    next = std::min(next, due.load());
   }
-  return next;
+  return thread.is_main ? next : Timers::never;
 }
 
-bool raise_due_timers(const SystemCall& call) {
+bool raise_due_timers(const GuestThread& thread, const Instance& instance) {
   bool has_raised = false;
   int32_t which = 0;
-  for (std::optional<Deadline>& timer : call.system().timers) {
-    if (timer && *timer <= Deadline::clock::now()) {
-      timer.reset();
+  for (std::atomic<Deadline>& timer : thread.system->timers.due) {
+    if (Deadline due = timer; thread.is_main && due <= Deadline::clock::now() &&
+                              timer.compare_exchange_strong(due, Timers::never)) {
       has_raised = true;
-      raise_signal_of(call.main_instance(), which);
+      raise_signal_of(instance, which);
     }
     ++which;
   }
   return has_raised;
+}
+
+bool raise_timers_if_due(const SystemCall& call) {
+  if (next_due(call.thread()) == Timers::never) {
+    return false;
+  }
+  const posix::Waiter::Pause pause{call};
+  return raise_due_timers(call.thread(), call.main_instance());
+}
+
+double monotonic_milliseconds() {
+  return milliseconds_now<Deadline::clock>();
 }
 
 std::span<const wasi::Binding> timer_calls() {

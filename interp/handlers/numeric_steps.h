@@ -83,7 +83,8 @@ BACKSTOP_INLINE Location locate_linear(Registers& registers, uint64_t address, s
 BACKSTOP_INLINE Location locate_far(Registers& registers, uint64_t address, size_t size) {
   const auto& memory = *read_instance_word<const rt::MemoryInstance*>(registers);
   const uint64_t start = address + read_field<uint64_t>(registers);
-  if (rarely(start < address || start > memory.size || memory.size - start < size)) {
+  const uint64_t end = memory.size.load(std::memory_order_relaxed);
+  if (rarely(start < address || start > end || end - start < size)) {
     return refuse(rt::TrapKind::memory_out_of_bounds);
   }
   return {memory.base + start};

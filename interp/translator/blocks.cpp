@@ -42,7 +42,7 @@ void Translator::open_loop(const Instruction& instruction) {
   loop.is_loop = true;
   loop.arity = static_cast<uint32_t>(instruction.block.params.size());
   emitter_.bind(loop.label);
-  if (code_.options().poll_in_loops) {
+  if (code_.options().polls_loops_of(module_)) {
     emitter_.emit(step_for(Operation::poll));
   }
   const uint32_t state_slots = emitter_.next_home() - layout_.first_local_slot;

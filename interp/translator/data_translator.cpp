@@ -131,9 +131,11 @@ void DataTranslator::translate(const Instruction& instruction) {
 
 void DataTranslator::translate_plain(const Instruction& instruction) {
   const rt::OpcodeInfo& info = rt::info(instruction.opcode);
-  if (info.access_size != 0) {
+  if (info.effects == rt::Effects::atomic) {
+    translate_atomic_access(instruction);
+  } else if (info.access_size != 0) {
     translate_memory_access(instruction);
-  } else if (info.has_fixed_signature) {
+  } else if (info.has_fixed_signature && info.result) {
     translate_numeric(instruction);
   } else {
     translate_runtime_call(instruction);
@@ -220,9 +222,11 @@ void DataTranslator::translate_memory_access(const Instruction& instruction) {
   const rt::OpcodeInfo& info = rt::info(instruction.opcode);
   const auto memory = instruction.first<rt::MemoryIndex>();
   const uint64_t offset = instruction.memory_offset();
-  const bool is_linear = memory == rt::MemoryIndex{0} &&
-                         module_.memories[memory].type.address_type == rt::i32_type &&
-                         offset <= UINT32_MAX - info.access_size;
+  const rt::MemoryType& type = module_.memories[memory].type;
+  // The size that is kept in a register would miss what another thread adds.
+  const bool may_grow_unseen = type.is_shared && type.pages.maximum != type.pages.minimum;
+  const bool is_linear = memory == rt::MemoryIndex{0} && type.address_type == rt::i32_type &&
+                         !may_grow_unseen && offset <= UINT32_MAX - info.access_size;
   Step step =
       take_operands(plainest_access(instruction.opcode), is_linear ? Place::linear : Place::far);
   if (is_linear) {
@@ -234,6 +238,13 @@ void DataTranslator::translate_memory_access(const Instruction& instruction) {
     step.add(Word{instruction.lane});
   }
   finish(instruction.opcode, step);
+}
+
+// The runtime gets the offset as a last operand, and the opcode as the second index.
+void DataTranslator::translate_atomic_access(Instruction instruction) {
+  emitter_.push_constant(instruction.memory_offset());
+  instruction.second_index = rt::raw(instruction.opcode);
+  translate_runtime_call(instruction);
 }
 
 void DataTranslator::translate_global_access(const Instruction& instruction) {

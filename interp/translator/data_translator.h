@@ -29,6 +29,7 @@ class DataTranslator {
   void translate_numeric(const rt::Instruction& instruction);
   bool translate_with_constant(rt::Opcode opcode, uint64_t constant);
   void translate_memory_access(const rt::Instruction& instruction);
+  void translate_atomic_access(rt::Instruction instruction);
   void translate_global_access(const rt::Instruction& instruction);
   void translate_field_access(const rt::Instruction& instruction, Place place);
   void translate_select(rt::ValueType type);

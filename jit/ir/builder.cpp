@@ -102,15 +102,18 @@ Value Builder::index_of(const Address& address) const {
   return address.index == no_value ? no_index_ : address.index;
 }
 
+Node Builder::access(Op op, rt::Opcode opcode, const Address& address) {
+  return {.op = op,
+          .type = rt::info(opcode).result ? result_type(opcode) : Type::none,
+          .opcode = opcode,
+          .shift = address.shift,
+          .may_fault = address.may_fault,
+          .site = address.may_fault ? site() : no_site,
+          .immediate = address.displacement};
+}
+
 Value Builder::load(rt::Opcode opcode, const Address& address) {
-  return append({.op = Op::load,
-                 .type = result_type(opcode),
-                 .opcode = opcode,
-                 .shift = address.shift,
-                 .may_fault = address.may_fault,
-                 .site = address.may_fault ? site() : no_site,
-                 .immediate = address.displacement},
-                std::array{address.base, index_of(address)});
+  return append(access(Op::load, opcode, address), std::array{address.base, index_of(address)});
 }
 
 Value Builder::load(Type type, const Address& address) {
@@ -118,17 +121,17 @@ Value Builder::load(Type type, const Address& address) {
 }
 
 void Builder::store(rt::Opcode opcode, const Address& address, Value value) {
-  append({.op = Op::store,
-          .opcode = opcode,
-          .shift = address.shift,
-          .may_fault = address.may_fault,
-          .site = address.may_fault ? site() : no_site,
-          .immediate = address.displacement},
-         std::array{address.base, index_of(address), value});
+  append(access(Op::store, opcode, address), std::array{address.base, index_of(address), value});
 }
 
 void Builder::store(const Address& address, Value value) {
   store(whole_access(type(value)).store, address, value);
+}
+
+Value Builder::atomic(rt::Opcode opcode, const Address& address, std::span<const Value> values) {
+  List<Value> operands{address.base, index_of(address)};
+  operands.insert(operands.end(), values.begin(), values.end());
+  return append(access(Op::atomic, opcode, address), operands);
 }
 
 void Builder::trap_if(Value condition, rt::TrapKind kind) {

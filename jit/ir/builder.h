@@ -74,6 +74,7 @@ class Builder {
   }
   void store(rt::Opcode opcode, const Address& address, Value value);
   void store(const Address& address, Value value);
+  Value atomic(rt::Opcode opcode, const Address& address, std::span<const Value> values);
 
   void trap_if(Value condition, rt::TrapKind kind);
   // The instance goes before `arguments`.
@@ -114,6 +115,7 @@ class Builder {
   void continue_in(BlockId block);
   void make_current(BlockId block);
   Value index_of(const Address& address) const;
+  Node access(Op op, rt::Opcode opcode, const Address& address);
 
   Function& function_;
   List<BlockId> order_;

@@ -12,6 +12,9 @@ namespace backstop::jit::ir {
   OPERATION(memory_fill)               \
   OPERATION(memory_copy)               \
   OPERATION(memory_init)               \
+  OPERATION(memory_wait32)             \
+  OPERATION(memory_wait64)             \
+  OPERATION(memory_notify)             \
   OPERATION(data_drop)                 \
   OPERATION(table_grow)                \
   OPERATION(table_fill)                \

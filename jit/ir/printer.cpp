@@ -46,6 +46,7 @@ std::string immediate_text(const Function& function, const Node& node) {
                  : "";
     case Op::load:
     case Op::store:
+    case Op::atomic:
       return fmt::format(" offset={} scale={}", node.immediate, 1 << node.shift);
     case Op::trap:
     case Op::trap_if:

@@ -131,7 +131,11 @@ class Verifier {
         require(type(operands[0]) == Type::i32, "a condition must be an i32");
         break;
       case Op::store:
-        require(type(operands[2]) == type_of(info.params[1]), "a store's value has the wrong type");
+      case Op::atomic:
+        for (size_t position = 1; position < info.param_count; ++position) {
+          require(type(operands[position + 1]) == type_of(info.params[position]),
+                  "a stored value has the wrong type");
+        }
         [[fallthrough]];
       case Op::load:
         require(type(operands[0]) == Type::i64 && is_integer(type(operands[1])), "bad address");

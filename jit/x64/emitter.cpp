@@ -204,6 +204,13 @@ void Emitter::emit_instruction(regalloc::InstructionId id) {
       a_.bind(detours_.back().resume);
       break;
     }
+    case Form::atomic:
+      emit_atomic(placed);
+      break;
+    case Form::fence:
+      // Any locked instruction is a fence, and a cheaper one than mfence.
+      a_.lock().or_(x86::dword_ptr(x86::rsp), 0);
+      break;
     case Form::trap_if:
       a_.j(instruction.condition, add_detour(instruction));
       break;

@@ -2,7 +2,7 @@
 //
 // The code is: the checked entry, the prologue, the blocks in layout order, the paths that only
 // traps and exceptions take, and last the constants and jump tables. Members are defined in
-// emitter.cpp, for instructions that compute, and in emitter_control.cpp for the others.
+// this folder, a file for each family of instructions.
 #pragma once
 
 #include <map>
@@ -68,6 +68,11 @@ class Emitter {
   void emit_data();
   ir::Type result_type(const Placed& placed) const;
   void record_point(size_t offset, ir::SiteId site);
+
+  // emitter_atomics.cpp
+  void emit_atomic(const Placed& placed);
+  void emit_locked(Mnemonic mnemonic, const Placed& placed, const Operand& value);
+  void emit_update_loop(const Placed& placed);
 
   // emitter_control.cpp
   void emit_prologue();

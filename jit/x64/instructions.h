@@ -56,6 +56,10 @@ enum class Form : uint8_t {
   // mnemonic second argument, with the first in rax. The result is rax or rdx, as `immediate` says.
   widening,
   truncate,  // Saturating and signed.
+  // An address and one or two values. `immediate` is the rt::Atomic, and the old value comes in
+  // rax. `mnemonic` is what combines it with the first value.
+  atomic,
+  fence,
   trap_if,
   poll,
   leave_frame,

@@ -8,6 +8,7 @@
 
 #include "jit/code/code_space.h"
 #include "jit/x64/assembler.h"
+#include "runtime/exec/atomics.h"
 #include "runtime/exec/operations.h"
 #include "runtime/exec/trap.h"
 #include "runtime/store/instance.h"

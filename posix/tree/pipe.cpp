@@ -21,10 +21,13 @@ class Pipe::End final : public OpenNode {
   End& operator=(const End&) = delete;
   ~End() override { count(-1); }
 
-  size_t read(Buffers buffers, std::optional<int64_t> offset, Waiter& /*waiter*/) override {
+  size_t read(Buffers buffers, std::optional<int64_t> offset, Waiter& waiter) override {
     std::deque<char>& bytes = pipe().bytes_;
     require(!offset, ESPIPE);
-    require(!bytes.empty() || pipe().writers_ == 0 || slice(buffers, 0, 1).empty(), EAGAIN);
+    while (bytes.empty() && pipe().writers_ != 0 && !slice(buffers, 0, 1).empty()) {
+      require(waiter.has_company() && (flags() & O_NONBLOCK) == 0, EAGAIN);
+      waiter.wait_for_change({});
+    }
     size_t total = 0;
     for (const iovec& buffer : slice(buffers, 0, bytes.size())) {
       const auto end = bytes.begin() + static_cast<ptrdiff_t>(buffer.iov_len);

@@ -70,7 +70,8 @@ struct Matches {
            actual.element_type == wanted.element_type && (*this)(actual.size, wanted.size);
   }
   bool operator()(const MemoryType& actual, const MemoryType& wanted) const {
-    return actual.address_type == wanted.address_type && (*this)(actual.pages, wanted.pages);
+    return actual.address_type == wanted.address_type && actual.is_shared == wanted.is_shared &&
+           (*this)(actual.pages, wanted.pages);
   }
   bool operator()(const GlobalType& actual, const GlobalType& wanted) const {
     return actual.is_mutable == wanted.is_mutable &&

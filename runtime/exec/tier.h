@@ -14,6 +14,11 @@ struct CodeOptions {
   bool poll_in_loops = false;  // Loop headers, too, notice an interruption.
   bool trace_unwind = false;
   bool has_guards = true;  // Every 32-bit memory is guarded (memory_storage.h).
+
+  // A thread that spins has to stop when another one ends the program.
+  bool polls_loops_of(const Module& module) const {
+    return poll_in_loops || module.has_shared_memory();
+  }
 };
 
 // What the interpreter asks when a function has used up its budget. The budget is spent at about

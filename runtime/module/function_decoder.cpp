@@ -91,6 +91,9 @@ bool is_constant(Opcode opcode) {
   if (offset > UINT32_MAX && address == i32_type) {
     reject_invalid("offset out of range for a 32-bit memory");
   }
+  if (opcode.effects == Effects::atomic) [[unlikely]] {
+    begin_atomic_access(opcode, alignment);
+  }
   if (opcode.param_count > 1) {
     operands_.pop(ValueType{opcode.params[1]});
   }
@@ -348,6 +351,11 @@ void FunctionDecoder::read_literal_immediates(const OpcodeInfo& opcode) {
       for (uint32_t lane = 0; lane < opcode.lane_count; ++lane) {
         const uint64_t source = read_lane(2 * opcode.lane_count);
         bits[lane / sizeof(uint64_t)] |= source << (lane % sizeof(uint64_t) * CHAR_BIT);
+      }
+      break;
+    case Immediates::zero_byte:
+      if (reader_.read_byte() != 0) {
+        reject_malformed("zero byte expected");
       }
       break;
     case Immediates::lane:

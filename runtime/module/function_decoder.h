@@ -121,6 +121,7 @@ class FunctionDecoder {
   const TableType& table_type(uint32_t index) const;
   ValueType element_type(uint32_t index) const;
   void check_data(uint32_t index) const;
+  void begin_atomic_access(const OpcodeInfo& opcode, uint32_t alignment);
   void decode_memory_instruction();
   void decode_table_instruction();
 

@@ -32,6 +32,16 @@ void FunctionDecoder::check_data(uint32_t index) const {
   checked_entry(module_.data, index, "data segment");
 }
 
+// What other accesses lack: a fixed alignment, and perhaps a third operand.
+void FunctionDecoder::begin_atomic_access(const OpcodeInfo& opcode, uint32_t alignment) {
+  if ((uint64_t{1} << alignment) != opcode.access_size) {
+    reject_invalid("atomic alignment must be natural");
+  }
+  if (opcode.param_count > 2) {
+    operands_.pop(ValueType{opcode.params[2]});
+  }
+}
+
 void FunctionDecoder::decode_memory_instruction() {
   const Opcode opcode = instruction_.opcode;
   if (opcode == Opcode::data_drop) {

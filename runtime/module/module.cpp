@@ -31,6 +31,10 @@ std::optional<FunctionIndex> Module::function_at(CodeOffset offset) const {
   return function;
 }
 
+bool Module::has_shared_memory() const {
+  return std::ranges::any_of(memories, [](const Memory& memory) { return memory.type.is_shared; });
+}
+
 std::string_view Module::function_name(FunctionIndex function) const {
   return find_name(names.functions, raw(function));
 }

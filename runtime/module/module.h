@@ -148,6 +148,8 @@ struct Module {
   std::optional<FunctionIndex> function_at(CodeOffset offset) const;
 
   // From the name section, unescaped; empty where it gives none. Meant for reports.
+  bool has_shared_memory() const;
+
   std::string_view function_name(FunctionIndex function) const;
   std::string_view global_name(GlobalIndex global) const;
   std::string_view tag_name(TagIndex tag) const;

@@ -49,6 +49,7 @@ enum class Immediates : uint8_t {
   data_and_memory,
   memory_access,  // Alignment, an optional memory index and an offset.
   memory_access_and_lane,
+  zero_byte,
   lane,
   shuffle,
   i32,
@@ -63,13 +64,32 @@ enum class Effects : uint8_t {
   may_trap,       // And does nothing else.
   reads_memory,   // A load. Like a store, it traps when out of bounds.
   writes_memory,  // A store.
+  atomic,         // An access that is ordered with those of other threads.
   other,
+};
+
+// What an atomic access does. From `add` to `compare_exchange`, it gives the value that it
+// replaced.
+enum class Atomic : uint8_t {
+  none,
+  load,
+  store,
+  add,
+  sub,
+  and_,
+  or_,
+  xor_,
+  exchange,
+  compare_exchange,
+  wait,
+  notify,
 };
 
 inline constexpr uint8_t no_prefix = 0x00;
 inline constexpr uint8_t gc_prefix = 0xFB;
 inline constexpr uint8_t misc_prefix = 0xFC;
 inline constexpr uint8_t vector_prefix = 0xFD;
+inline constexpr uint8_t atomic_prefix = 0xFE;
 
 struct OpcodeInfo {
   std::string_view name;
@@ -88,6 +108,7 @@ struct OpcodeInfo {
   Effects effects = Effects::other;
   uint8_t access_size = 0;  // Bytes that a load or store touches.
   uint8_t lane_count = 0;   // Of an instruction with lane immediates.
+  Atomic atomic = Atomic::none;
 };
 
 // The vocabulary of the table's columns.
@@ -120,6 +141,7 @@ constexpr Signature takes(Params... params) {
 struct Behaviour {
   Effects effects;
   uint8_t access_size;
+  Atomic atomic = Atomic::none;
 };
 
 inline constexpr Behaviour pure{Effects::pure, 0};
@@ -134,6 +156,10 @@ constexpr Behaviour stores(uint8_t size) {
   return {Effects::writes_memory, size};
 }
 
+constexpr Behaviour atomically(Atomic what, uint8_t size) {
+  return {Effects::atomic, size, what};
+}
+
 constexpr OpcodeInfo row(uint8_t prefix, uint16_t code, std::string_view name,
                          Immediates immediates, Signature signature, Behaviour behaviour) {
   return {.name = name,
@@ -146,7 +172,8 @@ constexpr OpcodeInfo row(uint8_t prefix, uint16_t code, std::string_view name,
           .result = signature.result,
           .effects = behaviour.effects,
           .access_size = behaviour.access_size,
-          .lane_count = signature.lane_count};
+          .lane_count = signature.lane_count,
+          .atomic = behaviour.atomic};
 }
 
 inline constexpr OpcodeInfo rows[] = {
@@ -166,12 +193,12 @@ constexpr const OpcodeInfo& info(Opcode opcode) {
 
 // Whether `byte` begins an opcode whose code follows as a LEB128 number.
 constexpr bool is_opcode_prefix(uint8_t byte) {
-  return byte >= gc_prefix && byte <= vector_prefix;
+  return byte >= gc_prefix && byte <= atomic_prefix;
 }
 
 namespace opcode_table {
 
-inline constexpr size_t page_count = 4;
+inline constexpr size_t page_count = 5;
 inline constexpr size_t codes_per_page = 0x120;
 
 constexpr size_t position(uint8_t prefix, uint32_t code) {

@@ -40,6 +40,10 @@ std::string_view describe(TrapKind kind) {
       return "null exception reference";
     case TrapKind::cast_failure:
       return "cast failure";
+    case TrapKind::unaligned_atomic:
+      return "unaligned atomic";
+    case TrapKind::wait_on_unshared_memory:
+      return "expected shared memory";
     case TrapKind::stack_exhausted:
       return "call stack exhausted";
     case TrapKind::out_of_memory:

@@ -25,6 +25,8 @@ enum class TrapKind : uint32_t {
   null_i31_reference,
   null_exception_reference,
   cast_failure,
+  unaligned_atomic,
+  wait_on_unshared_memory,
   stack_exhausted,
   out_of_memory,
   interrupted,

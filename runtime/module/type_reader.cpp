@@ -63,9 +63,9 @@ struct AddressedLimits {
   Limits limits;
 };
 
-AddressedLimits read_limits(BinaryReader& reader) {
+AddressedLimits read_limits(BinaryReader& reader, uint8_t other_flags = 0) {
   const uint8_t flags = reader.read_byte();
-  if ((flags & ~(has_maximum_flag | address64_flag)) != 0) {
+  if ((flags & ~(has_maximum_flag | address64_flag | other_flags)) != 0) {
     reject_malformed("malformed limits flags {:#04x}", flags);
   }
   Limits limits;
@@ -145,16 +145,17 @@ bool read_mutability(BinaryReader& reader) {
 MemoryType read_memory_type(BinaryReader& reader) {
   constexpr uint8_t known_flags = has_maximum_flag | shared_flag | address64_flag | page_size_flag;
   const uint8_t flags = reader.peek();
-  if (flags <= known_flags && (flags & shared_flag) != 0) {
-    reject_unsupported("threads (a shared memory); build without -pthread");
-  }
   if (flags <= known_flags && (flags & page_size_flag) != 0) {
     reject_unsupported("custom page sizes");
   }
-  const auto [address_type, pages] = read_limits(reader);
+  const auto [address_type, pages] = read_limits(reader, shared_flag);
   const uint64_t last_address = address_type == i64_type ? UINT64_MAX : UINT32_MAX;
   check_limits(pages, last_address / page_size + 1, "memory", "pages");
-  return {address_type, pages};
+  const bool is_shared = (flags & shared_flag) != 0;
+  if (is_shared && !pages.maximum) {
+    reject_invalid("shared memory must have maximum");
+  }
+  return {address_type, pages, is_shared};
 }
 
 TableType read_table_type(BinaryReader& reader, const Module& module) {

@@ -186,7 +186,8 @@ std::string to_string(const DefinedType& type) {
 }
 
 std::string to_string(const MemoryType& type) {
-  return fmt::format("(memory {})", spell(type.address_type, type.pages));
+  return fmt::format("(memory {}{})", spell(type.address_type, type.pages),
+                     type.is_shared ? " shared" : "");
 }
 
 std::string to_string(const TableType& type) {

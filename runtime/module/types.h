@@ -156,6 +156,7 @@ struct Limits {
 struct MemoryType {
   ValueType address_type = i32_type;
   Limits pages;
+  bool is_shared = false;
 };
 
 struct TableType {

@@ -20,7 +20,7 @@ struct ProposedCodes {
 };
 
 constexpr std::array<ProposedCodes, 6> proposed_opcodes{{
-    {no_prefix, 0xFE, 0xFE, "threads (an atomic instruction); build without -pthread or -matomics"},
+    {atomic_prefix, 0x04, 0x04, "shared-everything threads"},
     {no_prefix, 0xE0, 0xE6, "stack switching"},
     {misc_prefix, 0x13, 0x16, "wide arithmetic; build without -mwide-arithmetic"},
     {misc_prefix, 0x30, 0x31, "half-precision floats; build without -mfp16"},

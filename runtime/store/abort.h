@@ -13,6 +13,10 @@ namespace backstop::rt {
 
 class Instance;
 
+// A guest's threads count from 1, in the order of their creation.
+enum class ThreadNumber : uint32_t {};
+inline constexpr ThreadNumber main_thread{0};
+
 struct Frame {
   const Instance* instance;
   FunctionIndex function;
@@ -25,6 +29,7 @@ struct Backtrace {
   // How many frames were dropped before frames[gap_position].
   uint64_t gap_length = 0;
   uint32_t gap_position = 0;
+  ThreadNumber thread = main_thread;
 };
 
 struct Abort {

@@ -89,7 +89,7 @@ void BlockSpace::unclaim(Heap::Run rest) {
 
 std::optional<uint32_t> BlockSpace::take_blocks(uint64_t length) {
   const uint64_t bytes = length * block_size;
-  if (bytes > range_.size() || !budget_.has_room(bytes)) {
+  if (bytes > range_.size() || !budget_.try_charge(bytes)) {
     return std::nullopt;
   }
   const auto count = static_cast<uint32_t>(length);
@@ -98,8 +98,9 @@ std::optional<uint32_t> BlockSpace::take_blocks(uint64_t length) {
     head = extend(count);
   }
   if (head) {
-    budget_.charge(bytes);
     blocks_[*head].length = count;
+  } else {
+    budget_.refund(bytes);
   }
   return head;
 }

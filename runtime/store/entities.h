@@ -2,6 +2,7 @@
 // code reads these layouts.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <variant>
 
@@ -12,10 +13,10 @@
 
 namespace backstop::rt {
 
-// `base` never changes.
+// `base` never changes. Any thread may raise the size of a shared memory.
 struct MemoryInstance {
   uint8_t* base;
-  uint64_t size;  // In bytes.
+  std::atomic<uint64_t> size;  // In bytes.
   MemoryType type;
   bool is_guarded = false;  // See MemoryStorage.
 };

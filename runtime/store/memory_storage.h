@@ -1,4 +1,4 @@
-// The bytes of one linear memory. They belong to no store, so that several can share them.
+// The bytes of one linear memory.
 //
 // They never move, so all the room to grow is reserved at the start. A 32-bit memory is *guarded*
 // if it also has every address that an access can name, so that one past its end faults and

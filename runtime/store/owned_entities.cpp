@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "runtime/store/sanitizer_interface.h"
 #include "runtime/store/store.h"
 
 namespace backstop::rt {
@@ -45,37 +46,47 @@ struct Request {
 
 }  // namespace
 
-OwnedMemory::OwnedMemory(Store& store, const MemoryType& memory_type)
-    : MemoryInstance{nullptr, 0, memory_type} {
+OwnedMemory::OwnedMemory(const MemoryType& memory_type, std::shared_ptr<MemoryLimit> limit,
+                         bool wants_guard)
+    : MemoryInstance{nullptr, 0, memory_type}, budget_(std::move(limit)) {
   const uint64_t most = max_size(type.pages, supported_pages(type));
-  const uint64_t reachable = std::min(most, store.budget().limit() / page_size);
+  const uint64_t reachable = std::min(most, budget_.limit() / page_size);
   if (type.pages.minimum <= reachable) {
-    const bool wants_guard = type.address_type == i32_type && store.options().guards_memories;
-    storage_ = std::make_shared<MemoryStorage>(Reservation::Request{
+    wants_guard &= type.address_type == i32_type;
+    storage_.emplace(Reservation::Request{
         .least = type.pages.minimum * page_size,
         .wanted = reachable * page_size,
         .ideal = wants_guard ? std::optional{MemoryStorage::guarded_size} : std::nullopt,
-        .is_chosen = store.budget().limit() <= Reservation::process_limit() && reachable < most});
+        .is_chosen = budget_.limit() <= Reservation::process_limit() && reachable < most});
     base = storage_->base();
     is_guarded = storage_->is_guarded();
   }
-  if (storage_ == nullptr || !grow(store, type.pages.minimum)) {
-    refuse({"memory", "pages", page_size, type.pages.minimum, most}, store.budget());
+  if (!storage_ || !grow(type.pages.minimum)) {
+    refuse({"memory", "pages", page_size, type.pages.minimum, most}, budget_);
+  }
+  if (type.is_shared) {
+    waiters_ = std::make_unique<WaitQueue>();
+    if (AnnotateBenignRaceSized != nullptr) {
+      AnnotateBenignRaceSized(__FILE__, __LINE__, base, reachable * page_size, "the guest's own");
+    }
   }
 }
 
-std::optional<uint64_t> OwnedMemory::grow(Store& store, uint64_t pages) noexcept {
-  const uint64_t old_size = size;
-  if (pages > max_size(type.pages, supported_pages(type)) - old_size / page_size) {
-    return std::nullopt;
-  }
+bool OwnedMemory::may_grow(uint64_t pages) const {
+  return pages <= max_size(type.pages, supported_pages(type)) - size / page_size;
+}
+
+std::optional<uint64_t> OwnedMemory::grow(uint64_t pages) noexcept {
+  const std::scoped_lock lock{growth_mutex_};
   const uint64_t bytes = pages * page_size;
-  if (!store.heap().make_room(bytes) || !storage_->grow(bytes)) {
+  if (!may_grow(pages) || !budget_.try_charge(bytes)) {
     return std::nullopt;
   }
-  store.budget().charge(bytes);
-  size = storage_->size();
-  return old_size / page_size;
+  if (!storage_->grow(bytes)) {
+    budget_.refund(bytes);
+    return std::nullopt;
+  }
+  return size.exchange(storage_->size()) / page_size;
 }
 
 OwnedTable::OwnedTable(Store& store, const TableType& table_type, Reference initial)
@@ -87,16 +98,16 @@ OwnedTable::OwnedTable(Store& store, const TableType& table_type, Reference init
 }
 
 std::optional<uint64_t> OwnedTable::grow(Store& store, uint64_t count, Reference value) noexcept {
-  if (count > max_size(type.size, limits::table_elements) - size ||
-      !store.heap().make_room(count * sizeof(Reference))) {
+  const uint64_t bytes = count * sizeof(Reference);
+  if (count > max_size(type.size, limits::table_elements) - size || !store.try_charge(bytes)) {
     return std::nullopt;
   }
   try {
     storage_.resize(size + count, value);
   } catch (const std::bad_alloc&) {
+    store.budget().refund(bytes);
     return std::nullopt;
   }
-  store.budget().charge(count * sizeof(Reference));
   elements = storage_.data();
   return std::exchange(size, storage_.size());
 }

@@ -1,31 +1,45 @@
-// Memories and tables together with their storage, which is charged to the store's budget.
+// Memories and tables together with their storage, which counts against the store's limit.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
+#include "runtime/store/budget.h"
 #include "runtime/store/entities.h"
 #include "runtime/store/memory_storage.h"
+#include "runtime/store/wait_queue.h"
 
 namespace backstop::rt {
 
 class Store;
 
-class OwnedMemory : public MemoryInstance {
+// Thread-safe. A shared one belongs to all the stores that have it, and to the limit of the first.
+class OwnedMemory : public MemoryInstance, public std::enable_shared_from_this<OwnedMemory> {
  public:
   // A 64-bit memory never moves either, so it can grow only this far.
   static constexpr uint64_t max_64_bit_size = uint64_t{64} << 30;
 
   // Throws ResourceError.
-  OwnedMemory(Store& store, const MemoryType& memory_type);
+  OwnedMemory(const MemoryType& memory_type, std::shared_ptr<MemoryLimit> limit, bool wants_guard);
 
-  std::optional<uint64_t> grow(Store& store, uint64_t pages) noexcept;
+  static OwnedMemory& of(MemoryInstance& memory) { return static_cast<OwnedMemory&>(memory); }
+
+  // Whether its type lets it.
+  bool may_grow(uint64_t pages) const;
+  std::optional<uint64_t> grow(uint64_t pages) noexcept;
   bool reserves(const void* address) const { return storage_->reserves(address); }
 
+  // Only a shared memory has them.
+  WaitQueue& waiters() const { return *waiters_; }
+
  private:
-  std::shared_ptr<MemoryStorage> storage_;
+  std::mutex growth_mutex_;
+  Budget budget_;
+  std::optional<MemoryStorage> storage_;
+  std::unique_ptr<WaitQueue> waiters_;
 };
 
 class OwnedTable : public TableInstance {

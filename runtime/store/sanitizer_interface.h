@@ -1,4 +1,5 @@
-// What the heap needs of AddressSanitizer and LeakSanitizer.
+// What the heap needs of AddressSanitizer and LeakSanitizer, and a shared memory of
+// ThreadSanitizer.
 //
 // Each function is null unless the program has the sanitizer. That is decided by the embedder's
 // link, which need not agree with how this library was compiled.
@@ -13,5 +14,7 @@ extern "C" {
                                                  void** end);
 [[gnu::weak]] void __lsan_register_root_region(const void* begin, size_t size);
 [[gnu::weak]] void __lsan_unregister_root_region(const void* begin, size_t size);
+[[gnu::weak]] void AnnotateBenignRaceSized(const char* file, int line, const volatile void* begin,
+                                           size_t size, const char* description);
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -76,7 +76,7 @@ struct Store::Entities {
   Reservation slots;
   std::vector<TypeHandle> types;
   std::forward_list<InstanceState> instances;
-  std::forward_list<OwnedMemory> memories;
+  std::forward_list<std::shared_ptr<OwnedMemory>> memories;
   std::forward_list<OwnedTable> tables;
   std::forward_list<HostGlobal> globals;
   std::forward_list<TagInstance> tags;
@@ -89,7 +89,8 @@ Store::Store(StoreOptions options)
                .stack = {.max_size = effective_max_stack(options.max_stack)},
                .transfer = {}},
       options_(std::move(options)),
-      budget_(options_.max_memory),
+      budget_(options_.shared_limit ? options_.shared_limit
+                                    : std::make_shared<MemoryLimit>(options_.max_memory)),
       heap_(*this),
       entities_(std::make_unique<Entities>(context_.stack.max_size)) {
   context_.scratch = &entities_->scratch.exception;
@@ -111,6 +112,7 @@ Store::~Store() {
 void Store::interrupt() {
   const std::scoped_lock lock{limit_mutex_};
   context_.stack_limit = Context::interrupt_limit;
+  parker_->wake();
 }
 
 void Store::cancel_interrupt() {
@@ -128,14 +130,11 @@ void Store::set_stack_limit(uintptr_t limit) noexcept {
 
 void Store::charge_for_record(uint64_t bytes) {
   bytes += record_overhead;
-  if (record_bytes_ >= free_record_bytes) {
-    if (!heap_.make_room(bytes)) {
-      throw ResourceError{fmt::format(
-          "the memory limit of {} bytes leaves no room for another host function, tag, global, "
-          "table or memory; each lasts as long as its store",
-          budget_.limit())};
-    }
-    budget_.charge(bytes);
+  if (record_bytes_ >= free_record_bytes && !try_charge(bytes)) {
+    throw ResourceError{fmt::format(
+        "the memory limit of {} bytes leaves no room for another host function, tag, global, "
+        "table or memory; each lasts as long as its store",
+        budget_.limit())};
   }
   record_bytes_ += bytes;
 }
@@ -167,13 +166,13 @@ GlobalInstance& Store::add_global(const GlobalType& type, std::span<const Slot> 
 }
 
 // For an entity that may be refused itself, and must then cost nothing.
-template <typename Owned, typename... Arguments>
-Owned& Store::add_record(std::forward_list<Owned>& list, const Arguments&... arguments) {
+template <typename Make>
+auto& Store::add_record(uint64_t size, Make make) {
   const uint64_t recorded = record_bytes_;
-  charge_for_record(sizeof(Owned));
+  charge_for_record(size);
   const uint64_t charged = recorded < free_record_bytes ? 0 : record_bytes_ - recorded;
   try {
-    return list.emplace_front(*this, arguments...);
+    return make();
   } catch (...) {
     budget_.refund(charged);
     record_bytes_ = recorded;
@@ -182,16 +181,33 @@ Owned& Store::add_record(std::forward_list<Owned>& list, const Arguments&... arg
 }
 
 MemoryInstance& Store::add_memory(const MemoryType& type) {
-  return add_record(entities_->memories, type);
+  return add_record(sizeof(OwnedMemory), [&]() -> OwnedMemory& {
+    heap_.make_room(type.pages.minimum * page_size);
+    return *entities_->memories.emplace_front(
+        std::make_shared<OwnedMemory>(type, budget_.shared_limit(), options_.guards_memories));
+  });
+}
+
+void Store::attach(OwnedMemory& memory) {
+  std::shared_ptr<OwnedMemory> shared = memory.shared_from_this();
+  if (std::ranges::count(entities_->memories, shared) == 0) {
+    entities_->memories.push_front(std::move(shared));
+  }
 }
 
 TableInstance& Store::add_table(const TableType& type, Reference initial) {
   entities_->retain_type(type.element_type);
-  return add_record(entities_->tables, type, initial);
+  return add_record(sizeof(OwnedTable), [&]() -> OwnedTable& {
+    return entities_->tables.emplace_front(*this, type, initial);
+  });
 }
 
 std::optional<uint64_t> Store::grow(MemoryInstance& memory, uint64_t pages) noexcept {
-  return static_cast<OwnedMemory&>(memory).grow(*this, pages);
+  OwnedMemory& owned = OwnedMemory::of(memory);
+  if (owned.may_grow(pages)) {
+    heap_.make_room(pages * page_size);
+  }
+  return owned.grow(pages);
 }
 
 std::optional<uint64_t> Store::grow(TableInstance& table, uint64_t count,
@@ -208,7 +224,7 @@ Instance& Store::add_instance(std::shared_ptr<Executable> executable) {
 
 bool Store::is_guarded(const void* address) const noexcept {
   return std::ranges::any_of(entities_->memories,
-                             [&](const OwnedMemory& memory) { return memory.reserves(address); });
+                             [&](const auto& memory) { return memory->reserves(address); });
 }
 
 void Store::mark_entities(Marker& marker) const {

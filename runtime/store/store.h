@@ -5,7 +5,6 @@
 #pragma once
 
 #include <cstdint>
-#include <forward_list>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -22,11 +21,14 @@
 #include "runtime/store/executable.h"
 #include "runtime/store/heap.h"
 #include "runtime/store/instance.h"
+#include "runtime/store/parker.h"
 
 namespace backstop::rt {
 
+class OwnedMemory;
+
 struct StoreOptions {
-  static constexpr uint64_t unlimited = UINT64_MAX;
+  static constexpr uint64_t unlimited = MemoryLimit::unlimited;
   static constexpr uint64_t default_max_stack = uint64_t{8} << 20;
 
   // Bytes in all memories and tables, in the heap and in the host's own entities, together.
@@ -40,6 +42,8 @@ struct StoreOptions {
   bool collect_at_every_allocation = false;
   // For compiled code, which then finds accesses out of bounds by their faults.
   bool guards_memories = true;
+  // If set, it takes the place of `max_memory`.
+  std::shared_ptr<MemoryLimit> shared_limit = nullptr;
 };
 
 class Store {
@@ -54,6 +58,17 @@ class Store {
   Context& context() { return context_; }
   Heap& heap() { return heap_; }
   Budget& budget() { return budget_; }
+  // Charges the budget. It may collect garbage to make room.
+  [[nodiscard]] bool try_charge(uint64_t bytes) noexcept {
+    return heap_.make_room(bytes) && budget_.try_charge(bytes);
+  }
+
+  // Where its thread sleeps. An interruption wakes it.
+  const std::shared_ptr<Parker>& parker() const { return parker_; }
+
+  // Which of a guest's threads it runs, for backtraces and traces.
+  ThreadNumber thread() const { return thread_; }
+  void set_thread(ThreadNumber thread) { thread_ = thread; }
 
   // Why the last call ended in Outcome::aborted. Whoever reports it may move it out.
   Abort& abort() { return abort_; }
@@ -78,10 +93,14 @@ class Store {
   MemoryInstance& add_memory(const MemoryType& type);
   TableInstance& add_table(const TableType& type, Reference initial);
 
+  // A shared memory, which the store keeps from now on.
+  void attach(OwnedMemory& memory);
+
   // Each gives the old size, in pages or elements, or nothing if refused. They may collect garbage.
   std::optional<uint64_t> grow(MemoryInstance& memory, uint64_t pages) noexcept;
   std::optional<uint64_t> grow(TableInstance& table, uint64_t count, Reference value) noexcept;
 
+  std::span<Instance* const> instances() const { return instances_; }
   // For instantiate.h: a numbered instance whose words are all zero.
   Instance& add_instance(std::shared_ptr<Executable> executable);
   const Instance& instance_at(Site site) const {
@@ -99,8 +118,8 @@ class Store {
   struct Entities;
 
   void charge_for_record(uint64_t bytes);
-  template <typename Owned, typename... Arguments>
-  Owned& add_record(std::forward_list<Owned>& list, const Arguments&... arguments);
+  template <typename Make>
+  auto& add_record(uint64_t size, Make make);
 
   Context context_;
   StoreOptions options_;
@@ -110,6 +129,8 @@ class Store {
   std::unique_ptr<Entities> entities_;
   std::vector<Instance*> instances_;
   uint64_t record_bytes_ = 0;
+  std::shared_ptr<Parker> parker_ = std::make_shared<Parker>();
+  ThreadNumber thread_ = main_thread;
 
   std::mutex limit_mutex_;  // Held to change either form of the stack limit.
 };

@@ -19,6 +19,7 @@ void append_frame(const Context& context, Site site, Backtrace& backtrace) {
 template <typename List>
 Backtrace backtrace_of(const Context& context, const List& list) {
   Backtrace backtrace;
+  backtrace.thread = context.store->thread();
   const auto append_range = [&](uint64_t first, uint64_t end) {
     for (uint64_t frame = first; frame < end; ++frame) {
       append_frame(context, list.sites[List::position(frame)], backtrace);

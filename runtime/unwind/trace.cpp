@@ -73,7 +73,10 @@ class Arrival {
   template <typename... Arguments>
   void write(fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
     const std::string line = fmt::format(format, std::forward<Arguments>(arguments)...);
-    context_.store->options().trace(line + '\n');
+    const Store& store = *context_.store;
+    store.options().trace(store.thread() == main_thread
+                              ? line + '\n'
+                              : fmt::format("[thread {}] {}\n", raw(store.thread()), line));
   }
 
   const Instance& instance_;

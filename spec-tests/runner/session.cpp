@@ -39,6 +39,7 @@ void define_spectest(Linker& linker) {
   define("table", Table{store, {ValueType::funcref, table_min, table_max}});
   define("table64", Table{store, {ValueType::funcref, table_min, table_max, AddressType::i64}});
   define("memory", Memory{store, {.min = 1, .max = 2}});
+  define("shared_memory", Memory{store, {.min = 1, .max = 2, .is_shared = true}});
 }
 
 [[noreturn]] void fail(std::string_view expected, std::string_view actual) {

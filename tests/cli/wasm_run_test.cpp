@@ -443,7 +443,7 @@ TEST(Manuals, BashCompletesOptionsValuesAndModules) {
     command.insert(command.end(), typed.begin(), typed.end());
     return run_process(command, {.working_directory = data("")}).out;
   };
-  EXPECT_EQ(complete({"--max"}), "--max-memory --max-stack\n");
+  EXPECT_EQ(complete({"--max"}), "--max-memory --max-stack --max-threads\n");
   EXPECT_EQ(complete({"--tier", "=", "j"}), "jit\n");
   EXPECT_EQ(complete({"--dump", "="}), "ir asm\n");
   EXPECT_EQ(complete({"--env", "A", "=", "1", "--stats", "li"}), "library.wat\n");

@@ -250,13 +250,6 @@ class Refusals(ProgramCase):
         source = program("needs_javascript.cpp", "-sASYNCIFY", defines=("USE_SLEEP",))
         self.assert_fails(self.outcome(build(source, GLUE), "call it"), UNLINKABLE, "-sASYNCIFY")
 
-    def test_threads(self) -> None:
-        # A real -pthread build would spend minutes on a second set of system libraries.
-        module = self.folder / "threads.wasm"
-        flags = ["-matomics", "-mbulk-memory", "-Wl,--shared-memory,--import-memory"]
-        self.bare_clang(*flags, "-o", module)
-        self.assert_fails(self.outcome(module), UNLINKABLE, "threads", "-pthread")
-
     def test_minified_names_without_their_script(self) -> None:
         script = build(program("process.c"), MINIFIED)
         module = Path(shutil.copy(script.with_suffix(".wasm"), self.folder))

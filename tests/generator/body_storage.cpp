@@ -41,6 +41,9 @@ void Body::load(Type type, Size size) {
 
 void Body::store(Size size) {
   access(pick_store(features_, random_), size);
+  if (features_.atomics && random_.percent(10)) {
+    out_.op(atomic_fence, {0});
+  }
 }
 
 void Body::access(Opcode opcode, Size size) {
@@ -61,16 +64,28 @@ void Body::access(Opcode opcode, Size size) {
                   takes_risk_in_access() ? -int64_t{random_.below(64)} : random_.below(64));
     out_.op(address == Type::i32 ? i32_add : i64_add);
   }
+  const bool is_atomic = facts.effects == rt::Effects::atomic;
+  const int64_t aligned = is_atomic && !takes_risk_in_access() ? -int64_t{facts.access_size} : -1;
+  if (aligned != -1) {
+    write_integer(out_, address, aligned);
+    out_.op(address == Type::i32 ? i32_and : i64_and);
+  }
   if (facts.param_count > 1) {
-    bit_exact_value(type_of(facts.params[1]), size);
+    bit_exact_value(type_of(facts.params[1]), facts.param_count > 2 ? take_share(size) : size);
+  }
+  if (facts.atomic == rt::Atomic::wait) {
+    write_integer(out_, Type::i64, 0);  // Nothing would end a longer wait.
+  } else if (facts.param_count > 2) {
+    bit_exact_value(type_of(facts.params[2]), size);
   }
 
-  uint64_t offset = random_.pick({0, 0, 4, 8, random_.below(window_mask)});
+  uint64_t offset = random_.pick({0, 0, 4, 8, random_.below(window_mask)}) & aligned;
   if (takes_risk_in_access()) {
     offset = random_.pick({page_size, page_size, INT32_MAX, UINT32_MAX}) - random_.below(32);
     offset = address == Type::i64 && random_.percent(20) ? -offset : offset;
   }
-  const uint32_t alignment = random_.between(0, std::countr_zero(facts.access_size));
+  const uint32_t natural = std::countr_zero(facts.access_size);
+  const uint32_t alignment = is_atomic ? natural : random_.between(0, natural);
   if (memory == 0) {
     out_.op(opcode, {alignment, offset});
   } else {

@@ -12,12 +12,15 @@ using rt::OpcodeInfo;
 using rt::Representation;
 
 constexpr size_t number_type_count = 5;
+constexpr uint32_t atomic_percent = 40;
 
 struct Pools {
   std::array<Pool, number_type_count> operations;
   std::array<Pool, number_type_count> loads;
   Pool comparisons;
   Pool stores;
+  std::array<Pool, number_type_count> atomics;
+  Pool atomic_stores;
 };
 
 // "lt" for i32.lt_s.
@@ -49,6 +52,11 @@ Pools sort_opcodes() {
     const auto opcode = static_cast<Opcode>(index);
     const OpcodeInfo& facts = rt::info(opcode);
     if (facts.param_count == 0) {
+      continue;
+    }
+    if (facts.effects == rt::Effects::atomic) {
+      (facts.result ? pools.atomics.at(static_cast<size_t>(*facts.result)) : pools.atomic_stores)
+          .push_back(opcode);
       continue;
     }
     if (!facts.result) {
@@ -98,10 +106,17 @@ Opcode pick_comparison(const Features& features, Random& random) {
 }
 
 Opcode pick_load(Type result, const Features& features, Random& random) {
+  const Pool& atomics = pools().atomics.at(static_cast<size_t>(result));
+  if (features.atomics && !atomics.empty() && random.percent(atomic_percent)) {
+    return random.pick(atomics);
+  }
   return pick_allowed(pools().loads.at(static_cast<size_t>(result)), features, random);
 }
 
 Opcode pick_store(const Features& features, Random& random) {
+  if (features.atomics && random.percent(atomic_percent)) {
+    return random.pick(pools().atomic_stores);
+  }
   return pick_allowed(pools().stores, features, random);
 }
 

@@ -46,6 +46,8 @@ struct Features {
   bool tables = false;
   bool tail_calls = false;
   bool host = false;
+  bool atomics = false;
+  bool shared_memories = false;
   uint32_t risk_per_mille = 0;  // How often an instruction that may trap is left unguarded.
 
   bool has_exceptions() const { return legacy_exceptions || exnref; }

@@ -43,10 +43,13 @@ void write_struct(Encoder& out, const std::vector<Field>& fields) {
   }
 }
 
-void write_limits(Encoder& out, Type address, uint32_t minimum, uint32_t maximum) {
+void write_limits(Encoder& out, Type address, uint32_t minimum, uint32_t maximum,
+                  bool is_shared = false) {
   constexpr uint8_t bounded_32 = 0x01;
   constexpr uint8_t bounded_64 = 0x05;
-  out.byte(address == Type::i64 ? bounded_64 : bounded_32).number(minimum).number(maximum);
+  constexpr uint8_t shared = 0x02;
+  out.byte((address == Type::i64 ? bounded_64 : bounded_32) | (is_shared ? shared : 0));
+  out.number(minimum).number(maximum);
 }
 
 void write_zero_offset(Encoder& out, Type address) {
@@ -106,7 +109,7 @@ Entries memories(const Plan& plan) {
   constexpr uint32_t most_pages = 3;
   Entries entries;
   for (const Type address : plan.memories) {
-    write_limits(entries.emplace_back(), address, 1, most_pages);
+    write_limits(entries.emplace_back(), address, 1, most_pages, plan.features.shared_memories);
   }
   return entries;
 }

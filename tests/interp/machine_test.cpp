@@ -28,7 +28,10 @@ std::string every_fixed_instruction() {
       continue;
     }
     for (const rt::Representation type : std::span(info.params).first(info.param_count)) {
-      text += fmt::format(" local.get ${}", rt::to_string(rt::ValueType{type}));
+      // An atomic access needs an aligned address, and a wait has to end.
+      text += fmt::format(info.effects == rt::Effects::atomic ? fmt::runtime(" {}.const 0")
+                                                              : fmt::runtime(" local.get ${}"),
+                          rt::to_string(rt::ValueType{type}));
     }
     text += fmt::format(" {}", info.name);
     if (info.immediates == rt::Immediates::shuffle) {
@@ -45,7 +48,7 @@ std::string every_fixed_instruction() {
 // has no step that returns to the Machine, since that would give the stack back.
 TEST(Stack, ALongLoopRunsOnASmallStack) {
   Program program(fmt::format(R"(
-    (memory 1) (table funcref (elem $pair)) (global $rounds (mut i32) (i32.const 0))
+    (memory 1 1 shared) (table funcref (elem $pair)) (global $rounds (mut i32) (i32.const 0))
     (func $pair (param i32) (result i32 i32) (local i64 v128 v128 v128 v128)
       (local.get 0) (local.get 0))
     (func $one (result i32) (loop) (i32.const 1))  ;; The loop keeps it from being inlined.

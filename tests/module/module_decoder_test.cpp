@@ -108,14 +108,15 @@ TEST(Refusal, NamesAnUnsupportedFeature) {
   const auto with_code = [](std::initializer_list<uint8_t> code) {
     return refusal_of(module_with_code({Encoder{}.append(code)}));
   };
-  EXPECT_THAT(with_code({0xFE, 0x03, 0x00}), AllOf(HasSubstr("unsupported"), HasSubstr("threads")));
+  EXPECT_THAT(with_code({0xFE, 0x04}),
+              AllOf(HasSubstr("unsupported"), HasSubstr("shared-everything")));
   EXPECT_THAT(with_code({0xE2, 0x00}), HasSubstr("stack switching"));
   EXPECT_THAT(with_code({0xFC, 0x13}), HasSubstr("wide arithmetic"));
   EXPECT_THAT(with_code({0xFF}), HasSubstr("illegal opcode 0xff"));
 
-  const Encoder shared_memory = Encoder{}.append({1, 0x03, 1, 1});
-  EXPECT_THAT(refusal_of(Encoder::for_module().section(SectionId::memory, shared_memory).bytes()),
-              HasSubstr("threads"));
+  const Encoder small_pages = Encoder{}.append({1, 0x08, 1, 0});
+  EXPECT_THAT(refusal_of(Encoder::for_module().section(SectionId::memory, small_pages).bytes()),
+              HasSubstr("custom page sizes"));
 }
 
 TEST(Refusal, GivesTheOffsetAndTheFunction) {

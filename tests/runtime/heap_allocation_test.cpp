@@ -84,7 +84,7 @@ TEST(CellBitmap, FindsRunsAcrossWords) {
 TEST(BlockSpace, FindsACellFromItsFirstAndLastByteAndNoFreeCell) {
   for (uint32_t size = size_classes::smallest; size <= size_classes::largest;
        size = size_classes::next_size(size)) {
-    Budget budget{mebibyte};
+    Budget budget{std::make_shared<MemoryLimit>(mebibyte)};
     BlockSpace space{budget};
     const Heap::Run run = space.claim_run(size_classes::of(size));
     std::byte* const last = run.end - size;

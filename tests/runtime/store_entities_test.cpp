@@ -47,7 +47,7 @@ TEST(StoreMemory, ShowsNothingOfAnEarlierStore) {
     Store store;
     const MemoryInstance& memory = store.add_memory({i32_type, {2, {}}});
     EXPECT_EQ(std::count(memory.base, memory.base + memory.size, 0), memory.size);
-    std::fill_n(memory.base, memory.size, 0xFF);
+    std::fill_n(memory.base, memory.size.load(), 0xFF);
   }
 }
 

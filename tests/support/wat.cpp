@@ -16,7 +16,7 @@ namespace backstop::test {
 namespace {
 
 /// Not EnableAll(): that includes proposals which change the binary format.
-wabt::Features wasm3_features() {
+wabt::Features supported_features() {
   wabt::Features features;
   features.enable_exceptions();
   features.enable_tail_call();
@@ -25,6 +25,7 @@ wabt::Features wasm3_features() {
   features.enable_multi_memory();
   features.enable_extended_const();
   features.enable_relaxed_simd();
+  features.enable_threads();
   return features;
 }
 
@@ -38,7 +39,7 @@ std::vector<uint8_t> wat_to_wasm(std::string_view text) {
   wabt::Errors errors;
   const auto lexer =
       wabt::WastLexer::CreateBufferLexer("test.wat", text.data(), text.size(), &errors);
-  wabt::WastParseOptions parse_options(wasm3_features());
+  wabt::WastParseOptions parse_options(supported_features());
   std::unique_ptr<wabt::Module> module;
   if (wabt::Failed(wabt::ParseWatModule(lexer.get(), &module, &errors, &parse_options))) {
     throw std::runtime_error(wabt::FormatErrorsToString(errors, wabt::Location::Type::Text,

@@ -23,16 +23,25 @@ std::span<char> Call::array(Pointer address, Size count, size_t element_size) co
   return bytes(address, Size{size});
 }
 
-std::string_view Call::c_string(Pointer address) const {
-  const uint64_t room = caller_.memory().bytes().size() - static_cast<uint64_t>(address);
-  const std::span<char> rest = bytes(address, Size{room});
+std::string Call::c_string(Pointer address) const {
+  const std::span<char> text = bytes(address, length_of(address));
+  return {text.data(), text.size()};
+}
+
+Size Call::length_of(Pointer text) const {
+  const uint64_t room = caller_.memory().bytes().size() - static_cast<uint64_t>(text);
+  const std::span<char> rest = bytes(text, Size{room});
   const size_t length = std::string_view(rest.data(), rest.size()).find('\0');
   require(length != std::string_view::npos, EFAULT);
-  return {rest.data(), length};
+  return Size{length};
 }
 
 void Call::write(Pointer address, std::string_view data) const {
   std::ranges::copy(data, bytes(address, Size{data.size()}).begin());
+}
+
+bool Call::is_interrupted() const {
+  return caller_.store().interrupted();
 }
 
 int Call::interruption_descriptor() {

@@ -1,6 +1,7 @@
 // One call from a guest: its process, and checked access to its memory.
 //
 // Every access fails with EFAULT if it is out of bounds. Views last until the guest next runs.
+// Another thread may write to that memory at any time, so text is copied before it is checked.
 // The width of pointers and sizes is a property of the call, and structures are read and written
 // field by field with C's alignment, so one description serves wasm32 and wasm64.
 #pragma once
@@ -51,10 +52,14 @@ class Call : public Waiter {
   using State = Process;
 
   Call(Process& process, Caller& caller, Width width)
-      : process_(process), caller_(caller), width_(width) {}
+      : Waiter(process.lock()), process_(process), caller_(caller), width_(width) {}
 
-  [[nodiscard]] Process& process() const { return process_; }
-  [[nodiscard]] DescriptorTable& descriptors() const { return process_.descriptors(); }
+  /// These two take the process's lock, for the rest of the call.
+  [[nodiscard]] Process& process() const {
+    hold_lock();
+    return process_;
+  }
+  [[nodiscard]] DescriptorTable& descriptors() const { return process().descriptors(); }
   [[nodiscard]] Caller& caller() const { return caller_; }
   [[nodiscard]] Width width() const { return width_; }
 
@@ -64,7 +69,8 @@ class Call : public Waiter {
   [[nodiscard]] std::span<char> bytes(Pointer address, Size size) const;
   /// The bytes of `count` elements.
   [[nodiscard]] std::span<char> array(Pointer address, Size count, size_t element_size) const;
-  [[nodiscard]] std::string_view c_string(Pointer address) const;
+  [[nodiscard]] std::string c_string(Pointer address) const;
+  [[nodiscard]] Size length_of(Pointer text) const;
 
   void write(Pointer address, std::string_view data) const;
 
@@ -83,6 +89,7 @@ class Call : public Waiter {
   }
 
  private:
+  [[nodiscard]] bool is_interrupted() const override;
   int interruption_descriptor() override;
 
   Process& process_;

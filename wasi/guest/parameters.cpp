@@ -23,8 +23,8 @@ IoVectors::IoVectors(const Call& call, Pointer address, Size count) {
 Path::Path(const Call& call, Pointer address, Size size) {
   const std::string_view text = Buffer(call, address, size).text();
   require(text.size() < PATH_MAX, ENAMETOOLONG);
-  require(text.find('\0') == std::string_view::npos, EINVAL);
   assign(text);
+  require(find('\0') == npos, EINVAL);
 }
 
 }  // namespace backstop::wasi

@@ -48,10 +48,10 @@ struct Buffer : std::span<char> {
   [[nodiscard]] std::string_view text() const { return {data(), size()}; }
 };
 
-/// A C string. Its zero byte follows the view.
-struct Text : std::string_view {
+/// A copy of a C string.
+struct Text : std::string {
   using Arguments = MadeOf<Pointer>;
-  Text(const Call& call, Pointer address) : std::string_view(call.c_string(address)) {}
+  Text(const Call& call, Pointer address) : std::string(call.c_string(address)) {}
 };
 
 /// The buffers of an array of iovec, cut off at the most that one transfer can report.
@@ -69,8 +69,7 @@ struct Path : std::string {
 /// The same, from a C string.
 struct CPath : Path {
   using Arguments = MadeOf<Pointer>;
-  CPath(const Call& call, Pointer address)
-      : Path(call, address, Size{call.c_string(address).size()}) {}
+  CPath(const Call& call, Pointer address) : Path(call, address, call.length_of(address)) {}
 };
 
 /// A descriptor that is open and has the `Needed` rights. It keeps the file, since the guest may

@@ -77,6 +77,7 @@ Process::Process(WasiOptions options)
       is_trusted_(options.allow_all),
       arguments_(std::move(options.arguments)),
       environment_(std::move(options.environment)),
+      thread_linker_(std::move(options.link_thread)),
       descriptors_(options.max_descriptors) {
   if (is_trusted_) {
     inherit_environment(*this);

@@ -1,4 +1,6 @@
 // All that the host keeps for one guest: its command line, grants and descriptors.
+//
+// The guest's threads share it. Whoever uses what can change holds its lock, as a Call does.
 #pragma once
 
 #include <backstop/error.h>
@@ -34,6 +36,8 @@ class Process {
   [[nodiscard]] const std::vector<OpenGrant>& grants() const { return grants_; }
   [[nodiscard]] const std::string& working_directory() const { return working_directory_; }
   [[nodiscard]] bool is_trusted() const { return is_trusted_; }
+  [[nodiscard]] const ThreadLinker& thread_linker() const { return thread_linker_; }
+  ProcessLock& lock() { return lock_; }
   DescriptorTable& descriptors() { return descriptors_; }
 
   /// Throws ResourceError if a working directory was chosen, and no grant has it.
@@ -61,6 +65,8 @@ class Process {
   std::vector<std::string> arguments_;
   std::vector<std::string> environment_;
   std::vector<OpenGrant> grants_;
+  ThreadLinker thread_linker_;
+  ProcessLock lock_;
   DescriptorTable descriptors_;
   std::optional<std::string> denied_path_;
 };

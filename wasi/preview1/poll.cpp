@@ -56,7 +56,7 @@ Subscription read_subscription(const Call& call, Pointer address, Snapshot snaps
       }
       subscription.deadline = read_deadline(reader);
     } else {
-      interest.file = &call.descriptors().file(reader.next<Fd>(), right::poll_fd_readwrite);
+      interest.file = call.descriptors().get(reader.next<Fd>(), right::poll_fd_readwrite).file;
       interest.wanted = subscription.type == EventType::fd_read ? POLLIN : POLLOUT;
     }
   } catch (const CallError& failure) {

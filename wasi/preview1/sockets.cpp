@@ -13,9 +13,11 @@
 namespace backstop::wasi {
 namespace {
 
-HostFile& socket_of(const Call& call, Fd fd, Rights needed) {
+// Another thread may close the descriptor while this one waits.
+std::shared_ptr<HostFile> socket_of(const Call& call, Fd fd, Rights needed) {
   require(S_ISSOCK(call.descriptors().file(fd).status().st_mode), ENOTSOCK);
-  return dynamic_cast<HostFile&>(call.descriptors().file(fd, needed));
+  const std::shared_ptr<File>& file = call.descriptors().get(fd, needed).file;
+  return {file, &dynamic_cast<HostFile&>(*file)};
 }
 
 // Repeats `attempt`, which does not block, until it no longer fails for want of input.
@@ -31,17 +33,15 @@ auto when_readable(const HostFile& socket, Waiter& waiter, Attempt attempt) {
 }
 
 void sock_accept(Call& call, Fd fd, uint32_t fdflags, Out<Fd> result) {
-  const HostFile& listener = socket_of(call, fd, right::sock_accept);
+  const std::shared_ptr<HostFile> listener = socket_of(call, fd, right::sock_accept);
   const int flags = host_status_flags(fdflags);
-  const Fd accepted = call.descriptors().next_free();
-  UniqueFd connection(when_readable(listener, call, [&] {
-    return ::accept4(listener.descriptor(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
+  call.descriptors().next_free();  // Fails before a connection is taken.
+  UniqueFd connection(when_readable(*listener, call, [&] {
+    return ::accept4(listener->descriptor(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
   }));
-  call.descriptors().replace(
-      accepted,
+  result.set(call.descriptors().add(
       {.file = std::make_shared<HostFile>(std::move(connection), flags, Access::read_only),
-       .rights = right::of_stream | right::fd_read | right::fd_write | right::sock_shutdown});
-  result.set(accepted);
+       .rights = right::of_stream | right::fd_read | right::fd_write | right::sock_shutdown}));
 }
 
 void sock_recv(Call& call, Fd fd, const IoVectors& buffers, uint32_t riflags, Out<Size> size,
@@ -49,10 +49,10 @@ void sock_recv(Call& call, Fd fd, const IoVectors& buffers, uint32_t riflags, Ou
   constexpr uint32_t peek = 1;
   constexpr uint32_t wait_all = 2;
   constexpr uint16_t truncated = 1;
-  const HostFile& socket = socket_of(call, fd, right::fd_read);
+  const std::shared_ptr<HostFile> socket = socket_of(call, fd, right::fd_read);
   require(riflags <= (peek | wait_all), EINVAL);
   const int flags = MSG_DONTWAIT | ((riflags & peek) != 0 ? MSG_PEEK : 0);
-  const bool fills_buffers = riflags == wait_all && (socket.flags() & O_NONBLOCK) == 0;
+  const bool fills_buffers = riflags == wait_all && (socket->flags() & O_NONBLOCK) == 0;
 
   std::vector<iovec> rest = buffers;
   msghdr message{};
@@ -61,8 +61,8 @@ void sock_recv(Call& call, Fd fd, const IoVectors& buffers, uint32_t riflags, Ou
   do {
     message.msg_iov = rest.data();
     message.msg_iovlen = rest.size();
-    received = when_readable(socket, call,
-                             [&] { return ::recvmsg(socket.descriptor(), &message, flags); });
+    received = when_readable(*socket, call,
+                             [&] { return ::recvmsg(socket->descriptor(), &message, flags); });
     total += received;
     rest = slice(rest, received, INT_MAX);
   } while (fills_buffers && received != 0 && !rest.empty());
@@ -71,16 +71,16 @@ void sock_recv(Call& call, Fd fd, const IoVectors& buffers, uint32_t riflags, Ou
 }
 
 void sock_send(Call& call, Fd fd, const IoVectors& buffers, uint32_t siflags, Out<Size> size) {
-  HostFile& socket = socket_of(call, fd, right::fd_write);
+  const std::shared_ptr<HostFile> socket = socket_of(call, fd, right::fd_write);
   require(siflags == 0, EINVAL);
-  size.set(Size{socket.write(buffers, std::nullopt, call)});
+  size.set(Size{socket->write(buffers, std::nullopt, call)});
 }
 
 void sock_shutdown(Call& call, Fd fd, uint32_t sdflags) {
   constexpr std::array directions = {SHUT_RD, SHUT_WR, SHUT_RDWR};
-  const HostFile& socket = socket_of(call, fd, right::sock_shutdown);
+  const std::shared_ptr<HostFile> socket = socket_of(call, fd, right::sock_shutdown);
   require(sdflags != 0 && sdflags <= directions.size(), EINVAL);
-  checked(::shutdown(socket.descriptor(), directions.at(sdflags - 1)));
+  checked(::shutdown(socket->descriptor(), directions.at(sdflags - 1)));
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include <backstop/memory.h>
 #include <backstop/module.h>
 #include <backstop/result.h>
+#include <backstop/shared_memory.h>
 #include <backstop/store.h>
 #include <backstop/table.h>
 #include <backstop/tag.h>

@@ -33,6 +33,8 @@ struct Backtrace {
   std::uint64_t omitted = 0;
   /// The index in `frames` before which those belong.
   std::size_t omitted_before = 0;
+  /// Whose frames they are. The threads that a guest starts count from 1.
+  std::uint32_t thread = 0;
 };
 
 /// One line for each frame, with names demangled and made printable, and repetitions folded.

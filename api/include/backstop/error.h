@@ -87,6 +87,10 @@ enum class TrapKind : std::uint8_t {
   interrupted,
   /// A host function trapped with a message of its own.
   host,
+  /// An atomic access at an address that is no multiple of its size.
+  unaligned_atomic,
+  /// `memory.atomic.wait32` or `wait64` on a memory that is not shared.
+  wait_on_unshared_memory,
 };
 
 /// Execution stopped in a way that guest code can never catch. A host function traps by returning

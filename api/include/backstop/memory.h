@@ -59,7 +59,7 @@ inline constexpr bool is_plain_data<std::initializer_list<T>> = false;
 /// the store.
 class Memory {
  public:
-  /// A new memory full of zeros. Throws `ResourceError` if it is refused.
+  /// A new memory full of zeros. Throws `ResourceError` if it is refused. See also `SharedMemory`.
   Memory(Store& store, const MemoryType& type);
 
   /// Its type, with the current size as the minimum.

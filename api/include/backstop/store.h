@@ -5,6 +5,7 @@
 // with another store, is a `UsageError`.
 #pragma once
 
+#include <backstop/backtrace.h>
 #include <backstop/detail/handle.h>
 #include <backstop/engine.h>
 
@@ -12,12 +13,14 @@
 #include <limits>
 #include <memory>
 #include <utility>
+#include <vector>
 
 namespace backstop {
 
 namespace detail {
 class Interruption;
-}
+class ThreadGroup;
+}  // namespace detail
 
 /// What the guests of one store may use.
 struct StoreLimits {
@@ -26,15 +29,19 @@ struct StoreLimits {
   /// 8 MiB on a thread's own stack, and 32 KiB on a fiber's, whose size cannot be found out. The
   /// odd byte tells it from a limit that the host has chosen, which holds on a fiber too.
   static constexpr std::uint64_t default_max_stack = (std::uint64_t{8} << 20U) + 1;
+  /// The default of `max_threads`.
+  static constexpr std::uint32_t default_max_threads = 1024;
 
   /// Bytes in all memories, tables, structs, arrays and kept exceptions together. Past their first
-  /// MiB, the host's functions, tags and globals count too.
+  /// MiB, the host's functions, tags and globals count too. A guest's threads share this limit.
   std::uint64_t max_memory = unlimited;
   /// Bytes of stack for guest frames. The calling thread's own stack is always a limit too. The
   /// interpreter's frames are larger, and may take eight times as much.
   std::uint64_t max_stack = default_max_stack;
   /// Collects garbage at every allocation. Very slow: for tests.
   bool collect_at_every_allocation = false;
+  /// How many threads of its own a guest may have at once. Each gets a stack of `max_stack`.
+  std::uint32_t max_threads = default_max_threads;
 };
 
 /// Stops a store's guest from any thread. It may outlive the store, and then does nothing.
@@ -70,7 +77,7 @@ class Store {
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
 
-  /// Frees its instances, memories, host functions and host values.
+  /// Stops its guests' threads, and frees its instances, memories, host functions and host values.
   ~Store();
 
   /// The engine that it was made with.
@@ -87,11 +94,16 @@ class Store {
   /// with whatever it waits for. The store owns it: do not read or close it.
   [[nodiscard]] int interrupt_descriptor() const;
 
+  /// Stops the threads that its guests have started, and waits for them. Returns where each stood,
+  /// also if it was stopped when the guest ended.
+  std::vector<Backtrace> stop_threads();
+
   /// Frees unreachable objects and host values now. This also happens by itself.
   void collect_garbage();
 
  private:
   friend detail::Access;
+  Store(const Engine& engine, const StoreLimits& limits, detail::ThreadGroup& group);
 
   detail::StoreId id_;
 };

@@ -112,6 +112,8 @@ struct MemoryType {
   std::optional<std::uint64_t> max = std::nullopt;
   /// The type of its addresses.
   AddressType address = AddressType::i32;
+  /// Whether several threads may use it at once. It needs a `max` then.
+  bool is_shared = false;
 
   bool operator==(const MemoryType&) const = default;
 };

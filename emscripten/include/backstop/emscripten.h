@@ -18,9 +18,8 @@ class Failure;
 class Module;
 
 namespace emscripten {
-class Loader;
-struct System;
-}  // namespace emscripten
+class Worker;
+}
 
 /// Like `Module::load`, but `path` may also name the script that emcc wrote, with its module
 /// beside it or inside it.
@@ -42,8 +41,13 @@ class Emscripten {
 
   /// Runs a program from its constructors to its exit, and returns its exit status. Throws
   /// `LinkError` if it has neither `_start` nor `main` and was not loaded by its script, or if it
-  /// calls JavaScript; or whatever a call can throw but `Exit`.
+  /// calls JavaScript; or whatever a call can throw but `Exit`. Its threads end with it, and a
+  /// failure on any of them is thrown here.
   [[nodiscard]] int run(const Instance& instance) const;
+
+  /// For a library that has set timers or is waiting for its threads: runs their callbacks until
+  /// none is left. Throws whatever a call can.
+  void run_events(const Instance& instance) const;
 
   /// Its descriptors and grants.
   [[nodiscard]] const Wasi& wasi() const { return wasi_; }
@@ -59,9 +63,8 @@ class Emscripten {
   [[nodiscard]] int run_to_exit(const Instance& instance) const;
 
   Wasi wasi_;
-  /// Either may be null.
-  std::shared_ptr<emscripten::System> system_;
-  std::shared_ptr<emscripten::Loader> loader_;
+  /// Null for a module from another toolchain.
+  std::shared_ptr<emscripten::Worker> worker_;
 };
 
 /// Prepares `linker` to instantiate `module`: adds WASI and whatever else the module's toolchain

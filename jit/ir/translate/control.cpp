@@ -58,7 +58,7 @@ void Translator::open_loop(const Instruction& instruction) {
   } else {
     start_label(loop);
   }
-  if (unit_.source.options.poll_in_loops) {
+  if (unit_.source.options.polls_loops_of(module_)) {
     builder_.append({.op = Op::poll, .site = builder_.site()});
   }
   ++loop_depth_;

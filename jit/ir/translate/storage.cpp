@@ -169,6 +169,9 @@ bool Translator::visit_storage(const Instruction& instruction) {
     case memory_init:
       copy(Operation::memory_init);
       break;
+    case atomic_fence:
+      builder_.append({.op = Op::fence});
+      break;
     case data_drop:
       builder_.call_operation(Operation::data_drop, Type::none, {first()});
       break;

@@ -59,7 +59,9 @@ void Translator::visit(const Instruction& instruction) {
   restore_position();
 
   const rt::OpcodeInfo& info = rt::info(instruction.opcode);
-  if (info.access_size != 0) {
+  if (info.effects == rt::Effects::atomic) {
+    access_atomically(instruction);
+  } else if (info.access_size != 0) {
     access_memory(instruction);
   } else if (info.effects != rt::Effects::other && info.has_fixed_signature && info.result) {
     numeric(instruction);

@@ -153,6 +153,10 @@ class Translator {
   Value narrow(Value size, rt::ValueType address_type);
   bool visit_storage(const Instruction& instruction);
 
+  // atomics.cpp
+  void access_atomically(const Instruction& instruction);
+  Value wait_or_notify(const Instruction& instruction, Value index, const Values& values);
+
   // small_blocks.cpp
   uint32_t small_block_size(rt::MemoryIndex memory);
   bool copy_in_line(const Instruction& instruction);

@@ -1,4 +1,4 @@
-// Loads and stores.
+// Loads, stores and atomic accesses.
 
 #include <climits>
 #include <utility>
@@ -79,6 +79,23 @@ Mnemonic update_mnemonic(const Node& node) {
   }
 }
 
+Mnemonic combining_mnemonic(rt::Atomic what) {
+  switch (what) {
+    case rt::Atomic::add:
+      return Inst::kIdAdd;
+    case rt::Atomic::sub:
+      return Inst::kIdSub;
+    case rt::Atomic::and_:
+      return Inst::kIdAnd;
+    case rt::Atomic::or_:
+      return Inst::kIdOr;
+    case rt::Atomic::xor_:
+      return Inst::kIdXor;
+    default:
+      return Inst::kIdNone;
+  }
+}
+
 // The low `size` bytes of a constant, as an immediate of that size.
 Argument narrowed(int64_t number, uint8_t size) {
   const int unused_bits = (static_cast<int>(sizeof(number)) - size) * CHAR_BIT;
@@ -145,6 +162,25 @@ bool Selector::select_update(Value store) {
         {absorb_load(load),
          constant ? narrowed(*constant, size) : resized(in_register(operand), size)});
   return true;
+}
+
+// On x86-64 a plain load is sequentially consistent, given that every atomic write is locked.
+Argument Selector::select_atomic(Value value) {
+  const rt::OpcodeInfo& access = rt::info(node(value).opcode);
+  List<Argument> arguments{address_of(value)};
+  if (access.atomic == rt::Atomic::load) {
+    return plain(access.access_size < sizeof(uint32_t) ? Inst::kIdMovzx : Inst::kIdMov,
+                 access.access_size == sizeof(uint64_t) ? Type::i64 : Type::i32,
+                 {arguments.front()});
+  }
+  for (uint32_t position = 1; position < access.param_count; ++position) {
+    arguments.push_back(resized(in_register(input(value, position + 1)), access.access_size));
+  }
+  const bool is_used = facts_[value].result != regalloc::no_virtual_register;
+  return emit({.form = Form::atomic,
+               .mnemonic = combining_mnemonic(access.atomic),
+               .immediate = raw(access.atomic)},
+              is_used ? node(value).type : Type::none, arguments, {.clobbers = bit(reg::rax)});
 }
 
 }  // namespace backstop::jit::x64

@@ -119,6 +119,11 @@ std::optional<Argument> Selector::select_operation(Value value) {
     case Op::store:
       select_store(value);
       return std::nullopt;
+    case Op::atomic:
+      return select_atomic(value);
+    case Op::fence:
+      emit({.form = Form::fence}, Type::none, {});
+      return std::nullopt;
     case Op::trap_if:
       emit({.form = Form::trap_if,
             .condition = set_flags(input(value, 0)),
@@ -162,10 +167,13 @@ Argument Selector::emit(Instruction instruction, Type result, std::span<const Ar
   Argument defined{.size = size_of(result)};
   if (result != Type::none) {
     defined.base = machine_.types.append(result);
-    const bool is_moved = form == Form::call || form == Form::constant || form == Form::widening;
+    const bool is_moved = form == Form::call || form == Form::constant || form == Form::widening ||
+                          form == Form::atomic;
     Register hint = form == Form::call ? result_register(result) : regalloc::no_register;
     if (form == Form::widening) {
       hint = static_cast<Register>(instruction.immediate);
+    } else if (form == Form::atomic) {
+      hint = reg::rax;
     }
     machine_.operands.append({defined.base, Role::def, !is_moved, false, hint});
   }
@@ -176,7 +184,8 @@ Argument Selector::emit(Instruction instruction, Type result, std::span<const Ar
   const bool ties_all = form == Form::commutative || form == Form::select || form == Form::copy;
   for (const Argument& argument : arguments) {
     const bool is_first = &argument == arguments.data();
-    const bool is_late = !is_first && (form == Form::destructive || form == Form::widening);
+    const bool is_late = form == Form::atomic ||
+                         (!is_first && (form == Form::destructive || form == Form::widening));
     const bool is_tied = argument.kind == Argument::Kind::value &&
                          (ties_all || (is_first && form == Form::destructive));
     for (const VirtualRegister used : {argument.base, argument.index}) {

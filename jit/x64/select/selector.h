@@ -123,6 +123,7 @@ class Selector {
   Argument select_load(Value value);
   void select_store(Value value);
   bool select_update(Value store);
+  Argument select_atomic(Value value);
 
   // conditions.cpp
   Condition set_flags(Value condition);

@@ -29,7 +29,8 @@ struct HostDescriptor {
   int number;
 };
 
-/// Receives what a guest writes, in order and in pieces of any size. An empty one discards.
+/// Receives what a guest writes, in order and in pieces of any size. An empty one discards. If the
+/// guest has threads, any of them may call it, one at a time, and it must not call the guest.
 using OutputCallback = std::function<void(std::string_view)>;
 
 /// What a guest reads: a fixed text, or a descriptor of the host.
@@ -40,6 +41,9 @@ using OutputStream = std::variant<OutputCallback, HostDescriptor>;
 
 /// A stream that appends to `text`, which must outlive the guest.
 OutputStream capture(std::string& text);
+
+/// Runs on a thread that a guest has started, before the module is instantiated there.
+using ThreadLinker = std::function<void(Linker& linker)>;
 
 /// Gives a guest one host directory and everything beneath it.
 struct DirectoryGrant {
@@ -78,6 +82,9 @@ struct WasiOptions {
   /// Trusts the guest with what Node would give it: the host's environment and working directory,
   /// and all files if it was built to reach them there. Other options still add to that.
   bool allow_all = false;
+  /// Each of a guest's threads has a store of its own, where the host's definitions are unknown.
+  /// This defines them again. A function that it leaves out traps when that thread calls it.
+  ThreadLinker link_thread = {};
 
   /// Connects all three streams to those of the host process.
   WasiOptions& inherit_streams();
@@ -90,7 +97,8 @@ class Wasi {
   /// Throws `ResourceError`, naming the directory, if a grant cannot be opened.
   explicit Wasi(WasiOptions options);
 
-  /// Provides `wasi_snapshot_preview1`, with pointers of the width that each module declares.
+  /// Provides `wasi_snapshot_preview1`, with pointers of the width that each module declares,
+  /// and wasi-threads.
   /// For later instances, it takes the place of any that was added before.
   void add_to(Linker& linker) const;
 
@@ -106,7 +114,8 @@ class Wasi {
 /// Makes a Wasi and adds it to `linker`.
 Wasi add_wasi(Linker& linker, WasiOptions options = {});
 
-/// Runs a command, that is a module which exports `_start`, and returns its exit status.
+/// Runs a command, that is a module which exports `_start`, and returns its exit status. Its
+/// threads end with it, and a failure on any of them is thrown here.
 int run_command(const Instance& command);
 
 /// Calls `_initialize` if it is exported. A reactor needs this once, before any other call.
