@@ -67,6 +67,17 @@ def _small_files(encoding: Encoding, _glue: bool) -> Path:
     return compiled(GUESTS / "small_files.c")(encoding, encoding is not Encoding.NATIVE)
 
 
+def threaded(main: Path, *needs: Callable[[], Program]) -> Callable[[Encoding, bool], Path]:
+    """Only the glue form has threads. The pool lets Node start them from a busy main thread."""
+
+    def build_as(encoding: Encoding, _glue: bool) -> Path:
+        link_flags = (*LINK_FLAGS, "-sPTHREAD_POOL_SIZE=4", "-sEXIT_RUNTIME")
+        program = libraries.program_with(main, *(need() for need in needs), link_flags=link_flags)
+        return build(program, Target(encoding, glue=True, flags=("-O2", "-pthread")))
+
+    return build_as
+
+
 def assemble_trees(_encoding: Encoding, _glue: bool) -> Path:
     source = GUESTS / "trees.wat"
     assembler = installed("binaryen/bin/wasm-as")
@@ -99,6 +110,9 @@ _simd = _with_simd(GUESTS / "vector_kernels.c")
 _trees = functools.partial(Benchmark, build=assemble_trees, others=("node",), from_source=False)
 _yosys = functools.partial(
     Benchmark, build=lambda _encoding, _glue: libraries.yosys(), others=("node",), from_source=False
+)
+_threads = functools.partial(
+    Benchmark, build=threaded(GUESTS / "threads.cpp"), others=("native", "node")
 )
 _SYNTHESIS = ("-Q", "-T", "-p", "read_verilog /design/filter.v; synth -top filter -noabc")
 
@@ -153,6 +167,22 @@ SETS = [
         "files",
         [Benchmark("small-files", _small_files, rounds=100_000, others=("native", "node"))],
         encodings=(Encoding.INVOKE,),
+    ),
+    BenchmarkSet(
+        "threads",
+        [
+            _threads("create-join", arguments=("create", "1"), rounds=10_000),
+            _threads("mutex", arguments=("mutex", "2"), rounds=5_000_000),
+            _threads("condition", arguments=("condition", "2"), rounds=50_000),
+            _threads("throw-alone", arguments=("throw", "1"), rounds=100_000),
+            _threads("throw-in-pair", arguments=("throw", "2"), rounds=100_000),
+            Benchmark(
+                "parallel-zlib",
+                threaded(GUESTS / "parallel_zlib.c", libraries.zlib),
+                rounds=300,
+                others=("native", "node"),
+            ),
+        ],
     ),
     BenchmarkSet(
         "gc",

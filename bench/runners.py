@@ -62,11 +62,11 @@ def _wasm_run(runner: str, default: Path, benchmark: Benchmark, module: Path) ->
 
 def _node(benchmark: Benchmark, encoding: Encoding) -> list[str | Path]:
     node = emscripten_tool("node")
-    if encoding is Encoding.INVOKE:
-        # Only Emscripten's glue provides invoke_* there.
-        return [node, benchmark.build(encoding, True)]
+    # Only Emscripten's glue provides invoke_* there.
+    module = benchmark.build(encoding, encoding is Encoding.INVOKE)
+    if module.suffix == ".js":
+        return [node, module]
     script = ROOT / "bench/node_wasi.mjs"
-    module = benchmark.build(encoding, False)
     return [node, "--no-warnings", script, *_folder_options("--dir", benchmark), module]
 
 

@@ -70,6 +70,7 @@ int Emscripten::run(const Instance& instance) const {
   });
   if (worker_ && internal::is_alive(instance)) {
     emscripten::close_mappings(worker_->thread()->system->mappings);
+    worker_->thread()->system->terminals.restore();
   }
   return status.value();
 }

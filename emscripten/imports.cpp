@@ -38,8 +38,8 @@ constexpr auto features = std::to_array<Feature>({
     {"_dlopen_js _dlsym_js",
      "The program opens libraries, but was not linked to. Link it with -sMAIN_MODULE."},
     {"invoke_* _emscripten_throw_longjmp __cxa_* __resumeException llvm_eh_typeid_for",
-     "invoke_* and its kin need 32-bit pointers, and the types that emcc gives them. Build without "
-     "-sMEMORY64, or with -fwasm-exceptions.",
+     "invoke_* and its kin need the types and the table that emcc gives them. Build with "
+     "-fwasm-exceptions.",
      true},
     {"emscripten_pc_get_* emscripten_stack_snapshot _emscripten_sanitizer_*",
      "The sanitizers' run-time library needs JavaScript. Build without -fsanitize, or with "

@@ -3,31 +3,19 @@
 
 #include <string.h>
 
-#include "workload.h"
+#include "prose.h"
 #include "zlib.h"
 
-enum { text_size = 1 << 20, word_count = 4096, longest_word = 10 };
+enum { text_size = 1 << 20 };
 
 static Bytef text[text_size];
 static Bytef packed[2 * text_size];
 static Bytef unpacked[text_size];
 
-static void write_text(void) {
-  uint32_t random = 1;
-  for (size_t end = 0; end + longest_word < text_size; text[end++] = ' ') {
-    // Early words are more frequent, as in prose. A word's number seeds its letters.
-    const uint32_t vocabulary = 1 + next_random(&random) % word_count;
-    uint32_t word = 1 + next_random(&random) % vocabulary;
-    for (uint32_t length = 2 + word % (longest_word - 2); length > 0; --length) {
-      text[end++] = 'a' + next_random(&word) % 26;
-    }
-  }
-}
-
 int main(int argc, char** argv) {
   static const int levels[] = {Z_BEST_SPEED, Z_DEFAULT_COMPRESSION, Z_BEST_COMPRESSION};
   const int rounds = number_argument(argc, argv, 1);
-  write_text();
+  write_prose(text, sizeof text);
   uint32_t checksum = 0;
   for (int round = 0; round < rounds; ++round) {
     uLongf packed_size = sizeof packed;

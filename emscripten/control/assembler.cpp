@@ -1,16 +1,51 @@
 #include "emscripten/control/assembler.h"
 
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <utility>
 
+#include "emscripten/program/abi.h"
 #include "runtime/module/type_codes.h"
 
 namespace backstop::emscripten {
 
 using rt::Opcode;
 
+Assembler::Assembler(const rt::Module& module, const rt::DefinedType& type)
+    : type_(type), is_wide_(is_wasm64(module)) {}
+
 rt::LocalIndex Assembler::add_local(rt::Representation number) {
   locals_.push_back(number);
   return rt::LocalIndex{static_cast<uint32_t>(type_.params.size() + locals_.size() - 1)};
+}
+
+rt::LocalIndex Assembler::add_word_local() {
+  return add_local(is_wide_ ? rt::Representation::i64 : rt::Representation::i32);
+}
+
+Opcode Assembler::for_words(Opcode narrow) const {
+  using enum Opcode;
+  constexpr auto wide_forms = std::to_array<std::pair<Opcode, Opcode>>({
+      {i32_add, i64_add},
+      {i32_eq, i64_eq},
+      {i32_ne, i64_ne},
+      {i32_eqz, i64_eqz},
+      {i32_ge_u, i64_ge_u},
+      {i32_load, i64_load},
+      {i32_store, i64_store},
+      {i32_atomic_rmw_add, i64_atomic_rmw_add},
+  });
+  const auto* const form = std::ranges::find(wide_forms, narrow, &std::pair<Opcode, Opcode>::first);
+  return is_wide_ && form != wide_forms.end() ? form->second : narrow;
+}
+
+Assembler& Assembler::on_words(Opcode narrow) {
+  return op(for_words(narrow));
+}
+
+Assembler& Assembler::is_nonzero() {
+  return is_wide_ ? word(0).on_words(Opcode::i32_ne) : *this;
 }
 
 Assembler& Assembler::null_function() {
@@ -106,10 +141,11 @@ std::vector<uint8_t> Assembler::finish() const {
   return body;
 }
 
-Assembler& Assembler::access(Opcode opcode, uint32_t offset) {
+Assembler& Assembler::access(Opcode narrow, uint32_t offset) {
+  const Opcode opcode = for_words(narrow);
   rt::write_opcode(code_, opcode);
   rt::write_unsigned(code_, std::countr_zero(rt::info(opcode).access_size));
-  rt::write_unsigned(code_, offset);
+  rt::write_unsigned(code_, uint64_t{offset} * word_size());
   return *this;
 }
 

@@ -9,6 +9,7 @@
 
 #include "runtime/module/binary_writer.h"
 #include "runtime/module/indices.h"
+#include "runtime/module/module.h"
 #include "runtime/module/opcode.h"
 #include "runtime/module/types.h"
 
@@ -23,17 +24,19 @@ struct CatchClause {
   rt::LabelDepth label;
 };
 
-// Memory instructions use memory 0, and values in memory are i32.
+// Memory instructions use memory 0. A *word* is an integer as wide as its addresses, and is all
+// that is loaded and stored. Offsets count words.
 class Assembler {
  public:
   using Block = std::function<void()>;
 
-  explicit Assembler(const rt::DefinedType& type) : type_(type) {}
+  Assembler(const rt::Module& module, const rt::DefinedType& type);
 
   const rt::DefinedType& type() const { return type_; }
   static rt::LocalIndex param(uint32_t position) { return rt::LocalIndex{position}; }
   rt::LocalIndex add_local(rt::Representation number);
   rt::LocalIndex add_i32_local() { return add_local(rt::Representation::i32); }
+  rt::LocalIndex add_word_local();
 
   // An instruction whose immediates, if any, are indices.
   template <typename... Indices>
@@ -54,11 +57,20 @@ class Assembler {
   // The zero of a number or vector type.
   Assembler& zero(rt::ValueType type);
 
-  Assembler& load(uint32_t offset) { return access(rt::Opcode::i32_load, offset); }
-  Assembler& load_byte(uint32_t offset) { return access(rt::Opcode::i32_load8_u, offset); }
-  Assembler& store(uint32_t offset) { return access(rt::Opcode::i32_store, offset); }
+  Assembler& word(int32_t value) { return is_wide_ ? constant_64(value) : constant(value); }
+  // The form of an i32 instruction that works on words.
+  Assembler& on_words(rt::Opcode narrow);
+  Assembler& add_to_word(int32_t value) { return word(value).on_words(rt::Opcode::i32_add); }
+  // Moves an address by so many words.
+  Assembler& advance(int32_t words) { return add_to_word(words * word_size()); }
+  // These two turn a word into an i32.
+  Assembler& is_nonzero();
+  Assembler& low_half() { return is_wide_ ? op(rt::Opcode::i32_wrap_i64) : *this; }
 
-  // Pops an address and an amount, adds that to the number there, and gives the old number.
+  Assembler& load(uint32_t offset) { return access(rt::Opcode::i32_load, offset); }
+  Assembler& load_byte() { return access(rt::Opcode::i32_load8_u, 0); }
+  Assembler& store(uint32_t offset) { return access(rt::Opcode::i32_store, offset); }
+  // Pops an address and an amount, adds that to the word there, and gives the old one.
   Assembler& fetch_and_add(uint32_t offset) {
     return access(rt::Opcode::i32_atomic_rmw_add, offset);
   }
@@ -79,10 +91,13 @@ class Assembler {
   std::vector<uint8_t> finish() const;
 
  private:
-  Assembler& access(rt::Opcode opcode, uint32_t offset);
+  int32_t word_size() const { return is_wide_ ? sizeof(uint64_t) : sizeof(uint32_t); }
+  rt::Opcode for_words(rt::Opcode narrow) const;
+  Assembler& access(rt::Opcode narrow, uint32_t offset);
   Assembler& enclose(const Block& body);
 
   const rt::DefinedType& type_;
+  bool is_wide_;
   std::vector<rt::Representation> locals_;
   std::vector<uint8_t> code_;
 };

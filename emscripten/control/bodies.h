@@ -16,7 +16,7 @@ using BodyWriter = std::function<void(Assembler& code, Scaffold& scaffold)>;
 
 struct Substitute {
   std::string_view name;
-  // A body that also suits a 64-bit memory spells its pointers p.
+  // A body that suits only a 32-bit memory spells its pointers i.
   std::string_view signature;
   void (*write)(Assembler& code, Scaffold& scaffold);
 };

@@ -20,7 +20,7 @@ using rt::Opcode;
 constexpr rt::TableIndex function_table{0};
 
 rt::FunctionIndex set_threw(Scaffold& scaffold) {
-  return scaffold.required_function({"setThrew"}, "vii");
+  return scaffold.required_function({"setThrew"}, "vpi");
 }
 
 // Returns the results of the table entry that the first parameter names, called with the others.
@@ -30,8 +30,9 @@ void call_table_entry(Assembler& code, Scaffold& scaffold) {
   const uint64_t first_size = scaffold.original().tables[function_table].type.size.minimum;
   try_call_reference(code, scaffold, 1, [&] {
     // The interpreter is slow to ask for the size, and most tables never grow.
-    code.get(index).constant(static_cast<int32_t>(first_size)).op(Opcode::i32_ge_u).if_true([&] {
-      code.null_function().get(index).op(Opcode::table_size, function_table).op(Opcode::i32_ge_u);
+    code.get(index).word(static_cast<int32_t>(first_size)).on_words(Opcode::i32_ge_u).if_true([&] {
+      code.null_function().get(index).op(Opcode::table_size, function_table);
+      code.on_words(Opcode::i32_ge_u);
       code.op(Opcode::br_if, LabelDepth{1}).op(Opcode::drop);
     });
     code.get(index).op(Opcode::table_get, function_table);
@@ -47,7 +48,7 @@ void call_invoked(Assembler& code, Scaffold& scaffold, std::string_view letters)
   const std::string name = fmt::format("dynCall_{}", letters);
   if (const auto caller = find_function(scaffold.original(), {name}, signature_of(code.type()))) {
     code.get_params(0).call(*caller).op(Opcode::return_);
-  } else if (letters.find('j') != std::string_view::npos &&
+  } else if (is_wasm32(scaffold.original()) && letters.find('j') != std::string_view::npos &&
              in_halves(fmt::format("{}i{}", letters.front(), letters.substr(1))) ==
                  signature_of(code.type())) {
     call_entry_in_halves(code, scaffold, letters);
@@ -76,7 +77,7 @@ void call_until_unwound(Assembler& code, Scaffold& scaffold, std::string_view le
   const std::array clauses{CatchClause{catch_ref, state.tag, LabelDepth{0}},
                            CatchClause{catch_, scaffold.longjmp_tag(), LabelDepth{1}}};
   const rt::TypeIndex gives_exception =
-      scaffold.editor().add_type({}, std::array{rt::i32_type, rt::exnref_type});
+      scaffold.editor().add_type({}, std::array{scaffold.word_type(), rt::exnref_type});
   code.block([&] {
     code.block(gives_exception, [&] { guarded_call(code, scaffold, letters, clauses); });
     code.set(state.in_flight.front().box).set(state.in_flight.front().object);
@@ -87,7 +88,7 @@ void call_until_unwound(Assembler& code, Scaffold& scaffold, std::string_view le
 // recorded its target there already, and setThrew keeps the first value that it is given.
 void write_invoke(Assembler& code, Scaffold& scaffold, std::string_view letters) {
   const std::optional<rt::GlobalIndex> stack_pointer = scaffold.stack_pointer();
-  const LocalIndex saved = code.add_i32_local();
+  const LocalIndex saved = code.add_word_local();
   if (stack_pointer) {
     code.get(*stack_pointer).set(saved);
   }
@@ -95,7 +96,7 @@ void write_invoke(Assembler& code, Scaffold& scaffold, std::string_view letters)
   if (stack_pointer) {
     code.get(saved).set(*stack_pointer);
   }
-  code.constant(1).constant(0).call(set_threw(scaffold));
+  code.word(1).constant(0).call(set_threw(scaffold));
   for (const rt::ValueType result : code.type().results) {
     code.zero(result);
   }
@@ -173,14 +174,14 @@ void write_wasm_longjmp(Assembler& code, Scaffold& scaffold) {
   code.get(buffer);
   make_nonzero(code, Assembler::param(1));
   code.store(jump_buffer::value);
-  code.get(buffer).add(jump_buffer::target);
+  code.get(buffer).advance(jump_buffer::target);
   code.op(Opcode::throw_, llvm_tag(module, longjmp_tag_name, cpp_tag_name));
 }
 
 // Before version 19, clang gives each activation that calls setjmp a table from malloc, and passes
 // testSetjmp only the first word of the jmp_buf. So that word points to the jmp_buf itself, the
 // table's address names the activation, and the table never needs to grow.
-constexpr uint32_t table_owner_offset = 16;
+constexpr uint32_t table_owner_offset = 4;
 
 void write_save_setjmp(Assembler& code, Scaffold& scaffold) {
   const LocalIndex buffer = Assembler::param(0);
@@ -225,7 +226,7 @@ void write_call_signal_handler(Assembler& code, Scaffold& scaffold) {
 
 constexpr auto control_table = std::to_array<Substitute>({
     {"_emscripten_throw_longjmp", "v", write_throw_longjmp},
-    {"emscripten_longjmp", "vii", write_emscripten_longjmp},
+    {"emscripten_longjmp", "vpi", write_emscripten_longjmp},
     {"__throw_exception_with_stack_trace", "vp", write_throw_with_stack_trace},
     {"__wasm_setjmp", "viii", write_wasm_setjmp},
     {"__wasm_setjmp_test", "iii", write_wasm_setjmp_test},
@@ -237,8 +238,8 @@ constexpr auto control_table = std::to_array<Substitute>({
     {"emscripten_memcpy_big", "iiii", write_memcpy},
     {"emscripten_memcpy_big", "viii", write_memcpy},
     {"emscripten_memcpy_js", "viii", write_memcpy},
-    {"_emscripten_memcpy_js", "viii", write_memcpy},
-    {"__call_sighandler", "vii", write_call_signal_handler},
+    {"_emscripten_memcpy_js", "vppp", write_memcpy},
+    {"__call_sighandler", "vpi", write_call_signal_handler},
 });
 
 }  // namespace

@@ -49,15 +49,15 @@ void end_flight(Assembler& code, const ExceptionState& state) {
 
 // Returns 0 from the function unless a handler is running, and otherwise gives its object.
 LocalIndex caught_or_return_zero(Assembler& code, const ExceptionState& state) {
-  const LocalIndex object = code.add_i32_local();
-  code.get(state.caught).op(Opcode::local_tee, object).op(Opcode::i32_eqz);
-  code.if_true([&] { code.constant(0).op(Opcode::return_); });
+  const LocalIndex object = code.add_word_local();
+  code.get(state.caught).op(Opcode::local_tee, object).on_words(Opcode::i32_eqz);
+  code.if_true([&] { code.word(0).op(Opcode::return_); });
   return object;
 }
 
 void write_throw(Assembler& code, Scaffold& scaffold) {
   const LocalIndex object = Assembler::param(0);
-  header(code.get(object)).constant(1).store(thrown_header::reference_count);
+  header(code.get(object)).word(1).store(thrown_header::reference_count);
   header(code.get(object)).get(Assembler::param(1)).store(thrown_header::type_info);
   header(code.get(object)).get(Assembler::param(2)).store(thrown_header::destructor);
   begin_flight(code, scaffold.exceptions(), object);
@@ -65,16 +65,16 @@ void write_throw(Assembler& code, Scaffold& scaffold) {
 
 void write_rethrow(Assembler& code, Scaffold& scaffold) {
   const ExceptionState& state = scaffold.exceptions();
-  const LocalIndex object = code.add_i32_local();
-  code.get(state.caught).op(Opcode::local_tee, object).op(Opcode::i32_eqz);
-  code.if_true([&] { code.call(scaffold.import(private_import::rethrow_nothing, 0, 0)); });
+  const LocalIndex object = code.add_word_local();
+  code.get(state.caught).op(Opcode::local_tee, object).on_words(Opcode::i32_eqz);
+  code.if_true([&] { code.call(scaffold.import(private_import::rethrow_nothing, "v")); });
   take_reference(code, scaffold, object);
   begin_flight(code, state, object);
 }
 
 void write_rethrow_primary(Assembler& code, Scaffold& scaffold) {
   const LocalIndex object = Assembler::param(0);
-  code.get(object).if_true([&] {
+  code.get(object).is_nonzero().if_true([&] {
     take_reference(code, scaffold, object);
     begin_flight(code, scaffold.exceptions(), object);
   });
@@ -84,7 +84,7 @@ void write_resume(Assembler& code, Scaffold& scaffold) {
   const ExceptionState& state = scaffold.exceptions();
   const ExceptionState::InFlight innermost = state.in_flight.front();
   const LocalIndex object = Assembler::param(0);
-  code.get(object).get(innermost.object).op(Opcode::i32_eq);
+  code.get(object).get(innermost.object).on_words(Opcode::i32_eq);
   code.if_true([&] { code.get(innermost.box).op(Opcode::throw_ref); });
   code.get(object).op(Opcode::throw_, state.tag);
 }
@@ -94,7 +94,7 @@ void write_get_exception_ptr(Assembler& code, Scaffold& scaffold) {
   const LocalIndex object = Assembler::param(0);
   header(code.get(object)).load(thrown_header::adjusted_pointer);
   if (innermost.adjusted) {
-    code.get(*innermost.adjusted).get(object).get(innermost.object).op(Opcode::i32_ne);
+    code.get(*innermost.adjusted).get(object).get(innermost.object).on_words(Opcode::i32_ne);
     code.op(Opcode::select);
   }
 }
@@ -105,7 +105,7 @@ void write_begin_catch(Assembler& code, Scaffold& scaffold) {
   end_flight(code, state);
   code.get(state.caught_depth).if_true([&] {
     code.get(state.caught_depth).get(state.caught);
-    code.call(scaffold.import(private_import::exchange_caught, 2, 1)).op(Opcode::drop);
+    code.call(scaffold.import(private_import::exchange_caught, "pip")).op(Opcode::drop);
   });
   add_to(code, state.caught_depth, 1);
   code.get(Assembler::param(0)).set(state.caught);
@@ -113,13 +113,13 @@ void write_begin_catch(Assembler& code, Scaffold& scaffold) {
 
 void write_end_catch(Assembler& code, Scaffold& scaffold) {
   const ExceptionState& state = scaffold.exceptions();
-  const LocalIndex object = code.add_i32_local();
+  const LocalIndex object = code.add_word_local();
   code.get(state.caught).set(object);
-  code.constant(0).set(state.caught);
+  code.word(0).set(state.caught);
   add_to(code, state.caught_depth, -1);
   code.get(state.caught_depth).if_true([&] {
-    code.get(state.caught_depth).constant(0);
-    code.call(scaffold.import(private_import::exchange_caught, 2, 1)).set(state.caught);
+    code.get(state.caught_depth).word(0);
+    code.call(scaffold.import(private_import::exchange_caught, "pip")).set(state.caught);
   });
   // Last, because it may run a destructor that has handlers of its own.
   if (const auto drop_reference = find_drop_reference(scaffold)) {
@@ -142,9 +142,9 @@ void write_uncaught_exceptions(Assembler& code, Scaffold& scaffold) {
   code.get(scaffold.exceptions().uncaught_count);
 }
 
-// A type's selector is its type_info.
+// A type's selector is the address of its type_info, as far as that fits.
 void write_typeid_for(Assembler& code, Scaffold& /*scaffold*/) {
-  code.get(Assembler::param(0));
+  code.get(Assembler::param(0)).low_half();
 }
 
 // The locals of a search for a clause.
@@ -158,7 +158,7 @@ struct Search {
 // Stores that pointer when no conversion applies: a thrown pointer is passed by value, anything
 // else by address.
 void store_unconverted(Assembler& code, const Search& search) {
-  code.get(search.selector).load(type_name_offset).load_byte(0);
+  code.get(search.selector).load(type_name_word).load_byte();
   code.constant(pointer_mangling).op(Opcode::i32_eq).if_true([&] {
     code.get(search.adjusted).get(search.object).load(0).store(0);
   });
@@ -167,13 +167,14 @@ void store_unconverted(Assembler& code, const Search& search) {
 // Leaves the enclosing block if `clause` takes the exception, with the selector set for it.
 void try_clause(Assembler& code, Scaffold& scaffold, LocalIndex clause, const Search& search) {
   constexpr rt::LabelDepth found{1};
-  code.get(clause).op(Opcode::i32_eqz).get(clause).get(search.selector).op(Opcode::i32_eq);
+  code.get(clause).on_words(Opcode::i32_eqz);
+  code.get(clause).get(search.selector).on_words(Opcode::i32_eq);
   code.op(Opcode::i32_or).if_true([&] {
     store_unconverted(code, search);
     code.op(Opcode::br, found);
   });
   code.get(clause).get(search.selector).get(search.adjusted);
-  code.call(scaffold.required_function({"__cxa_can_catch"}, "iiii"));
+  code.call(scaffold.required_function({"__cxa_can_catch"}, "ippp"));
   code.if_true([&] { code.get(clause).set(search.selector).op(Opcode::br, found); });
 }
 
@@ -194,10 +195,9 @@ void search_clauses(Assembler& code, Scaffold& scaffold, const Search& search) {
   const std::optional<GlobalIndex> stack = own ? scaffold.stack_pointer() : std::nullopt;
   constexpr auto room = static_cast<int32_t>(stack_alignment);
   if (stack) {
-    add_to(code, *stack, -room);
-    code.get(*stack).set(search.adjusted);
+    code.get(*stack).add_to_word(-room).op(Opcode::local_tee, search.adjusted).set(*stack);
   } else {
-    header(code.get(search.object)).add(thrown_header::adjusted_pointer).set(search.adjusted);
+    header(code.get(search.object)).advance(thrown_header::adjusted_pointer).set(search.adjusted);
   }
   try_clauses(code, scaffold, search);
   if (own) {
@@ -205,22 +205,22 @@ void search_clauses(Assembler& code, Scaffold& scaffold, const Search& search) {
     header(code.get(search.object)).get(*own).store(thrown_header::adjusted_pointer);
   }
   if (stack) {
-    add_to(code, *stack, room);
+    code.get(*stack).add_to_word(room).set(*stack);
   }
 }
 
 constexpr auto exception_table = std::to_array<Substitute>({
-    {"__cxa_throw", "viii", write_throw},
+    {"__cxa_throw", "vppp", write_throw},
     {"__cxa_rethrow", "v", write_rethrow},
-    {"__cxa_rethrow_primary_exception", "vi", write_rethrow_primary},
-    {"__resumeException", "vi", write_resume},
-    {"__cxa_get_exception_ptr", "ii", write_get_exception_ptr},
-    {"__cxa_begin_catch", "ii", write_begin_catch},
+    {"__cxa_rethrow_primary_exception", "vp", write_rethrow_primary},
+    {"__resumeException", "vp", write_resume},
+    {"__cxa_get_exception_ptr", "pp", write_get_exception_ptr},
+    {"__cxa_begin_catch", "pp", write_begin_catch},
     {"__cxa_end_catch", "v", write_end_catch},
-    {"__cxa_current_primary_exception", "i", write_current_primary_exception},
-    {"__cxa_current_exception_type", "i", write_current_exception_type},
+    {"__cxa_current_primary_exception", "p", write_current_primary_exception},
+    {"__cxa_current_exception_type", "p", write_current_exception_type},
     {"__cxa_uncaught_exceptions", "i", write_uncaught_exceptions},
-    {"llvm_eh_typeid_for", "ii", write_typeid_for},
+    {"llvm_eh_typeid_for", "ip", write_typeid_for},
 });
 
 }  // namespace
@@ -228,12 +228,12 @@ constexpr auto exception_table = std::to_array<Substitute>({
 // Returns the object, with the selector as second result. That is the thrown type unless a clause
 // takes the exception by conversion, and 0 for a mere cleanup. A null clause is `catch (...)`.
 void write_find_matching_catch(Assembler& code, Scaffold& scaffold) {
-  const Search search{code.add_i32_local(), code.add_i32_local(), code.add_i32_local()};
+  const Search search{code.add_word_local(), code.add_word_local(), code.add_word_local()};
   code.get(scaffold.exceptions().in_flight.front().object).set(search.object);
   if (!code.type().params.empty()) {
-    code.get(search.object).if_true([&] { search_clauses(code, scaffold, search); });
+    code.get(search.object).is_nonzero().if_true([&] { search_clauses(code, scaffold, search); });
   }
-  scaffold.set_second_result(code.get(search.selector));
+  scaffold.set_second_result(code.get(search.selector).low_half());
   code.get(search.object);
 }
 
@@ -247,7 +247,7 @@ void add_release_function(Scaffold& scaffold) {
     return;
   }
   const rt::FunctionIndex release =
-      scaffold.helper(private_export::release, 1, [&](Assembler& code) {
+      scaffold.helper(private_export::release, "vp", [&](Assembler& code) {
         end_flight(code, scaffold.exceptions());
         code.get(Assembler::param(0)).call(*drop_reference);
       });
@@ -257,10 +257,9 @@ void add_release_function(Scaffold& scaffold) {
 
 void add_reset_function(Scaffold& scaffold) {
   const ExceptionState& state = scaffold.exceptions();
-  const rt::FunctionIndex reset = scaffold.helper(private_export::reset, 0, [&](Assembler& code) {
-    for (const GlobalIndex global : {state.uncaught_count, state.caught, state.caught_depth}) {
-      code.constant(0).set(global);
-    }
+  const rt::FunctionIndex reset = scaffold.helper(private_export::reset, "v", [&](Assembler& code) {
+    code.constant(0).set(state.uncaught_count).constant(0).set(state.caught_depth);
+    code.word(0).set(state.caught);
   });
   scaffold.editor().add_export(std::string{private_export::reset}, rt::ExternalKind::function,
                                rt::raw(reset));

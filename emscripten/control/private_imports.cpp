@@ -11,9 +11,10 @@ namespace backstop::emscripten {
 namespace {
 
 // The objects of the running handlers that enclose the innermost, by depth.
+template <typename Word>
 class EnclosingHandlers {
  public:
-  Result<Address> operator()(uint32_t depth, Address object) {
+  Result<Word> operator()(uint32_t depth, Word object) {
     if (depth >= max_depth) {
       return aborted("catch handlers are unbalanced or nested too deeply");
     }
@@ -26,7 +27,7 @@ class EnclosingHandlers {
  private:
   static constexpr uint32_t max_depth = 1U << 22;
 
-  std::vector<Address> objects_;
+  std::vector<Word> objects_;
 };
 
 Result<> rethrow_nothing() {
@@ -52,13 +53,15 @@ Func make_lenient_call(Store& store, const FuncType& own_type) {
 }  // namespace
 
 std::optional<Extern> make_private_import(Store& store, const Import& import) {
+  const auto* const type = std::get_if<FuncType>(&import.type);
   if (import.name == private_import::exchange_caught) {
-    return Func{store, EnclosingHandlers{}};
+    const bool is_wide = type != nullptr && type->results == std::vector{ValueType::i64};
+    return is_wide ? Func{store, EnclosingHandlers<uint64_t>{}}
+                   : Func{store, EnclosingHandlers<uint32_t>{}};
   }
   if (import.name == private_import::rethrow_nothing) {
     return Func{store, rethrow_nothing};
   }
-  const auto* const type = std::get_if<FuncType>(&import.type);
   if (import.name == private_import::call_leniently && type != nullptr && !type->params.empty()) {
     return make_lenient_call(store, *type);
   }

@@ -33,7 +33,7 @@ std::optional<rt::GlobalIndex> Scaffold::stack_pointer() {
   // A library with no frames of its own still has to put back those of its callees.
   if (!stack_pointer_ && is_dynamic_) {
     stack_pointer_ = editor_.add_global_import(std::string{env_module},
-                                               std::string{stack_pointer_name}, rt::i32_type);
+                                               std::string{stack_pointer_name}, word_type());
   }
   return stack_pointer_;
 }
@@ -41,17 +41,17 @@ std::optional<rt::GlobalIndex> Scaffold::stack_pointer() {
 const ExceptionState& Scaffold::exceptions() {
   if (!exceptions_) {
     ExceptionState& state = exceptions_.emplace();
-    state.tag = add_tag(private_export::cpp_tag, 1);
+    state.tag = add_tag(private_export::cpp_tag, "vp");
     for (size_t level = 0; level < state.in_flight.size(); ++level) {
-      state.in_flight.at(level) = {add_global(fmt::format("object_{}", level), rt::i32_type),
+      state.in_flight.at(level) = {add_global(fmt::format("object_{}", level), word_type()),
                                    add_global(fmt::format("box_{}", level), rt::exnref_type)};
       if (original_.has_shared_memory()) {
         state.in_flight.at(level).adjusted =
-            add_global(fmt::format("adjusted_{}", level), rt::i32_type);
+            add_global(fmt::format("adjusted_{}", level), word_type());
       }
     }
     state.uncaught_count = add_global("uncaught_count", rt::i32_type);
-    state.caught = add_global("caught", rt::i32_type);
+    state.caught = add_global("caught", word_type());
     state.caught_depth = add_global("caught_depth", rt::i32_type);
     editor_.add_export(std::string{private_export::caught}, rt::ExternalKind::global,
                        rt::raw(state.caught));
@@ -61,7 +61,7 @@ const ExceptionState& Scaffold::exceptions() {
 
 rt::TagIndex Scaffold::longjmp_tag() {
   if (!longjmp_tag_) {
-    longjmp_tag_ = add_tag(private_export::longjmp_tag, 0);
+    longjmp_tag_ = add_tag(private_export::longjmp_tag, "v");
   }
   return *longjmp_tag_;
 }
@@ -84,19 +84,22 @@ void Scaffold::set_second_result(Assembler& code) {
   }
 }
 
+rt::ValueType Scaffold::word_type() const {
+  return is_wasm64(original_) ? rt::i64_type : rt::i32_type;
+}
+
 rt::FunctionIndex Scaffold::import_from(std::string_view module, std::string_view name,
-                                        uint32_t param_count, uint32_t result_count) {
+                                        std::string_view signature) {
   const auto [entry, is_new] = imports_.try_emplace(name);
   if (is_new) {
-    entry->second = editor_.add_function_import(std::string{module}, std::string{name},
-                                                i32_function_type(param_count, result_count));
+    entry->second =
+        editor_.add_function_import(std::string{module}, std::string{name}, add_type(signature));
   }
   return entry->second;
 }
 
-rt::FunctionIndex Scaffold::import(std::string_view name, uint32_t param_count,
-                                   uint32_t result_count) {
-  return import_from(private_import::module, name, param_count, result_count);
+rt::FunctionIndex Scaffold::import(std::string_view name, std::string_view signature) {
+  return import_from(private_import::module, name, signature);
 }
 
 rt::FunctionIndex Scaffold::import_like(const Assembler& code, std::string_view module,
@@ -105,12 +108,12 @@ rt::FunctionIndex Scaffold::import_like(const Assembler& code, std::string_view 
                                      editor_.add_type(code.type().params, code.type().results));
 }
 
-rt::FunctionIndex Scaffold::helper(std::string_view name, uint32_t param_count,
+rt::FunctionIndex Scaffold::helper(std::string_view name, std::string_view signature,
                                    const std::function<void(Assembler& code)>& write) {
   const bool is_new = !imports_.contains(name);
-  const rt::FunctionIndex function = import(name, param_count, 0);
+  const rt::FunctionIndex function = import(name, signature);
   if (is_new) {
-    Assembler code{*editor_.module().functions[function].type};
+    Assembler code{original_, *editor_.module().functions[function].type};
     write(code);
     editor_.substitute(function, code.finish());
   }
@@ -126,11 +129,7 @@ std::optional<rt::FunctionIndex> Scaffold::find_function(
   if (name == names.end()) {
     return std::nullopt;
   }
-  return import_symbol(*name, signature);
-}
-
-rt::FunctionIndex Scaffold::import_symbol(std::string_view name, std::string_view signature) {
-  return import_from(env_module, name, signature.size() - 1, signature.starts_with('v') ? 0 : 1);
+  return import_from(env_module, *name, signature);
 }
 
 rt::FunctionIndex Scaffold::required_function(std::initializer_list<std::string_view> names,
@@ -139,7 +138,7 @@ rt::FunctionIndex Scaffold::required_function(std::initializer_list<std::string_
     return *function;
   }
   if (is_dynamic_) {
-    return import_symbol(*names.begin(), signature);
+    return import_from(env_module, *names.begin(), signature);
   }
   throw LinkError{fmt::format(
       "the module's exception or longjmp imports need it to export the function {0} ({1}), as "
@@ -147,9 +146,17 @@ rt::FunctionIndex Scaffold::required_function(std::initializer_list<std::string_
       *names.begin(), signature)};
 }
 
-rt::TypeIndex Scaffold::i32_function_type(uint32_t param_count, uint32_t result_count) {
-  return editor_.add_type(std::vector(param_count, rt::i32_type),
-                          std::vector(result_count, rt::i32_type));
+rt::TypeIndex Scaffold::add_type(std::string_view signature) {
+  const auto types_of = [this](std::string_view letters) {
+    std::vector<rt::ValueType> types;
+    for (const char letter : with_pointers(original_, letters)) {
+      if (letter != 'v') {
+        types.push_back(letter == 'j' ? rt::i64_type : rt::i32_type);
+      }
+    }
+    return types;
+  };
+  return editor_.add_type(types_of(signature.substr(1)), types_of(signature.substr(0, 1)));
 }
 
 rt::GlobalIndex Scaffold::add_global(std::string name, rt::ValueType type) {
@@ -158,8 +165,8 @@ rt::GlobalIndex Scaffold::add_global(std::string name, rt::ValueType type) {
              : editor_.add_global(type);
 }
 
-rt::TagIndex Scaffold::add_tag(std::string_view name, uint32_t param_count) {
-  const rt::TypeIndex type = i32_function_type(param_count, 0);
+rt::TagIndex Scaffold::add_tag(std::string_view name, std::string_view signature) {
+  const rt::TypeIndex type = add_type(signature);
   const rt::TagIndex tag = is_dynamic_ ? editor_.add_tag_import(std::string{private_import::module},
                                                                 std::string{name}, type)
                                        : editor_.add_tag(type);

@@ -63,17 +63,18 @@ class Scaffold {
   // Writes code that pops the second result to wherever the module will look for it.
   void set_second_result(Assembler& code);
 
-  // A function of private_import::module whose parameters and results are all i32.
-  rt::FunctionIndex import(std::string_view name, uint32_t param_count, uint32_t result_count);
+  rt::ValueType word_type() const;
+
+  // Here a signature has only v, i, j and p. This is a function of private_import::module.
+  rt::FunctionIndex import(std::string_view name, std::string_view signature);
   // An import that has the type of the body that `code` is writing.
   rt::FunctionIndex import_like(const Assembler& code, std::string_view module,
                                 std::string_view name);
-  // A function that the host adds, with i32 parameters and no result. `write` runs once.
-  rt::FunctionIndex helper(std::string_view name, uint32_t param_count,
+  // A function that the host adds. `write` runs once.
+  rt::FunctionIndex helper(std::string_view name, std::string_view signature,
                            const std::function<void(Assembler& code)>& write);
 
-  // The first of `names` that this module exports or another one defines. Its signature has only
-  // i32.
+  // The first of `names` that this module exports or another one defines.
   std::optional<rt::FunctionIndex> find_function(std::initializer_list<std::string_view> names,
                                                  std::string_view signature);
   // The same, but if there is none it throws LinkError or, in a dynamically linked module, gives an
@@ -84,12 +85,11 @@ class Scaffold {
   rt::Module finish() && { return std::move(editor_).finish(); }
 
  private:
-  rt::TypeIndex i32_function_type(uint32_t param_count, uint32_t result_count);
-  rt::TagIndex add_tag(std::string_view name, uint32_t param_count);
+  rt::TypeIndex add_type(std::string_view signature);
+  rt::TagIndex add_tag(std::string_view name, std::string_view signature);
   rt::GlobalIndex add_global(std::string name, rt::ValueType type);
-  rt::FunctionIndex import_symbol(std::string_view name, std::string_view signature);
   rt::FunctionIndex import_from(std::string_view module, std::string_view name,
-                                uint32_t param_count, uint32_t result_count);
+                                std::string_view signature);
 
   const rt::Module& original_;
   SymbolTest is_defined_elsewhere_;

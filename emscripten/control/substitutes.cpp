@@ -19,21 +19,16 @@ constexpr size_t max_late_calls = 65536;
 constexpr size_t max_params_in_all = size_t{1} << 22U;
 constexpr size_t max_clauses = 256;
 
-bool is_invoke(std::string_view name, const rt::DefinedType& type) {
-  return name.starts_with("invoke_") && !type.params.empty() &&
-         type.params.front() == rt::i32_type &&
+bool is_invoke(const rt::Module& module, std::string_view name, const rt::DefinedType& type) {
+  return name.starts_with("invoke_") &&
+         signature_of(type).substr(1).starts_with(with_pointers(module, "p")) &&
          std::ranges::none_of(type.results, &rt::ValueType::is_reference);
 }
 
-bool is_find_matching_catch(std::string_view name, std::string_view signature) {
+bool is_find_matching_catch(const rt::Module& module, std::string_view name,
+                            std::string_view signature) {
   return name.starts_with("__cxa_find_matching_catch_") && signature.size() <= max_clauses + 1 &&
-         signature.find_first_not_of('i') == std::string_view::npos;
-}
-
-bool suits(const Substitute& substitute, const rt::Module& module, std::string_view signature) {
-  const bool suits_any_width = substitute.signature.find('p') != std::string_view::npos;
-  return (suits_any_width || is_wasm32(module)) &&
-         with_pointers(module, substitute.signature) == signature;
+         signature.find_first_not_of(with_pointers(module, "p")) == std::string_view::npos;
 }
 
 void refuse_excess(const rt::Module& module, std::span<const Substitution> work) {
@@ -82,16 +77,17 @@ BodyWriter writer_for(const rt::Module& module, const rt::Import& import) {
   }
   const rt::DefinedType& type = *module.functions[rt::FunctionIndex{import.index}].type;
   const std::string signature = signature_of(type);
-  if (is_wasm32(module) && is_invoke(import.name, type)) {
+  if (is_invoke(module, import.name, type)) {
     return has_function_table(module) ? invoke_writer(import.name) : nullptr;
   }
-  if (is_wasm32(module) && is_find_matching_catch(import.name, signature)) {
+  if (is_find_matching_catch(module, import.name, signature)) {
     return write_find_matching_catch;
   }
   for (const std::span<const Substitute> family :
        {control_substitutes(), exception_substitutes(), thrown_object_substitutes()}) {
     for (const Substitute& substitute : family) {
-      if (substitute.name == import.name && suits(substitute, module, signature)) {
+      if (substitute.name == import.name &&
+          with_pointers(module, substitute.signature) == signature) {
         return substitute.write;
       }
     }
@@ -104,11 +100,11 @@ rt::Module with_substitutes(const rt::Module& module, std::span<const Substituti
   refuse_excess(module, work);
   Scaffold scaffold{module, std::move(is_defined_elsewhere)};
   for (const auto& [function, write] : work) {
-    Assembler code{*module.functions[function].type};
+    Assembler code{module, *module.functions[function].type};
     write(code, scaffold);
     scaffold.editor().substitute(function, code.finish());
   }
-  if (scaffold.throws_cpp() && is_wasm32(module)) {
+  if (scaffold.throws_cpp() && !module.memories.empty()) {
     add_release_function(scaffold);
     if (module.has_shared_memory()) {
       add_reset_function(scaffold);

@@ -132,7 +132,8 @@ bool has_function_table(const rt::Module& module) {
     return false;
   }
   const rt::TableType& type = module.tables[rt::TableIndex{0}].type;
-  return type.element_type == rt::funcref_type && type.address_type == rt::i32_type;
+  return type.element_type == rt::funcref_type &&
+         type.address_type == (is_wasm64(module) ? rt::i64_type : rt::i32_type);
 }
 
 bool is_wasm32(const rt::Module& module) {

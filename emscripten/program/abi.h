@@ -17,9 +17,6 @@
 
 namespace backstop::emscripten {
 
-// A pointer of a wasm32 guest.
-using Address = uint32_t;
-
 inline constexpr std::string_view env_module = "env";
 inline constexpr std::string_view wasi_module = "wasi_snapshot_preview1";
 
@@ -55,24 +52,25 @@ inline constexpr std::string_view release = "backstop.release";
 inline constexpr std::string_view reset = "backstop.reset";
 }  // namespace private_export
 
-// With -fexceptions, this precedes a thrown object.
+// With -fexceptions, this precedes a thrown object. It is counted in words, which are as wide as
+// the guest's pointers.
 namespace thrown_header {
 inline constexpr uint32_t reference_count = 0;
-inline constexpr uint32_t type_info = 4;
-inline constexpr uint32_t destructor = 8;
-inline constexpr uint32_t adjusted_pointer = 16;
-inline constexpr uint32_t size = 24;
+inline constexpr uint32_t type_info = 1;
+inline constexpr uint32_t destructor = 2;
+inline constexpr uint32_t adjusted_pointer = 4;
+inline constexpr uint32_t size = 6;
 }  // namespace thrown_header
 
-// Where a 32-bit std::type_info points to its mangled name.
-inline constexpr uint32_t type_name_offset = 4;
+// The word of a std::type_info that points to its mangled name.
+inline constexpr uint32_t type_name_word = 1;
 
-// With Wasm exceptions, a jmp_buf holds the payload of its own longjmp.
+// With Wasm exceptions, a jmp_buf holds the payload of its own longjmp. In words, too.
 namespace jump_buffer {
 inline constexpr uint32_t owner = 0;
-inline constexpr uint32_t label = 4;
-inline constexpr uint32_t target = 8;
-inline constexpr uint32_t value = 12;
+inline constexpr uint32_t label = 1;
+inline constexpr uint32_t target = 2;
+inline constexpr uint32_t value = 3;
 }  // namespace jump_buffer
 
 // Anything that has no letter is spelt '?'.
@@ -107,7 +105,7 @@ bool imports_any(const rt::Module& module, std::string_view patterns);
 // The section of a module that takes part in dynamic linking, or null.
 const rt::CustomSection* find_dylink_section(const rt::Module& module);
 
-// Whether table 0 exists, and holds functions under 32-bit indices.
+// Whether table 0 exists, and holds functions under indices as wide as its pointers.
 bool has_function_table(const rt::Module& module);
 
 // Whether memory 0 exists and has addresses of that width.

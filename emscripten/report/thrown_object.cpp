@@ -72,7 +72,8 @@ bool is_javascript_style(const Instance& instance, const Exception& exception) {
 }
 
 std::optional<TypedObject> from_object(const GuestMemory& memory, uint64_t object) {
-  return TypedObject{object, memory.word(object - thrown_header::size + thrown_header::type_info)};
+  return TypedObject{
+      object, memory.word(object - memory.words(thrown_header::size - thrown_header::type_info))};
 }
 
 std::optional<TypedObject> from_unwind_header(const GuestMemory& memory, uint64_t header) {
@@ -146,8 +147,9 @@ std::optional<TypedObject> find_thrown_object(const Instance& instance,
 
 std::optional<TypedObject> find_live_object(const Instance& instance) {
   return guarded([&]() -> std::optional<TypedObject> {
-    if (instance.find(private_export::caught) && is_wasm32(module_of(instance))) {
-      const Address object = instance.global(private_export::caught).get().i32();
+    if (instance.find(private_export::caught) && !module_of(instance).memories.empty()) {
+      const uint64_t object =
+          memory_of(instance).from_value(instance.global(private_export::caught).get());
       return object == 0 ? std::nullopt : from_object(memory_of(instance), object);
     }
     const rt::Exception* last = internal::runtime_of(instance).context->pending;

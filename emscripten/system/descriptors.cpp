@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
-#include <termios.h>
 
 #include <algorithm>
 #include <array>
@@ -131,48 +130,13 @@ int32_t control_file(SystemCall& call, Fd fd, uint32_t command, Pointer variadic
   return 0;
 }
 
-void write_terminal_settings(const SystemCall& call, int terminal, Pointer address) {
-  termios settings{};
-  checked(::tcgetattr(terminal, &settings));
-  RecordWriter record(call);
-  for (const tcflag_t flags :
-       {settings.c_iflag, settings.c_oflag, settings.c_cflag, settings.c_lflag}) {
-    record.add<uint32_t>(flags);
-  }
-  record.add<uint8_t>(settings.c_line);
-  for (const cc_t character : settings.c_cc) {
-    record.add<uint8_t>(character);
-  }
-  record.write_to(address);
-}
-
-void write_terminal_size(const SystemCall& call, int terminal, Pointer address) {
-  winsize size{};
-  checked(::ioctl(terminal, TIOCGWINSZ, &size));
-  RecordWriter record(call);
-  for (const uint16_t field : {size.ws_row, size.ws_col, size.ws_xpixel, size.ws_ypixel}) {
-    record.add<uint16_t>(field);
-  }
-  record.write_to(address);
-}
-
-// No request of the guest's reaches the host as it is, and none changes the host's terminal.
 void control_device(SystemCall& call, Fd fd, uint32_t request, Pointer variadic) {
   const posix::File& file = call.descriptors().file(fd);
   if (request == FIONREAD) {
     const auto available = static_cast<int32_t>(std::min<uint64_t>(file.available(), INT_MAX));
     call.store(call.load<Pointer>(variadic), available);
-    return;
-  }
-  require(file.is_terminal(), ENOTTY);
-  if (request == TCGETS) {
-    write_terminal_settings(call, file.descriptor(), call.load<Pointer>(variadic));
-  } else if (request == TIOCGWINSZ) {
-    write_terminal_size(call, file.descriptor(), call.load<Pointer>(variadic));
   } else {
-    // The JavaScript glue accepts these without effect too.
-    constexpr std::array<uint32_t, 5> ignored = {TCSETS, TCSETSW, TCSETSF, TCFLSH, TIOCSWINSZ};
-    require(std::ranges::find(ignored, request) != ignored.end(), EINVAL);
+    call.terminals().control(call, file, request, variadic);
   }
 }
 

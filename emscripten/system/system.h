@@ -13,13 +13,14 @@
 #include "emscripten/program/program.h"
 #include "emscripten/system/file_system.h"
 #include "emscripten/system/mappings.h"
+#include "emscripten/system/terminal.h"
 #include "emscripten/system/timers.h"
 #include "posix/error.h"
 #include "wasi/guest/binding.h"
 
 namespace backstop::emscripten {
 
-/// All threads share it. Its files and mappings are under the process's lock.
+/// All threads share it. Its files, mappings and terminals are under the process's lock.
 struct System {
   /// Gives the guest what its script would: variables, files and a working directory. Throws
   /// LinkError, naming the cause, for a package of files that cannot be used, and ResourceError
@@ -32,6 +33,7 @@ struct System {
   bool is_named_by_script;
   bool aborts_without_memory;
   Mappings mappings;
+  Terminals terminals;
   Timers timers;
   std::shared_ptr<Activity> activity;
 };
@@ -63,7 +65,7 @@ class SystemCall : public wasi::Call {
   [[nodiscard]] EventLoop& events() const { return *thread_.events; }
   [[nodiscard]] const System& system() const { return *thread_.system; }
   [[nodiscard]] const Release& release() const { return system().release; }
-  /// These two take the process's lock.
+  /// These three take the process's lock.
   [[nodiscard]] FileSystem& files() const {
     hold_lock();
     return thread_.system->files;
@@ -71,6 +73,10 @@ class SystemCall : public wasi::Call {
   [[nodiscard]] Mappings& mappings() const {
     hold_lock();
     return thread_.system->mappings;
+  }
+  [[nodiscard]] Terminals& terminals() const {
+    hold_lock();
+    return thread_.system->terminals;
   }
   /// The instance whose exports a call may use, during a Pause if it has taken the lock.
   [[nodiscard]] Instance main_instance() const {

@@ -112,13 +112,13 @@ uint32_t get_default_stack_size(WorkerCall& call) {
 }
 
 // How 3.1.6 runs `main` with -sPROXY_TO_PTHREAD.
-int32_t call_proxied_main(WorkerCall& call, int32_t count, Pointer arguments) {
+NoResult call_proxied_main(WorkerCall& call, int32_t count, Pointer arguments) {
   const Instance instance = call.main_instance();
   const Value status = required_function(instance, {"main", "__main_argc_argv"}, "iip")
                            .call({Value{count}, memory_of(instance).to_value(rt::raw(arguments))})
                            .front();
   if (call.events().is_kept_alive()) {
-    return status.i32();
+    return {};
   }
   run_exit_handlers(instance);
   throw Exit{status.i32()};

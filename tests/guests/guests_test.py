@@ -71,6 +71,11 @@ class Features(GuestCase):
     def test_simd(self) -> None:
         self.assert_like_native(guest("vectors.cpp"), targets("-O2", "-msimd128"))
 
+    def test_memory64_with_invoke(self) -> None:
+        glue = Target(Encoding.INVOKE, glue=True, flags=("-O2", "-sMEMORY64"))
+        for file in ("rethrow.cpp", "exception_ptr.cpp", "setjmp.c", "longjmp_across_cpp.cpp"):
+            self.assert_like_native(guest(file), [glue])
+
     def test_memory64_exceptions(self) -> None:
         memory64 = targets("-O2", "-sMEMORY64", encodings=WASM_ENCODINGS)
         for file in ("exception_ptr.cpp", "setjmp_cleanups.cpp"):
