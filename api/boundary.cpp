@@ -186,7 +186,11 @@ Failure conclude_interruption(StoreState& state, const Trap& trap) {
   }
   state.interruption()->cancel();
   ThreadGroup* const threads = state.own_threads();
-  return threads == nullptr ? Failure{trap} : threads->take_failure().value_or(trap);
+  const std::optional<Failure> cause = threads == nullptr ? std::nullopt : threads->take_failure();
+  if (cause) {
+    threads->stop();
+  }
+  return cause.value_or(trap);
 }
 
 }  // namespace backstop::detail

@@ -36,9 +36,11 @@ int internal::run_until_exit(Store& store, const std::function<int()>& main) {
   const detail::StoreId id = Access::id(store);
   Result<int> result = attempt(main);
   if (ThreadGroup* const group = id.alive() ? state_of(id).own_threads() : nullptr) {
+    const std::optional<Failure> earlier = group->take_failure();
     group->stop();
-    if (const std::optional<Failure> failure = group->take_failure()) {
-      result = *failure;
+    group->take_failure();  // One that has come too late.
+    if (earlier && (result || result.failure().exit() != nullptr)) {
+      result = *earlier;
     }
   }
   const Exit* const exit = result ? nullptr : result.failure().exit();

@@ -124,17 +124,17 @@ std::optional<Extern> Host::resolve(Store& store, const Module& module,
     const auto make = [&] {
       return worker_ || fresh->is_for_any_toolchain ? fresh->make(store, import) : std::nullopt;
     };
-    return is_linked && fresh->is_shared ? loader_->share(import.name, make) : make();
+    const auto made = is_linked && fresh->is_shared ? loader_->share(import.name, make) : make();
+    return made ? made : wasi::Host::resolve(store, module, index);
   }
   if (const auto* function = std::get_if<HostFunction>(&provision); function && worker_) {
-    return wasi::link<SystemCall>(store, function->bindings, import,
-                                  {worker_, worker_->thread().get()});
-  }
-  if (const auto* function = std::get_if<WorkerFunction>(&provision); function && worker_) {
     return wasi::link<WorkerCall>(store, function->bindings, import, worker_);
   }
   if (const auto* function = std::get_if<LoaderFunction>(&provision); function && is_linked) {
     return wasi::link<LoaderCall>(store, function->bindings, import, {worker_, loader_.get()});
+  }
+  if (is_linked && import.module == wasi_module) {
+    return wasi::link<WorkerWasiCall>(store, preview1(), import, worker_);
   }
   return wasi::Host::resolve(store, module, index);
 }

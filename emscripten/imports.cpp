@@ -30,7 +30,7 @@ constexpr auto features = std::to_array<Feature>({
      "The program uses embind, which needs JavaScript. Build it without -lembind (--bind), and "
      "export plain functions with -sEXPORTED_FUNCTIONS.",
      true},
-    {"emscripten_sleep emscripten_fiber_swap emscripten_scan_registers __asyncjs__*",
+    {"emscripten_fiber_swap emscripten_scan_registers __asyncjs__*",
      "The program suspends itself through JavaScript. Build it without -sASYNCIFY and -sJSPI."},
     {"_wasmfs_*",
      "The program uses a back end of WasmFS that is JavaScript. Link it without "
@@ -141,7 +141,7 @@ Provision provision_of_function(const rt::Module& module, const Release& release
     return LoaderFunction{loader_calls()};
   }
   if (has_name(worker_calls(), name)) {
-    return WorkerFunction{worker_calls()};
+    return HostFunction{worker_calls()};
   }
   if (name.starts_with("__syscall_") && emscripten::signature_of(module, import).starts_with('i')) {
     return Fresh{make_unimplemented_call, false};

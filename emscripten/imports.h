@@ -41,11 +41,6 @@ struct LoaderFunction {
   std::span<const wasi::Binding> bindings;
 };
 
-// The same, for one that needs the guest's threads.
-struct WorkerFunction {
-  std::span<const wasi::Binding> bindings;
-};
-
 struct Refusal {
   // Empty for an import that has nothing to do with Emscripten.
   std::string_view remedy;
@@ -53,8 +48,7 @@ struct Refusal {
   bool is_certain = false;
 };
 
-using Provision =
-    std::variant<WasmBody, Fresh, HostFunction, LoaderFunction, WorkerFunction, Refusal>;
+using Provision = std::variant<WasmBody, Fresh, HostFunction, LoaderFunction, Refusal>;
 
 Provision provision_of(const rt::Module& module, const Release& release, const rt::Import& import);
 

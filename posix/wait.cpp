@@ -3,6 +3,7 @@
 #include <sys/eventfd.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "posix/error.h"
@@ -25,19 +26,22 @@ bool poll_until(std::span<pollfd> requests, Deadline deadline) {
          })) > 0;
 }
 
-// Keeps a new eventfd in a list.
+constexpr int no_descriptor = -1;
+
+// Keeps a function in a list.
 class Watcher {
  public:
-  explicit Watcher(std::vector<int>& list) : list_(list) { list_.push_back(descriptor()); }
+  using List = std::list<std::function<void()>>;
+
+  Watcher(List& list, std::function<void()> wake)
+      : list_(list), place_(list.insert(list.end(), std::move(wake))) {}
   Watcher(const Watcher&) = delete;
   Watcher& operator=(const Watcher&) = delete;
-  ~Watcher() { std::erase(list_, descriptor()); }
-
-  [[nodiscard]] int descriptor() const { return event_.get(); }
+  ~Watcher() { list_.erase(place_); }
 
  private:
-  std::vector<int>& list_;
-  UniqueFd event_{checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK))};
+  List& list_;
+  List::iterator place_;
 };
 
 }  // namespace
@@ -62,12 +66,17 @@ Waiter::Pause::~Pause() {
 }
 
 bool Waiter::block(std::span<pollfd> requests, Deadline deadline, int watcher) {
+  const Pause pause{*this};
+  if (requests.empty() && has_company()) {
+    while_blocked([&] { nap_until(deadline); });
+    return false;
+  }
   std::vector<pollfd> watched(requests.begin(), requests.end());
   watched.push_back({.fd = watcher, .events = POLLIN, .revents = 0});
   watched.push_back({.fd = interruption_descriptor(), .events = POLLIN, .revents = 0});
 
-  const Pause pause{*this};
-  const bool has_event = poll_until(watched, deadline);
+  bool has_event = false;
+  while_blocked([&] { has_event = poll_until(watched, deadline); });
   if (watched.back().revents != 0) {
     throw Interrupted{};
   }
@@ -76,9 +85,8 @@ bool Waiter::block(std::span<pollfd> requests, Deadline deadline, int watcher) {
 }
 
 bool Waiter::wait(std::span<pollfd> requests, Deadline deadline) {
-  constexpr int no_watcher = -1;
   if (!has_company()) {
-    return block(requests, deadline, no_watcher);
+    return block(requests, deadline, no_descriptor);
   }
   // Only what is seen with the lock held counts, since another thread may have been quicker.
   check_interruption();
@@ -86,20 +94,26 @@ bool Waiter::wait(std::span<pollfd> requests, Deadline deadline) {
     if (Deadline::clock::now() >= deadline) {
       return false;
     }
-    block(requests, deadline, no_watcher);
+    block(requests, deadline, no_descriptor);
   }
   return true;
 }
 
 void Waiter::wait_for_change(std::span<pollfd> requests, Deadline deadline) {
   hold_lock();
-  const Watcher watcher{lock_->watchers_};
-  block(requests, deadline, watcher.descriptor());
+  if (requests.empty()) {
+    const Watcher watcher{lock_->watchers_, alarm()};
+    block(requests, deadline, no_descriptor);
+    return;
+  }
+  const UniqueFd event{checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK))};
+  const Watcher watcher{lock_->watchers_, [&event] { ::eventfd_write(event.get(), 1); }};
+  block(requests, deadline, event.get());
 }
 
 void Waiter::tell_watchers() const {
-  for (const int watcher : lock_->watchers_) {
-    ::eventfd_write(watcher, 1);
+  for (const std::function<void()>& wake : lock_->watchers_) {
+    wake();
   }
 }
 

@@ -7,9 +7,10 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
+#include <list>
 #include <mutex>
 #include <span>
-#include <vector>
 
 namespace backstop::posix {
 
@@ -38,8 +39,8 @@ class ProcessLock {
 
   std::atomic<bool> is_enabled_ = false;
   std::mutex mutex_;
-  /// An eventfd for each call that waits for a file in memory.
-  std::vector<int> watchers_;
+  /// What wakes each call that waits for a file in memory.
+  std::list<std::function<void()>> watchers_;
 };
 
 /// One call. It takes the lock when it first needs it, and lets go whenever it blocks.
@@ -95,6 +96,12 @@ class Waiter {
   [[nodiscard]] virtual bool is_interrupted() const { return false; }
   /// A descriptor that is readable while an interruption is pending, or -1.
   virtual int interruption_descriptor() { return -1; }
+  /// A sleep that needs no descriptor, of which a thousand threads would have too many. It may end
+  /// early, and does so when the result of `alarm` is called. Only a waiter with company naps.
+  virtual void nap_until(Deadline /*deadline*/) {}
+  virtual std::function<void()> alarm() { return {}; }
+  /// Calls `wait`, without the lock.
+  virtual void while_blocked(const std::function<void()>& wait) { wait(); }
 
   bool block(std::span<pollfd> requests, Deadline deadline, int watcher);
   void tell_watchers() const;

@@ -21,6 +21,13 @@ std::string path_of(const Program& program) {
   return program.script() != nullptr ? program.script()->path() : program.module().path();
 }
 
+// With -sAUTOLOAD_DYLIBS=0 the script has its loader, but does not give it the module's list.
+bool loads_needed_libraries(const Program& program) {
+  const Script* const script = program.script();
+  return script == nullptr || !script->contains("loadDylibs") ||
+         script->contains("neededDynlibs.concat");
+}
+
 std::string file_name_of(std::string_view path) {
   return std::filesystem::path{path}.filename();
 }
@@ -61,6 +68,9 @@ Loader::Loader(const Program& program, std::shared_ptr<GuestThread> thread,
   main().memory_base = space_.memory_base();
   main().table_base = space_.table_base();
   main().is_global = true;
+  if (!loads_needed_libraries(program)) {
+    main().section.needed.clear();
+  }
 }
 
 const Instance& Loader::main_instance() const {

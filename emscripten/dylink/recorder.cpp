@@ -45,7 +45,11 @@ std::any Recorder::recall_any(const std::function<std::any()>& ask) {
     try {
       answer.value = ask();
     } catch (...) {
-      answer.error = std::current_exception();
+      // A trap or an exception belongs to this thread alone.
+      answer.error = Failure::current().error();
+      if (!answer.error) {
+        throw;
+      }
     }
     if (record_) {
       record_->answers.push_back(answer);

@@ -83,13 +83,22 @@ void EventLoop::forget_keepalive() {
   timers_count_ = false;
 }
 
+// With the lock held.
+std::map<EventLoop::Slot, EventLoop::Entry>::iterator EventLoop::next_entry() {
+  return std::ranges::find_if(entries_, [this](const auto& each) {
+    return !each.second.timer || std::ranges::count(enclosing_timers_, each.second.timer) == 0;
+  });
+}
+
 std::optional<Task> EventLoop::take_due_task() {
   const std::scoped_lock lock{mutex_};
-  if (entries_.empty() || entries_.begin()->first.first > rt::Deadline::clock::now()) {
+  const auto next = next_entry();
+  if (next == entries_.end() || next->first.first > rt::Deadline::clock::now()) {
     running_.reset();
     return std::nullopt;
   }
-  Entry entry = std::move(entries_.extract(entries_.begin()).mapped());
+  Entry entry = std::move(entries_.extract(next).mapped());
+  running_timer_ = entry.timer;
   if (entry.timer) {
     timers_.erase(*entry.timer);
   }
@@ -100,9 +109,18 @@ std::optional<Task> EventLoop::take_due_task() {
 void EventLoop::sleep(rt::Deadline limit) {
   {
     const std::scoped_lock lock{mutex_};
-    limit = entries_.empty() ? limit : std::min(limit, entries_.begin()->first.first);
+    const auto next = next_entry();
+    limit = next == entries_.end() ? limit : std::min(limit, next->first.first);
   }
   internal::sleep_until(store_, limit);
+}
+
+void EventLoop::run_nested(const std::function<void()>& loop) {
+  enclosing_timers_.push_back(running_timer_);
+  const Result<> result = attempt(loop);
+  running_timer_ = enclosing_timers_.back();
+  enclosing_timers_.pop_back();
+  result.value();
 }
 
 void EventLoop::clear(bool is_final) {

@@ -14,6 +14,7 @@
 #include <mutex>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "emscripten/events/activity.h"
 
@@ -58,6 +59,10 @@ class EventLoop {
   // Until a task may be due, or `limit` at the latest. Throws if the store is interrupted.
   void sleep(rt::Deadline limit = rt::Deadline::max());
 
+  // Runs the loop from within a task. Meanwhile that task's own timer, if it has one, does not
+  // fire.
+  void run_nested(const std::function<void()>& loop);
+
   // Drops all tasks and counts. If `is_final`, also those that are posted later.
   void clear(bool is_final);
 
@@ -73,6 +78,7 @@ class EventLoop {
   };
 
   Slot add(rt::Deadline due, Entry entry);
+  std::map<Slot, Entry>::iterator next_entry();
 
   Store& store_;
   std::shared_ptr<rt::Wakeable> waker_;
@@ -82,6 +88,8 @@ class EventLoop {
   uint32_t last_timer_ = 0;
   std::map<TimerId, Slot> timers_;
   bool timers_count_ = true;
+  std::optional<TimerId> running_timer_;
+  std::vector<std::optional<TimerId>> enclosing_timers_;
 
   std::mutex mutex_;
   std::map<Slot, Entry> entries_;

@@ -32,7 +32,7 @@ void Promises::resolve(PromiseId id, Verdict verdict, uint64_t value) {
     settle(id, {verdict == Verdict::fulfil, value});
     return;
   }
-  add_reaction(PromiseId{value}, {{}, id});
+  add_reaction(PromiseId{value}, {{}, id, events_.activity().charge()});
   if (verdict == Verdict::match_and_destroy) {
     destroy(PromiseId{value});
   }
@@ -40,7 +40,7 @@ void Promises::resolve(PromiseId id, Verdict verdict, uint64_t value) {
 
 PromiseId Promises::then(PromiseId id, const Callbacks& callbacks) {
   const PromiseId follower = create();
-  add_reaction(id, {callbacks, follower});
+  add_reaction(id, {callbacks, follower, events_.activity().charge()});
   return follower;
 }
 
@@ -72,8 +72,8 @@ void Promises::add_reaction(PromiseId id, const Reaction& reaction) {
 }
 
 void Promises::schedule(const Reaction& reaction, Outcome outcome) {
-  events_.post([this, reaction, outcome, charge = events_.activity().charge()](
-                   const Instance& instance) { react(instance, reaction, outcome); });
+  events_.post(
+      [this, reaction, outcome](const Instance& instance) { react(instance, reaction, outcome); });
 }
 
 void Promises::react(const Instance& instance, const Reaction& reaction, Outcome outcome) {

@@ -45,6 +45,7 @@ class Promises {
   struct Reaction {
     Callbacks callbacks;
     PromiseId follower;
+    Hold charge;
   };
 
   struct Promise {

@@ -115,6 +115,26 @@ NoResult set_immediate_loop(SystemCall& call, Pointer function, Pointer data) {
   return {};
 }
 
+// The script leaves the guest's frames meanwhile, by -sASYNCIFY or -sJSPI. Here they simply stay,
+// and the loop runs on top of them.
+NoResult sleep_in_loop(SystemCall& call, uint32_t milliseconds) {
+  EventLoop& events = call.events();
+  const auto is_over = std::make_shared<bool>(false);
+  events.set_timer(events.new_timer(), after_milliseconds(milliseconds),
+                   [is_over](const Instance& /*instance*/) { *is_over = true; });
+  events.run_nested([&] {
+    while (!*is_over) {
+      if (const std::optional<Task> task = events.take_due_task()) {
+        (*task)(call.main_instance());
+      } else {
+        events.sleep(next_due(call.thread()));
+        raise_timers_if_due(call);
+      }
+    }
+  });
+  return {};
+}
+
 NoResult start_main_loop(SystemCall& call, Task step, int32_t rate, int32_t leaves_caller) {
   call.thread().main_loop.start(std::move(step), rate);
   return leaves_caller != 0 ? unwind(call) : NoResult{};
@@ -193,6 +213,7 @@ std::span<const wasi::Binding> event_calls() {
       bind<set_interval>("emscripten_set_interval"),
       bind<set_timeout_loop>("emscripten_set_timeout_loop"),
       bind<set_immediate_loop>("emscripten_set_immediate_loop"),
+      bind<sleep_in_loop>("emscripten_sleep"),
       bind<call_later>("emscripten_async_call"),
       bind<clear_timer>("emscripten_clear_timeout"),
       bind<clear_timer>("emscripten_clear_immediate"),

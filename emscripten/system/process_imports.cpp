@@ -20,7 +20,6 @@ using wasi::Buffer;
 using wasi::NoResult;
 using wasi::Pointer;
 using wasi::Size;
-using wasi::Text;
 
 // One page short of 4 GiB, so that every size fits the guest's size_t.
 constexpr uint64_t max_heap_pages = 65535;
@@ -97,15 +96,15 @@ double clock_resolution_in_nanoseconds(SystemCall& /*call*/) {
 }
 
 template <Fd Stream>
-NoResult print_line(SystemCall& call, const Text& text) {
-  call.process().write_text(Stream, text + '\n', call);
+NoResult print_sized_line(SystemCall& call, Buffer text) {
+  call.process().write_text(Stream, text.text(), call);
+  call.process().write_text(Stream, "\n", call);
   return {};
 }
 
 template <Fd Stream>
-NoResult print_sized_line(SystemCall& call, Buffer text) {
-  call.process().write_text(Stream, std::string{text.text()} + '\n', call);
-  return {};
+NoResult print_line(SystemCall& call, Pointer text) {
+  return print_sized_line<Stream>(call, {call, text, call.length_of(text)});
 }
 
 NoResult get_program_name(SystemCall& call, Pointer address, uint32_t size) {

@@ -53,6 +53,10 @@ termios with_guest_settings(const wasi::Call& call, Pointer address, termios set
       settings.c_cc[index] = character;
     }
   }
+  // With a time between bytes, a read could block after poll has said that it would not.
+  if (settings.c_cc[VTIME] != 0) {
+    settings.c_cc[VMIN] = std::min<cc_t>(settings.c_cc[VMIN], 1);
+  }
   return settings;
 }
 

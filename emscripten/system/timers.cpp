@@ -25,6 +25,11 @@ double read_clock(SystemCall& call) {
   return milliseconds_now<Clock>();
 }
 
+double time_since_start(SystemCall& call) {
+  raise_timers_if_due(call);
+  return Milliseconds{Deadline::clock::now() - call.system().timers.origin}.count();
+}
+
 void set_timer(SystemCall& call, uint32_t which, double milliseconds) {
   auto& due = call.thread().system->timers.due;
   posix::require(which < due.size() && milliseconds >= 0, EINVAL);
@@ -92,7 +97,7 @@ std::span<const wasi::Binding> timer_calls() {
       bind<read_clock<std::chrono::system_clock>>("emscripten_date_now"),
       bind<read_clock<std::chrono::system_clock>>("_emscripten_date_now"),
       bind<read_clock<std::chrono::steady_clock>>("emscripten_get_now"),
-      bind<read_clock<std::chrono::steady_clock>>("emscripten_performance_now"),
+      bind<time_since_start>("emscripten_performance_now"),
   };
   return calls;
 }

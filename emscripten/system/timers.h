@@ -22,6 +22,8 @@ struct Timers {
   static constexpr posix::Deadline never = posix::Deadline::max();
 
   std::array<std::atomic<posix::Deadline>, 3> due{never, never, never};
+  /// When the guest began.
+  posix::Deadline origin = posix::Deadline::clock::now();
 };
 
 /// When that thread next has a signal to raise.

@@ -72,7 +72,6 @@ class AsyncWaits::Wait {
   std::shared_ptr<rt::OwnedMemory> memory_;
   EventLoop& events_;
   Task on_end_;
-  Hold charge_ = events_.activity().charge();
   TimerId timer_ = events_.new_timer();
   rt::WaitQueue::Waiter waiter_;
 };
@@ -87,8 +86,11 @@ std::optional<AsyncWaits::Token> AsyncWaits::begin(const Instance& instance, uin
   const std::atomic_ref<uint32_t> word = shared_word(instance, address);
   // A guest gets it negated.
   const Token token{begun_++ & INT32_MAX};
-  auto wait = std::make_unique<Wait>(instance, events_, address,
-                                     [this, token](const Instance& own) { finish(own, token); });
+  // The task may be waiting to run for longer than the wait lasts.
+  const auto on_end = [this, token, charge = events_->activity().charge()](const Instance& own) {
+    finish(own, token);
+  };
+  auto wait = std::make_unique<Wait>(instance, events_, address, on_end);
   if (!wait->begin(word, expected, deadline)) {
     return std::nullopt;
   }

@@ -1,7 +1,8 @@
 // After dlopen or dlsym, no thread may meet a new function pointer before it has the function.
 //
 // So each is asked to catch up with the journal, through a queue that the C library looks at
-// whenever a thread waits. One that is asleep does so when it wakes, and need not be waited for.
+// whenever a thread waits. One that is asleep, or blocked in a system call, does so when it wakes
+// and need not be waited for.
 
 #include <array>
 #include <chrono>
@@ -20,7 +21,9 @@ using wasi::Pointer;
 bool is_behind(const WorkerCall& call, Pointer pthread) {
   const size_t goal = *call.worker().contact()->libraries;
   bool lags = false;
-  call.pool().reach(pthread, [&](const Contact& contact) { lags = *contact.libraries < goal; });
+  call.pool().reach(pthread, [&](const Contact& contact) {
+    lags = *contact.libraries < goal && !contact.is_blocked;
+  });
   return lags;
 }
 

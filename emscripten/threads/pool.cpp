@@ -60,18 +60,22 @@ std::shared_ptr<Contact> Pool::hire(const WorkerCall& call) {
   return internal::start_thread(call.caller().store(), prepare) ? *hired : nullptr;
 }
 
-void Pool::add_main_pthread(Pointer pthread) {
+void Pool::add_main_pthread(const WorkerCall& call, Pointer pthread) {
   const std::scoped_lock lock{mutex_};
-  pthreads_.insert_or_assign(pthread, Pthread{main_});
+  if (!call.thread().is_main || !pthreads_.empty()) {
+    throw aborted("the main thread was set up twice, or too late");
+  }
+  pthreads_.emplace(pthread, Pthread{main_});
 }
 
 bool Pool::start_pthread(const WorkerCall& call, Pointer pthread, const Start& start) {
+  const Hold charge = call.events().activity().charge();
   const std::shared_ptr<Contact> contact = hire(call);
   if (!contact) {
     return false;
   }
   const std::scoped_lock lock{mutex_};
-  if (!pthreads_.emplace(pthread, Pthread{contact}).second) {
+  if (!pthreads_.emplace(pthread, Pthread{contact, charge}).second) {
     throw aborted("a thread was started twice");
   }
   post_start(call, *contact, start);

@@ -34,7 +34,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   const Contact& main() const { return *main_; }
   uint32_t default_stack_size(const Instance& instance) const;
 
-  void add_main_pthread(wasi::Pointer pthread);
+  void add_main_pthread(const WorkerCall& call, wasi::Pointer pthread);
   // False if there is no room for another thread.
   bool start_pthread(const WorkerCall& call, wasi::Pointer pthread, const Start& start);
   // Calls `deliver` if the thread is running. Its worker goes to no other thread meanwhile.
@@ -62,6 +62,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   struct Pthread {
     // Null once it has been released.
     std::shared_ptr<Contact> contact;
+    Hold charge = nullptr;
     std::shared_ptr<rt::Wakeable> joiner = nullptr;
   };
 

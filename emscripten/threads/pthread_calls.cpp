@@ -23,7 +23,7 @@ constexpr int32_t signal_count = 65;
 constexpr auto canceled_result = static_cast<uint64_t>(-1);
 
 NoResult enter_main_thread(WorkerCall& call, Pointer pthread) {
-  call.pool().add_main_pthread(pthread);
+  call.pool().add_main_pthread(call, pthread);
   call.worker().enter_pthread(call.main_instance(), pthread);
   return {};
 }

@@ -125,6 +125,16 @@ void Worker::release_pthread(const Instance& instance) {
   pool_->release(std::exchange(pthread_, Pointer::null), std::exchange(is_detached_, false));
 }
 
+void WorkerCall::while_blocked(const std::function<void()>& wait) {
+  worker_.contact()->is_blocked = true;
+  const Result<> result = attempt(wait);
+  worker_.contact()->is_blocked = false;
+  result.value();
+  if (worker_.loader()) {
+    worker_.loader()->catch_up();
+  }
+}
+
 std::span<const wasi::Binding> worker_calls() {
   static const std::vector<wasi::Binding>& calls =
       wasi::join({async_wait_calls(), library_sync_calls(), pthread_calls(), wasm_worker_calls()});

@@ -7,6 +7,7 @@
 #include <backstop/backstop.h>
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -28,6 +29,8 @@ struct Contact {
   // Null unless the guest is dynamically linked.
   Recorder::Position libraries;
   std::atomic<bool> has_mail = false;
+  // It is in a system call, and will catch up with the libraries before it leaves that.
+  std::atomic<bool> is_blocked = false;
   std::atomic<bool> is_gone = false;
 };
 
@@ -98,7 +101,19 @@ class WorkerCall : public SystemCall {
   [[nodiscard]] Pool& pool() const { return *worker_.pool(); }
 
  private:
+  void while_blocked(const std::function<void()>& wait) override;
+
   Worker& worker_;
+};
+
+// For WASI's functions, which do not negate their errors.
+class WorkerWasiCall final : public WorkerCall {
+ public:
+  using WorkerCall::WorkerCall;
+
+  [[nodiscard]] int32_t result_of(posix::CallError failure) const override {
+    return wasi::guest_errno(failure);
+  }
 };
 
 std::span<const wasi::Binding> async_wait_calls();

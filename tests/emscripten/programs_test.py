@@ -247,7 +247,7 @@ class Refusals(ProgramCase):
         self.refused(source, "uses embind", "-lembind")
 
     def test_asyncify(self) -> None:
-        source = program("needs_javascript.cpp", "-sASYNCIFY", defines=("USE_SLEEP",))
+        source = program("needs_javascript.cpp", "-sASYNCIFY", defines=("USE_SUSPENSION",))
         self.assert_fails(self.outcome(build(source, GLUE), "call it"), UNLINKABLE, "-sASYNCIFY")
 
     def test_minified_names_without_their_script(self) -> None:

@@ -15,7 +15,7 @@ from scripts.lib.toolchain import (
 )
 from tests.emscripten.builds import FOLDER, GLUE, program
 from tests.emscripten.programs_test import ABORTED, UNLINKABLE, ProgramCase
-from tests.support.guest_case import TIERS, Outcome, wasm_run
+from tests.support.guest_case import TIERS, WASM_RUN, Outcome, run, wasm_run
 
 SOURCES = FOLDER / "threads"
 PROXIED = ("-sPROXY_TO_PTHREAD", "-sEXIT_RUNTIME")
@@ -87,7 +87,7 @@ class Threads(ProgramCase):
         script = build(opener, Target(Encoding.INVOKE, True, movable.flags))
         expected = "".join(
             f"{name}: {1101 + 2 * turn} {1202 + 2 * turn} 12\n"
-            for turn, name in enumerate(("busy", "waiting", "main", "new"))
+            for turn, name in enumerate(("busy", "waiting", "reading", "main", "new"))
         )
         for on_main in ((), ("on the main thread",)):
             outcome = self.outcome(f"--dir={self.folder}::/lib", script, "/lib/counter.so", *on_main)
@@ -126,11 +126,29 @@ class Endings(ProgramCase):
         self.assertEqual(self.outcome("--max-threads=5", self.script(), "count").status, 5)
 
 
+class Limits(ProgramCase):
+    def script(self) -> Path:
+        return build(threaded("greedy.c"), target())
+
+    def test_promises_and_waits_count_against_the_memory_limit(self) -> None:
+        for kind in ("promises", "waits"):
+            outcome = wasm_run(TIERS[-1], "--max-memory=20M", "--timeout=60s", self.script(), kind)
+            self.assert_fails(outcome, ABORTED, "no room for another timer")
+
+    def test_there_is_one_main_thread(self) -> None:
+        self.assert_fails(self.outcome(self.script(), "main"), ABORTED, "set up twice")
+
+    def test_threads_that_wait_for_a_pipe_need_no_descriptors_of_the_host(self) -> None:
+        limited = ("sh", "-c", 'ulimit -n 32 && exec "$@"', "sh", WASM_RUN)
+        self.assertEqual(run(*limited, self.script(), "pipe"), Outcome(100, "", ""))
+
+
 class Events(ProgramCase):
     def test_timers_a_main_loop_and_promises(self) -> None:
         expected = (
-            "soon\nstep 3\nstep 2\nstep 1\ntick 1\ntick 2\nfulfilled at last\nrejected again\n"
+            "soon\nawake\nstep 3\nstep 2\nstep 1\ntick 1\ntick 2\n"
+            "fulfilled at last\nrejected again\n"
         )
-        self.assertEqual(self.outcome(build(program("events.c"), GLUE)), Outcome(0, expected, ""))
-        script = build(program("events.c", "-sEXIT_RUNTIME"), GLUE)
+        self.assertEqual(self.outcome(build(program("events.c", "-sASYNCIFY"), GLUE)), Outcome(0, expected, ""))
+        script = build(program("events.c", "-sASYNCIFY", "-sEXIT_RUNTIME"), GLUE)
         self.assertEqual(self.outcome(script), Outcome(0, f"{expected}at exit\n", ""))

@@ -128,7 +128,9 @@ TEST_P(WasiThreads, OfALibraryOutlastTheCallButNotTheStore) {
 TEST_P(WasiThreads, OfALibraryFailItsNextCall) {
   const Instance guest = instantiate("(drop (call $spawn (i32.const 0))) (call $block)",
                                      "(drop (i32.load (i32.const -1)))");
-  EXPECT_EQ(trap_of(guest.func("_start").try_call()), TrapKind::memory_out_of_bounds);
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_EQ(trap_of(guest.func("_start").try_call()), TrapKind::memory_out_of_bounds);
+  }
 }
 
 TEST_P(WasiThreads, AreRefusedPastTheLimit) {
@@ -175,6 +177,19 @@ TEST_P(WasiThreads, AreNamedInATraceOfUnwinding) {
   run_command(instantiate("(drop (call $spawn (i32.const 0))) (call $await (i32.const 1))",
                           "(try (do (throw $oops (i32.const 5))) (catch_all)) (call $done)"));
   EXPECT_THAT(trace, testing::StartsWith("[thread 1] throw $oops (i32 5)"));
+}
+
+TEST_P(WasiThreads, RunUnderTheHostOfWasmRunToo) {
+  Store own{engine};
+  Linker linker{own};
+  const Module module = load(R"(
+    (import "env" "memory" (memory 1 1 shared))
+    (import "wasi" "thread-spawn" (func $spawn (param i32) (result i32)))
+    (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+    (func (export "_start") (drop (call $spawn (i32.const 4))) (loop (br 0)))
+    (func (export "wasi_thread_start") (param i32 i32) (call $exit (local.get 1))))");
+  const Emscripten host = add_emscripten(linker, module);
+  EXPECT_EQ(host.run(linker.instantiate(module)), 4);
 }
 
 TEST_P(WasiThreads, NeedAnImportedMemory) {

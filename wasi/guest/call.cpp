@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "api/threads.h"
 #include "posix/error.h"
 
 namespace backstop::wasi {
@@ -24,7 +25,8 @@ std::span<char> Call::array(Pointer address, Size count, size_t element_size) co
 }
 
 std::string Call::c_string(Pointer address) const {
-  const std::span<char> text = bytes(address, length_of(address));
+  constexpr Size longest{uint64_t{64} << 10U};
+  const std::span<char> text = bytes(address, std::min(length_of(address), longest));
   return {text.data(), text.size()};
 }
 
@@ -42,6 +44,14 @@ void Call::write(Pointer address, std::string_view data) const {
 
 bool Call::is_interrupted() const {
   return caller_.store().interrupted();
+}
+
+void Call::nap_until(Deadline deadline) {
+  internal::sleep_until(caller_.store(), deadline);
+}
+
+std::function<void()> Call::alarm() {
+  return [waker = internal::waker_of(caller_.store())] { waker->wake(); };
 }
 
 int Call::interruption_descriptor() {

@@ -69,6 +69,7 @@ class Call : public Waiter {
   [[nodiscard]] std::span<char> bytes(Pointer address, Size size) const;
   /// The bytes of `count` elements.
   [[nodiscard]] std::span<char> array(Pointer address, Size count, size_t element_size) const;
+  /// A copy, of no more than its first 64 KiB.
   [[nodiscard]] std::string c_string(Pointer address) const;
   [[nodiscard]] Size length_of(Pointer text) const;
 
@@ -91,6 +92,8 @@ class Call : public Waiter {
  private:
   [[nodiscard]] bool is_interrupted() const override;
   int interruption_descriptor() override;
+  void nap_until(Deadline deadline) override;
+  std::function<void()> alarm() override;
 
   Process& process_;
   Caller& caller_;

@@ -1,4 +1,4 @@
-// Timers, a main loop and promises, which all run after main has left.
+// Timers, a main loop and promises, which run while main sleeps or after it has left.
 #include <emscripten/emscripten.h>
 #include <emscripten/eventloop.h>
 #include <emscripten/promise.h>
@@ -30,6 +30,7 @@ static void tick(void* unused) {
 // Its argument lies in the frame of main.
 static void step(void* steps_left) {
   printf("step %d\n", *(int*)steps_left);
+  emscripten_sleep(3);  // For longer than a step lasts.
   if (--*(int*)steps_left == 0) {
     emscripten_cancel_main_loop();
     interval = emscripten_set_interval(tick, 1, NULL);
@@ -47,6 +48,8 @@ int main(void) {
                           report, "rejected");
   emscripten_clear_timeout(emscripten_set_timeout(say, 0, "never"));
   emscripten_set_immediate(say, "soon");
+  emscripten_sleep(1);
+  puts("awake");
   int steps_left = 3;
   emscripten_set_main_loop_arg(step, &steps_left, 1000, 1);
   puts("not reached");

@@ -20,8 +20,8 @@ int main(int argc, char** /*argv*/) {
     EM_ASM({ out('hello'); });
 #elif defined(USE_EM_JS)
     greet();
-#elif defined(USE_SLEEP)
-    emscripten_sleep(1);
+#elif defined(USE_SUSPENSION)
+    emscripten_scan_registers([](void* /*begin*/, void* /*end*/) {});
 #endif
   }
   std::puts("done");

@@ -30,7 +30,8 @@ struct HostDescriptor {
 };
 
 /// Receives what a guest writes, in order and in pieces of any size. An empty one discards. If the
-/// guest has threads, any of them may call it, one at a time, and it must not call the guest.
+/// guest has threads, any of them may call it, one at a time, and it must use neither the guest nor
+/// its `Wasi`.
 using OutputCallback = std::function<void(std::string_view)>;
 
 /// What a guest reads: a fixed text, or a descriptor of the host.
