@@ -29,10 +29,15 @@ constexpr std::string_view late_imports =
 }  // namespace
 
 const Release& release_of(const rt::Module& module, const Script* script) {
-  const auto last_offset = [&](std::string_view first_field) {
-    return script != nullptr && is_wasm32(module) ? script->last_offset_after(first_field) : 0;
+  // Closure renames the variables and `bsize`, but not `dev` and `files`.
+  const auto last_offset = [&](std::string_view first_field, std::string_view lasting_field) {
+    if (script == nullptr || !is_wasm32(module)) {
+      return uint32_t{0};
+    }
+    const uint32_t offset = script->last_offset_after(first_field);
+    return offset != 0 ? offset : script->last_offset_after_field(lasting_field);
   };
-  if (const uint32_t offset = last_offset("stat.dev"); offset == 0) {
+  if (const uint32_t offset = last_offset("stat.dev", ".dev"); offset == 0) {
     if (imports_any(module, early_imports)) {
       return release_3_1_6;
     }
@@ -41,7 +46,7 @@ const Release& release_of(const rt::Module& module, const Script* script) {
   } else if (offset > last_stat_offset_without_padding) {
     return release_3_1_30;
   }
-  const uint32_t offset = last_offset("stats.bsize");
+  const uint32_t offset = last_offset("stats.bsize", ".files");
   const bool is_late = offset == 0 ? imports_any(module, late_imports)
                                    : offset > last_statfs_offset_with_short_counts;
   return is_late ? release_6 : release_4_0_9;

@@ -64,6 +64,16 @@ std::string_view assigned_identifier(std::string_view text) {
   return text.substr(text.rend() - start);
 }
 
+// Whether `text` ends with `] = name`, or `] = BigInt(name`.
+bool ends_with_stored_object(std::string_view text) {
+  constexpr std::string_view conversion = "BigInt(";
+  const auto start = std::find_if_not(text.rbegin(), text.rend(), is_name_character);
+  text = text.substr(0, text.rend() - start);
+  text.remove_suffix(text.ends_with(conversion) ? conversion.size() : 0);
+  text = without_trailing(text, whitespace);
+  return text.ends_with("]=");
+}
+
 // Reads the `["short"]` after the exports object, and sees what is done with it.
 void read_export_use(std::string_view before, Scanner& after, NameMap& names) {
   if (!after.accept("[")) {
@@ -139,6 +149,23 @@ uint32_t Script::last_offset_after(std::string_view marker) const {
   return last;
 }
 
+uint32_t Script::last_offset_after_field(std::string_view field) const {
+  uint32_t last = 0;
+  for_each_occurrence(text_, field, [&](std::string_view before, Scanner& after) {
+    if (!ends_with_stored_object(before)) {
+      return;
+    }
+    const std::string_view body = after.rest().substr(0, after.rest().find('}'));
+    after = Scanner{after.rest().substr(body.size())};
+    for_each_occurrence(body, "+", [&](std::string_view /*before*/, Scanner& sum) {
+      if (const auto offset = sum.number(); offset && sum.accept(">>")) {
+        last = std::max(last, *offset);
+      }
+    });
+  });
+  return last;
+}
+
 std::optional<uint32_t> Script::address_of(std::string_view symbol) const {
   std::optional<uint32_t> address;
   // It is a number, perhaps after `Module["name"] =`, or a WebAssembly.Global that is made of a
@@ -152,6 +179,10 @@ std::optional<uint32_t> Script::address_of(std::string_view symbol) const {
     if (after.accept("Module[") && !after.name().empty() && after.accept("]")) {
       after.accept("=");
     }
+    address = address ? address : after.number();
+  });
+  // Closure leaves only the property of Module.
+  for_each_occurrence(text_, fmt::format("._{}=", symbol), [&](auto /*before*/, Scanner& after) {
     address = address ? address : after.number();
   });
   return address;
@@ -176,6 +207,16 @@ std::optional<uint32_t> Script::thread_stack_size() const {
       size = after.number().value_or(0);
     }
   });
+  // After Closure the call reads `x(a,!b,1,!c,SIZE,!1)`.
+  if (size == 0 && contains("\"spawnThread\"")) {
+    for_each_occurrence(text_, "1,!", [&](std::string_view before, Scanner& after) {
+      if (without_trailing(before, whitespace).ends_with(',') && !after.name().empty() &&
+          after.accept(",")) {
+        const std::optional<uint32_t> number = after.number();
+        size = number && after.accept(",") && after.accept("!1)") ? *number : size;
+      }
+    });
+  }
   return size == 0 ? std::nullopt : std::optional{size};
 }
 
@@ -205,7 +246,8 @@ bool Script::uses_host_files() const {
 }
 
 bool Script::aborts_without_memory() const {
-  return contains("abortOnCannotGrowMemory") || contains(R"(("OOM"))");
+  return contains("abortOnCannotGrowMemory") || contains(R"(("OOM"))") ||
+         contains("bytes (OOM). Either");
 }
 
 }  // namespace backstop::emscripten

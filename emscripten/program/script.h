@@ -37,6 +37,9 @@ class Script {
 
   // The greatest N in the `buf + N` that follow `marker` within its function, or else 0.
   uint32_t last_offset_after(std::string_view marker) const;
+  // The same for the N in `heap[pointer + N >> 2]` after a store of the property `field`, which is
+  // all that Closure leaves of these.
+  uint32_t last_offset_after_field(std::string_view field) const;
   // The number that it gives a symbol of the linker, such as __heap_base.
   std::optional<uint32_t> address_of(std::string_view symbol) const;
 
