@@ -15,9 +15,16 @@ namespace {
 // A minifier may fold the first into REMOTE_PACKAGE_NAME, and drop the function's name.
 constexpr std::string_view base_marker = "var REMOTE_PACKAGE_BASE";
 constexpr std::string_view folded_marker = "var REMOTE_PACKAGE_NAME";
+// Closure leaves neither variable. What remains is the name in a few strings, and the list.
+constexpr std::string_view dependency_marker = "\"datafile_";
+constexpr std::string_view minified_list = "({files:";
 
 size_t find_either(std::string_view text, std::string_view plain, std::string_view minified) {
   return std::min(text.find(plain), text.find(minified));
+}
+
+size_t find_list(std::string_view text) {
+  return find_either(text, R"(({"files":)", minified_list);
 }
 
 // Where the literal with the package's name begins.
@@ -25,7 +32,10 @@ size_t find_name(std::string_view text) {
   if (text.starts_with(base_marker)) {
     return text.find_first_of("'\"");
   }
-  const size_t end = find_either(text, ".data'", ".data\"");
+  // Closure puts first the functions, which have the name with its folder.
+  const size_t end = text.starts_with(folded_marker)
+                         ? find_either(text, ".data'", ".data\"")
+                         : text.substr(0, find_list(text)).rfind(".data\"");
   return end == npos ? npos : text.find_last_of("'\"", end);
 }
 
@@ -48,7 +58,8 @@ uint64_t offset_of(const nlohmann::json& number) {
 }
 
 std::vector<Chunk> read_chunks(std::string_view text) {
-  const size_t start = find_either(text, R"({"data":null,)", "{data:null,cachedOffset");
+  const size_t start = std::min(find_either(text, R"({"data":null,)", "{data:null,cachedOffset"),
+                                text.find("{data:null,\ncachedOffset"));
   if (start == npos) {
     return {};
   }
@@ -67,8 +78,8 @@ std::vector<std::string> read_folders(std::string_view text) {
   std::vector<std::string> folders;
   for (size_t at = text.find(marker); at != npos; at = text.find(marker)) {
     Scanner scanner{text.substr(at + marker.size())};
-    const bool is_call =
-        (scanner.accept("\"") || scanner.accept("'")) && scanner.accept("]") && scanner.accept("(");
+    const bool is_quoted = scanner.accept("\"") || scanner.accept("'");
+    const bool is_call = (!is_quoted || scanner.accept("]")) && scanner.accept("(");
     if (is_call && scanner.rest().starts_with('"')) {
       const auto parent = nlohmann::json::parse(scanner.literal()).get<std::string>();
       scanner.accept(",");
@@ -79,7 +90,7 @@ std::vector<std::string> read_folders(std::string_view text) {
   return folders;
 }
 
-// `text` runs from the name's marker to that of the next package.
+// `text` begins with what the packager wrote for one package, and has no list before its own.
 Package read_package(std::string_view text) {
   Package package;
   const size_t quote = std::min(find_name(text), text.size());
@@ -88,9 +99,9 @@ Package read_package(std::string_view text) {
       package.file_name.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
     refuse(fmt::format("'{}' is not a .data file beside the script", printable(package.file_name)));
   }
-  package.chunks = read_chunks(text);
-  package.folders = read_folders(text);
-  const size_t list = find_either(text, R"(({"files":)", "({files:");
+  const size_t list = find_list(text);
+  package.chunks = read_chunks(text.substr(0, list));
+  package.folders = read_folders(text.substr(0, list));
   if (list == npos) {
     refuse("the script does not list its files; package them without --separate-metadata");
   }
@@ -106,17 +117,39 @@ Package read_package(std::string_view text) {
   return package;
 }
 
+std::vector<std::string_view> split_at_names(std::string_view script) {
+  const std::string_view marker = script.find(base_marker) == npos ? folded_marker : base_marker;
+  std::vector<std::string_view> parts;
+  for (size_t start = script.find(marker); start != npos;) {
+    const size_t next = script.find(marker, start + 1);
+    parts.push_back(script.substr(start, next - start));
+    start = next;
+  }
+  return parts;
+}
+
+// Early releases write a list for --embed-file too, but wait for no package.
+std::vector<std::string_view> split_after_lists(std::string_view script) {
+  std::vector<std::string_view> parts;
+  for (size_t start = 0, list = script.find(minified_list); list != npos;) {
+    const size_t next = script.find(minified_list, list + 1);
+    if (script.substr(start, list - start).find(dependency_marker) != npos) {
+      parts.push_back(script.substr(start, next - start));
+    }
+    start = list + 1;
+    list = next;
+  }
+  return parts;
+}
+
 }  // namespace
 
 std::vector<Package> list_packages(std::string_view script) {
   std::vector<Package> packages;
-  const std::string_view name_marker =
-      script.find(base_marker) == npos ? folded_marker : base_marker;
+  const std::vector<std::string_view> named = split_at_names(script);
   try {
-    for (size_t start = script.find(name_marker); start != npos;) {
-      const size_t next = script.find(name_marker, start + 1);
-      packages.push_back(read_package(script.substr(start, next - start)));
-      start = next;
+    for (const std::string_view part : named.empty() ? split_after_lists(script) : named) {
+      packages.push_back(read_package(part));
     }
   } catch (const BadLiteral& error) {
     refuse(fmt::format("its list of files {}", error.what()));
