@@ -32,8 +32,8 @@ std::string explain_minified(const Script* script) {
   constexpr std::string_view cause = "The module's names are minified (emcc -O3, -Os or -Oz)";
   if (script != nullptr) {
     return fmt::format(
-        "{}, and {} does not give the real ones. Link without --closure=1, and keep the script and "
-        "the module of one build together.",
+        "{}, and {} does not give the real ones. Keep the script and the module of one build "
+        "together. Otherwise link without --closure=1, and let no other tool rewrite the script.",
         cause, printable(script->path()));
   }
   return fmt::format(

@@ -1,10 +1,13 @@
 #include "emscripten/program/minified.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <memory>
 #include <set>
 
+#include "emscripten/closure/recovery.h"
 #include "emscripten/program/abi.h"
 
 namespace backstop::emscripten {
@@ -62,6 +65,59 @@ void rename_exports(rt::Module& module, const NameMap& names) {
                     [&module](uint32_t position) { return module.exports[position].name; });
 }
 
+struct RealNames {
+  NameMap imports;
+  NameMap exports;
+};
+
+// The host would go on without some of these, and the guest would misbehave.
+bool can_start(const rt::Module& module, const NameMap& exports) {
+  constexpr auto for_threads = std::to_array<std::string_view>(
+      {"_emscripten_thread_init", "_emscripten_tls_init", "pthread_self", "_emscripten_thread_exit",
+       "_emscripten_thread_free_data", "_emscripten_check_mailbox"});
+  const auto is_known = [&exports](std::string_view name) {
+    return std::ranges::count(exports, name, &NameMap::value_type::second) > 0;
+  };
+  return is_known("__wasm_call_ctors") &&
+         (!module.has_shared_memory() || std::ranges::all_of(for_threads, is_known));
+}
+
+std::optional<RealNames> names_despite_closure(const rt::Module& module, const Script& script) {
+  std::vector<closure::Symbol> imports;
+  imports.reserve(module.imports.size());
+  for (const rt::Import& import : module.imports) {
+    imports.push_back({import.name, signature_of(module, import)});
+  }
+  std::vector<closure::Symbol> exports;
+  for (const rt::Export& entry : module.exports) {
+    exports.push_back({entry.name, {}});
+    if (entry.kind == rt::ExternalKind::function) {
+      exports.back().signature =
+          signature_of(*module.functions[rt::FunctionIndex{entry.index}].type);
+    }
+  }
+  // The fingerprints do not know 64-bit pointers.
+  std::optional<closure::Names> names =
+      is_wasm32(module) ? closure::recover_names(script.text(), imports, exports) : std::nullopt;
+  if (!names || !can_start(module, names->exports)) {
+    return std::nullopt;
+  }
+  // No host has such a name, and each message that shows it explains itself.
+  for (const closure::Symbol& symbol : imports) {
+    if (!symbol.signature.empty()) {
+      names->imports.emplace(
+          symbol.key,
+          fmt::format("<{}: Closure hid its name; link without --closure=1>", symbol.key));
+    }
+  }
+  return RealNames{std::move(names->imports), std::move(names->exports)};
+}
+
+std::optional<RealNames> names_in(const Script& script, const rt::Module& module) {
+  RealNames names{script.import_names(), script.export_names()};
+  return names.exports.empty() ? names_despite_closure(module, script) : std::move(names);
+}
+
 }  // namespace
 
 bool looks_minified(const rt::Module& module) {
@@ -77,22 +133,22 @@ bool looks_minified(const rt::Module& module) {
 }
 
 std::optional<rt::Module> with_real_names(const rt::Module& module, const Script& script) {
-  const auto imports = std::make_shared<const NameMap>(script.import_names());
-  const auto exports = std::make_shared<const NameMap>(script.export_names());
-  if (exports->empty()) {
+  std::optional<RealNames> found = names_in(script, module);
+  if (!found) {
     return std::nullopt;
   }
+  const auto names = std::make_shared<const RealNames>(std::move(*found));
   rt::Module renamed = module;
-  renamed.storage.insert(renamed.storage.end(), {imports, exports});
+  renamed.storage.push_back(names);
   for (rt::Import& import : renamed.imports) {
-    const auto name = real_name(*imports, import.name, import.kind);
+    const auto name = real_name(names->imports, import.name, import.kind);
     if (!name) {
       return std::nullopt;
     }
     import.name = *name;
     import.module = module_of(*name);
   }
-  rename_exports(renamed, *exports);
+  rename_exports(renamed, names->exports);
   return renamed;
 }
 

@@ -15,7 +15,8 @@ inline constexpr std::string_view minified_module = "a";
 
 bool looks_minified(const rt::Module& module);
 
-// Nothing unless `script` names every import.
+// Nothing unless `script` supplies every import. One whose name Closure has hidden beyond recovery
+// gets a name that says so.
 std::optional<rt::Module> with_real_names(const rt::Module& module, const Script& script);
 
 }  // namespace backstop::emscripten

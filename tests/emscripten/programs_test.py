@@ -254,7 +254,6 @@ class Refusals(ProgramCase):
         script = build(program("process.c"), MINIFIED)
         module = Path(shutil.copy(script.with_suffix(".wasm"), self.folder))
         self.assert_fails(self.outcome(module), UNLINKABLE, "minified", ".js", "-sASSERTIONS")
-        # Closure renames these objects.
-        closured = script.read_text().replace("wasmImports", "Xa").replace("wasmExports", "Y")
-        module.with_suffix(".js").write_text(closured)
+        # Closure renames these objects, but this script does not supply the module's imports.
+        module.with_suffix(".js").write_text("var Xa={a:()=>0},Y;WebAssembly.instantiate(b,{a:Xa})")
         self.assert_fails(self.outcome(module), UNLINKABLE, "minified", "--closure=1")
