@@ -23,6 +23,7 @@ struct Feature {
 
 // The first that matches an import explains it.
 constexpr auto features = std::to_array<Feature>({
+    {"<*", "Closure hid the name of an import in angle brackets. Link without --closure=1."},
     {"emscripten_asm_const_* emscripten_run_script* emscripten_async_run_script",
      "The program runs JavaScript of its own (EM_ASM or emscripten_run_script). No flag avoids "
      "that: remove those calls, or pass --trap-unknown-imports if they are never reached."},

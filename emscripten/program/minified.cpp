@@ -102,12 +102,10 @@ std::optional<RealNames> names_despite_closure(const rt::Module& module, const S
   if (!names || !can_start(module, names->exports)) {
     return std::nullopt;
   }
-  // No host has such a name, and each message that shows it explains itself.
+  // No host has such a name, and the registry of imports explains it.
   for (const closure::Symbol& symbol : imports) {
     if (!symbol.signature.empty()) {
-      names->imports.emplace(
-          symbol.key,
-          fmt::format("<{}: Closure hid its name; link without --closure=1>", symbol.key));
+      names->imports.emplace(symbol.key, fmt::format("<{}>", symbol.key));
     }
   }
   return RealNames{std::move(names->imports), std::move(names->exports)};

@@ -80,7 +80,7 @@ class Closure(files_test.FilesCase):
         for tier in TIERS:
             outcome = self.guest(tier, script, "cd", "/a", "rmdir", "/tmp")
             self.assertEqual((outcome.status, outcome.out), (UNLINKABLE, "/a\n"))
-            self.assertIn("Closure hid its name; link without --closure=1", outcome.err)
+            self.assertIn("Link without --closure=1", outcome.err)
 
     def test_a_damaged_script_is_refused(self) -> None:
         script = self.copy_of(self.process())
