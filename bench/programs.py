@@ -67,11 +67,13 @@ def _small_files(encoding: Encoding, _glue: bool) -> Path:
     return compiled(GUESTS / "small_files.c")(encoding, encoding is not Encoding.NATIVE)
 
 
-def threaded(main: Path, *needs: Callable[[], Program]) -> Callable[[Encoding, bool], Path]:
+def threaded(
+    main: Path, *needs: Callable[[], Program], malloc: str = "dlmalloc"
+) -> Callable[[Encoding, bool], Path]:
     """Only the glue form has threads. The pool lets Node start them from a busy main thread."""
 
     def build_as(encoding: Encoding, _glue: bool) -> Path:
-        link_flags = (*LINK_FLAGS, "-sPTHREAD_POOL_SIZE=4", "-sEXIT_RUNTIME")
+        link_flags = (*LINK_FLAGS, "-sPTHREAD_POOL_SIZE=4", "-sEXIT_RUNTIME", f"-sMALLOC={malloc}")
         program = libraries.program_with(main, *(need() for need in needs), link_flags=link_flags)
         return build(program, Target(encoding, glue=True, flags=("-O2", "-pthread")))
 
@@ -114,6 +116,8 @@ _yosys = functools.partial(
 _threads = functools.partial(
     Benchmark, build=threaded(GUESTS / "threads.cpp"), others=("native", "node")
 )
+# An exception is allocated, and the default allocator has one lock for all threads.
+_unlocked = functools.partial(_threads, build=threaded(GUESTS / "threads.cpp", malloc="mimalloc"))
 _SYNTHESIS = ("-Q", "-T", "-p", "read_verilog /design/filter.v; synth -top filter -noabc")
 
 SETS = [
@@ -174,8 +178,10 @@ SETS = [
             _threads("create-join", arguments=("create", "1"), rounds=10_000),
             _threads("mutex", arguments=("mutex", "2"), rounds=5_000_000),
             _threads("condition", arguments=("condition", "2"), rounds=50_000),
-            _threads("throw-alone", arguments=("throw", "1"), rounds=100_000),
-            _threads("throw-in-pair", arguments=("throw", "2"), rounds=100_000),
+            _unlocked("throw-alone", arguments=("throw", "1"), rounds=2_000_000),
+            _unlocked("throw-in-pair", arguments=("throw", "2"), rounds=2_000_000),
+            _threads("throw-alone-dlmalloc", arguments=("throw", "1"), rounds=1_000_000),
+            _threads("throw-in-pair-dlmalloc", arguments=("throw", "2"), rounds=1_000_000),
             Benchmark(
                 "parallel-zlib",
                 threaded(GUESTS / "parallel_zlib.c", libraries.zlib),

@@ -46,7 +46,8 @@ NOINLINE int throw_from(int depth, int value) {
   if (depth == 0) {
     throw value;
   }
-  return throw_from(depth - 1, value) ^ rand();
+  // Work after the call keeps the recursion from becoming a loop.
+  return static_cast<int>(fold(throw_from(depth - 1, value), depth));
 }
 
 void throw_often(Job job) {
@@ -80,9 +81,11 @@ int main(int argc, char** argv) {
 
   std::vector<std::thread> workers;
   workers.reserve(threads);
-  for (int thread = 0; thread < threads; ++thread) {
+  for (int thread = 1; thread < threads; ++thread) {
     workers.emplace_back(work, Job{thread, threads, rounds});
   }
+  // Under Node, only the main thread can return a worker to the pool at once.
+  work(Job{0, threads, rounds});
   for (std::thread& worker : workers) {
     worker.join();
   }
