@@ -27,6 +27,7 @@ constexpr auto features = std::to_array<Feature>({
     {"emscripten_asm_const_* emscripten_run_script* emscripten_async_run_script",
      "The program runs JavaScript of its own (EM_ASM or emscripten_run_script). No flag avoids "
      "that: remove those calls, or pass --trap-unknown-imports if they are never reached."},
+    {"__sys_*", "The program was built by an Emscripten older than 3.1.6. Rebuild it.", true},
     {"_embind_* _emval_*",
      "The program uses embind, which needs JavaScript. Build it without -lembind (--bind), and "
      "export plain functions with -sEXPORTED_FUNCTIONS.",

@@ -120,7 +120,9 @@ std::optional<RealNames> names_in(const Script& script, const rt::Module& module
 
 bool looks_minified(const rt::Module& module) {
   const auto is_minified_import = [](const rt::Import& import) {
-    return import.module == minified_module && import.name.size() <= max_minified_length;
+    // Releases before 2.0 leave the names of the memory and the table.
+    return import.module == minified_module &&
+           (import.name.size() <= max_minified_length || name_by_kind(import.kind));
   };
   const auto is_minified_export = [](const rt::Export& entry) {
     return entry.name.size() <= max_minified_length;

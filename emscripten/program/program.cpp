@@ -16,7 +16,7 @@ using SharedScript = std::shared_ptr<const Script>;
 
 constexpr std::string_view emscripten_imports =
     "emscripten_* _emscripten_* __syscall_* invoke_* __cxa_* _abort_js __assert_fail _tzset_js "
-    "_embind_* _emval_* getTempRet0 setTempRet0";
+    "__sys_* _embind_* _emval_* getTempRet0 setTempRet0";
 constexpr std::string_view emscripten_exports =
     "emscripten_stack_* _emscripten_stack_* stackSave __wasm_call_ctors";
 

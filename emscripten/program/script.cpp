@@ -45,6 +45,10 @@ void read_import_object(Scanner& scanner, NameMap& names) {
       return;
     }
     names.emplace(key, symbol_of(scanner.name()));
+    // Threaded builds of 3.1.x have `wasmMemory || Module["wasmMemory"]`.
+    if (scanner.accept("||") && scanner.accept("Module[") && !scanner.name().empty()) {
+      scanner.accept("]");
+    }
   } while (scanner.accept(","));
 }
 

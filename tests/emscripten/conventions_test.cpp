@@ -226,7 +226,12 @@ TEST_P(Conventions, SixtyFourBitGuests) {
     (func (export "run") (call $throw (i64.const 8))))");
   EXPECT_THAT(report(instance, "run"), HasSubstr("__cpp_exception and payload (i64 8)"));
   EXPECT_ERROR(LinkError, host(R"((import "env" "invoke_v" (func (param i64))) (memory i64 1))"),
-               "-sMEMORY64");
+               "need the types and the table that emcc gives them");
+}
+
+TEST_P(Conventions, AReleaseThatIsTooOldIsNamed) {
+  EXPECT_ERROR(LinkError, host(R"((import "env" "__sys_rmdir" (func (param i32) (result i32))))"),
+               "older than 3.1.6");
 }
 
 TEST_P(Conventions, LibraryFromWasiLibcKeepsItsDirectories) {
@@ -297,6 +302,7 @@ TEST(Script, ReadsTheLayoutOfOlderReleases) {
   const emscripten::Script script{"old.js", R"(
     var asmLibraryArg = {
       /** @export */ "a": ___cxa_throw, // A comment.
+      "m": wasmMemory || Module["wasmMemory"],
       'b' : invoke_vi,
     };
     wasmMemory = Module["asm"]["c"];
@@ -304,7 +310,8 @@ TEST(Script, ReadsTheLayoutOfOlderReleases) {
     var stackSave = Module["stackSave"] = function() {
       return (stackSave = Module["stackSave"] = Module["asm"]["e"]).apply(null, arguments);
     };)"};
-  EXPECT_THAT(script.import_names(), ElementsAre(Pair("a", "__cxa_throw"), Pair("b", "invoke_vi")));
+  EXPECT_THAT(script.import_names(), ElementsAre(Pair("a", "__cxa_throw"), Pair("b", "invoke_vi"),
+                                                 Pair("m", "wasmMemory")));
   EXPECT_THAT(
       script.export_names(),
       ElementsAre(Pair("c", "wasmMemory"), Pair("d", "__wasm_call_ctors"), Pair("e", "stackSave")));
