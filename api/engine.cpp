@@ -4,7 +4,9 @@
 #include <string>
 #include <utility>
 
+#include "api/access.h"
 #include "api/engine_state.h"
+#include "api/internal.h"
 #include "tiering/policies/load.h"
 
 namespace backstop {
@@ -35,7 +37,20 @@ void check(const EngineOptions& options) {
   }
 }
 
+std::shared_ptr<tiering::Cache> cache_of(const EngineOptions& options) {
+  if (options.cache_directory.empty() || tiering::build_id().empty()) {
+    return nullptr;
+  }
+  return std::make_shared<tiering::Cache>(options.cache_directory, options.max_cache_size);
+}
+
 }  // namespace
+
+void internal::distrust_directory(const Engine& engine, const std::string& path) {
+  if (const auto& cache = detail::Access::state(engine)->tiers->options.cache) {
+    cache->distrust(path);
+  }
+}
 
 bool detail::EngineState::wants_guards() const {
   return tiering::compiles(tiers->options);
@@ -59,6 +74,7 @@ Engine::Engine(EngineOptions options) : state_(std::make_shared<detail::EngineSt
       .perf_map = options.perf_map,
       .dump_ir = options.dump_ir,
       .dump_assembly = options.dump_asm,
+      .cache = cache_of(options),
   });
   state_->options = std::move(options);
 }
@@ -80,6 +96,7 @@ Statistics Engine::statistics() const {
       .machine_code_bytes = compiler.machine_code_bytes,
       .foreground_compile_time = nanoseconds{compiler.foreground_nanoseconds.load()},
       .background_compile_time = nanoseconds{compiler.background_nanoseconds.load()},
+      .functions_restored = compiler.restored_functions,
   };
 }
 

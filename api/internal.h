@@ -44,6 +44,10 @@ const std::any& note_on(const Module& module, const std::function<std::any()>& f
 // outlive the store.
 std::shared_ptr<rt::MemoryLimit> memory_limit_of(const Store& store);
 
+// To be called before a guest may write to a directory of the host: if the engine's code cache lies
+// in it, that is not used any more.
+void distrust_directory(const Engine& engine, const std::string& path);
+
 // A host function that reads and writes its slots itself.
 Func make_func(Store& store, const FuncType& type, std::unique_ptr<detail::HostFunction> body);
 

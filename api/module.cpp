@@ -9,7 +9,8 @@
 #include "api/module_file.h"
 #include "api/module_state.h"
 #include "api/text/text_format.h"
-#include "runtime/module/module_decoder.h"
+#include "runtime/module/module_error.h"
+#include "tiering/cache/validation.h"
 
 namespace backstop {
 namespace {
@@ -20,11 +21,11 @@ using detail::Access;
 Module decode(const Engine& engine, std::vector<uint8_t> binary, const std::string& path) {
   const auto start = std::chrono::steady_clock::now();
   const auto owner = std::make_shared<const std::vector<uint8_t>>(std::move(binary));
-  auto state =
-      std::make_shared<detail::ModuleState>(engine, rt::decode_module(*owner, owner), path);
+  detail::EngineState& totals = *Access::state(engine);
+  auto state = std::make_shared<detail::ModuleState>(
+      engine, tiering::decode_module(totals.tiers->options.cache, *owner, owner), path);
   const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start;
 
-  detail::EngineState& totals = *Access::state(engine);
   totals.modules_loaded += 1;
   totals.module_bytes += owner->size();
   totals.load_nanoseconds += elapsed.count();

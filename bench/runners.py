@@ -54,10 +54,11 @@ def _folder_options(option: str, benchmark: Benchmark) -> list[str]:
 
 def _wasm_run(runner: str, default: Path, benchmark: Benchmark, module: Path) -> list[str | Path]:
     tier, _, program = runner.partition("@")
+    tier, cache = ("auto", CACHE / "bench-code") if tier == "cached" else (tier, "off")
     options = [f"--tier={tier}", *_folder_options("--dir-ro", benchmark)]
     if benchmark.compile_all:
         options.append("--compile-all")
-    return [program or default, *options, module]
+    return ["env", f"BACKSTOP_CACHE={cache}", program or default, *options, module]
 
 
 def _node(benchmark: Benchmark, encoding: Encoding) -> list[str | Path]:

@@ -10,4 +10,6 @@ backstop_optimize_lightly(wasm-run)
 set_property(SOURCE options.cpp PROPERTY COMPILE_OPTIONS -O0)
 set_property(SOURCE options.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 backstop_see_folder(wasm-run cli)
+# The code cache tells one build from another by this.
+target_link_options(wasm-run PRIVATE LINKER:--build-id)
 target_link_libraries(wasm-run PRIVATE backstop::backstop CLI11::CLI11 fmt::fmt)

@@ -51,6 +51,23 @@ DirectoryGrant parse_grant(const std::string& text, bool read_only) {
           split == std::string::npos ? "" : text.substr(split + separator.size()), read_only};
 }
 
+std::string host_variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return value == nullptr ? "" : value;
+}
+
+// The XDG specification says to ignore a relative path.
+std::string default_cache_directory() {
+  if (const std::string chosen = host_variable("BACKSTOP_CACHE"); !chosen.empty()) {
+    return chosen == "off" ? "" : chosen;
+  }
+  if (const std::string base = host_variable("XDG_CACHE_HOME"); base.starts_with('/')) {
+    return base + "/backstop";
+  }
+  const std::string home = host_variable("HOME");
+  return home.starts_with('/') ? home + "/.cache/backstop" : "";
+}
+
 // A bare NAME passes on the host's value, if there is one. The last setting of a name wins.
 void set_variable(std::vector<std::string>& environment, const std::string& text) {
   const std::string name = text.substr(0, text.find('='));
@@ -134,6 +151,10 @@ void add_running_options(CLI::App& app, Options& options) {
                "Let missing functions link, and trap when called");
   app.add_flag("--compile-all", options.engine.compile_all,
                "Compile every function before the start, on all cores");
+  options.engine.cache_directory = default_cache_directory();
+  app.add_flag_callback(
+      "--no-cache", [&] { options.engine.cache_directory.clear(); },
+      "Neither use nor keep the compiled code of other runs");
 }
 
 void add_sandbox_options(CLI::App& app, Options& options) {

@@ -54,6 +54,7 @@ void report_statistics(const Statistics& statistics, const Timings& timings) {
       fmt::format("  compiled {} functions and {} loop entries: {} bytes into {} of machine code\n",
                   statistics.functions_compiled, statistics.loops_compiled,
                   statistics.compiled_bytes, statistics.machine_code_bytes);
+  text += fmt::format("  took {} functions from the code cache\n", statistics.functions_restored);
   text += fmt::format("  peak memory {:.1f} MiB\n", peak_mebibytes());
   report(text);
 }

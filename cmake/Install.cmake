@@ -52,7 +52,7 @@ emit, without JavaScript. Contains wasm-run and the C++ embedding library.")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # Only embedding needs these.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libfmt-dev, libasmjit-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libfmt-dev, libasmjit-dev, libssl-dev")
   set(CPACK_VERBATIM_VARIABLES ON)
   include(CPack)
 endif()

@@ -32,7 +32,7 @@ set(bundled_wabt "${bundled_wabt_folder}/libwabt.a")
 if(NOT IS_ABSOLUTE "${bundled_wabt}")
   string(PREPEND bundled_wabt "$<INSTALL_PREFIX>/")
 endif()
-target_link_libraries(backstop PRIVATE fmt::fmt Threads::Threads
+target_link_libraries(backstop PRIVATE fmt::fmt OpenSSL::Crypto Threads::Threads
   "$<BUILD_INTERFACE:${wabt_archive}>" "$<INSTALL_INTERFACE:${bundled_wabt}>")
 if(BACKSTOP_JIT)
   target_link_libraries(backstop PRIVATE asmjit::asmjit)

@@ -61,6 +61,7 @@ Pool::Equip equipment_from(const Parts& parts) {
 std::unique_ptr<Host> make_main_host(Store& store, const Module& loaded,
                                      const std::shared_ptr<wasi::Process>& process) {
   const Program program{loaded};
+  process->declare_grants_to(store.engine());
   if (!is_from_emscripten(program.code())) {
     process->require_working_directory();
     return std::make_unique<Host>(loaded, program, process, Host::Thread::main, nullptr, nullptr);

@@ -48,9 +48,8 @@ std::string_view obstacle() {
 ModuleCode::ModuleCode(const rt::Module& module, Options options)
     : module_(module), options_(std::move(options)), linker_(module) {}
 
-std::span<const uint8_t> ModuleCode::compile(rt::FunctionIndex function,
-                                             std::optional<rt::CodeOffset> loop,
-                                             ShouldCancel should_cancel) {
+MachineCode ModuleCode::compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
+                                ShouldCancel should_cancel) const {
   const ir::Source source{module_, function, loop, options_.code, options_.binds_calls};
   const Arena arena;
   ir::Function graph;
@@ -66,7 +65,12 @@ std::span<const uint8_t> ModuleCode::compile(rt::FunctionIndex function,
   if (options_.dump_assembly) {
     options_.dump_assembly(heading(source) + code.listing);
   }
-  const bool is_callable = options_.binds_calls && !loop;
+  return code;
+}
+
+std::span<const uint8_t> ModuleCode::place(MachineCode code, rt::FunctionIndex function,
+                                           bool is_loop_entry) {
+  const bool is_callable = options_.binds_calls && !is_loop_entry;
   return linker_.place(std::move(code), is_callable ? std::optional{function} : std::nullopt);
 }
 

@@ -32,11 +32,13 @@ class ModuleCode {
   // `module` outlives this.
   ModuleCode(const rt::Module& module, Options options);
 
-  // Returns the code, which begins with the native entry; with `loop`, an entry at that loop
-  // (runtime/exec/tier.h). Throws std::bad_alloc, TooComplex or Cancelled, or std::logic_error if a
-  // check fails.
-  std::span<const uint8_t> compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
-                                   ShouldCancel should_cancel = {});
+  // With `loop`, makes an entry at that loop (runtime/exec/tier.h). Throws std::bad_alloc,
+  // TooComplex or Cancelled, or std::logic_error if a check fails.
+  MachineCode compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
+                      ShouldCancel should_cancel = {}) const;
+
+  // Makes it run. Returns the code, which begins with the native entry. Throws std::bad_alloc.
+  std::span<const uint8_t> place(MachineCode code, rt::FunctionIndex function, bool is_loop_entry);
 
  private:
   const rt::Module& module_;

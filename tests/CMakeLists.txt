@@ -46,7 +46,7 @@ function(backstop_add_test_program folder)
   foreach(layer IN LISTS layers)
     target_link_libraries(${program} PRIVATE $<TARGET_NAME_IF_EXISTS:backstop_${layer}>)
   endforeach()
-  if(TARGET wasm-run AND folder MATCHES "^(cli|emscripten)$")
+  if(TARGET wasm-run AND folder MATCHES "^(cache|cli|emscripten)$")
     add_dependencies(${program} wasm-run)
   endif()
 

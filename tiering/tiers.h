@@ -5,10 +5,12 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <utility>
 
 #include "runtime/exec/tier.h"
+#include "tiering/cache/cache.h"
 #include "tiering/compile_queue.h"
 
 namespace backstop::tiering {
@@ -23,6 +25,7 @@ struct Options {
   // Each is given one function's listing at a time, on whichever thread compiled it.
   std::function<void(std::string_view)> dump_ir;
   std::function<void(std::string_view)> dump_assembly;
+  std::shared_ptr<Cache> cache;  // May be null.
 };
 
 struct Statistics {
@@ -30,6 +33,7 @@ struct Statistics {
   std::atomic<uint64_t> compiled_loop_entries = 0;
   std::atomic<uint64_t> compiled_wasm_bytes = 0;
   std::atomic<uint64_t> machine_code_bytes = 0;
+  std::atomic<uint64_t> restored_functions = 0;
   // Compiling while a guest waits, and compiling beside it.
   std::atomic<uint64_t> foreground_nanoseconds = 0;
   std::atomic<uint64_t> background_nanoseconds = 0;

@@ -24,6 +24,7 @@ Wasi::Wasi(WasiOptions options) : state_(std::make_shared<wasi::Process>(std::mo
 
 void Wasi::add_to(Linker& linker) const {
   state_->require_working_directory();
+  state_->declare_grants_to(linker.store().engine());
   internal::add_host(linker, std::make_unique<wasi::Host>(state_));
 }
 

@@ -6,8 +6,8 @@ _wasm_run_offer() {
 }
 
 _wasm_run() {
-  local flags='--check --check-link --trap-unknown-imports --compile-all --allow-all --trace-unwind
-    --stats --perf-map --help --version'
+  local flags='--check --check-link --trap-unknown-imports --compile-all --no-cache --allow-all
+    --trace-unwind --stats --perf-map --help --version'
   local valued=' --tier --invoke --argv0 --dir --dir-ro --cwd --env --timeout --max-memory '
   valued+='--max-stack --max-threads --dump '
   local current=${COMP_WORDS[COMP_CWORD]} option='' word index joined=false

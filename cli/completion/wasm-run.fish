@@ -7,6 +7,7 @@ complete -c wasm-run -l check-link -d 'Say whether it would link, and what is mi
 complete -c wasm-run -l argv0 -x -d 'The name that the guest has for itself'
 complete -c wasm-run -l trap-unknown-imports -d 'Let missing functions link, and trap when called'
 complete -c wasm-run -l compile-all -d 'Compile every function before the start'
+complete -c wasm-run -l no-cache -d 'Neither use nor keep the compiled code of other runs'
 complete -c wasm-run -l dir -x -a '(__fish_complete_directories)' -d 'Grant a directory'
 complete -c wasm-run -l dir-ro -x -a '(__fish_complete_directories)' -d 'Grant a directory for reading only'
 complete -c wasm-run -s A -l allow-all -d 'Trust the guest with all that node would give it'

@@ -8,6 +8,7 @@ _arguments -S -A '-*' \
   '--argv0=[the name that the guest has for itself]:name: ' \
   '--trap-unknown-imports[let missing functions link, and trap when called]' \
   '--compile-all[compile every function before the start]' \
+  '--no-cache[neither use nor keep the compiled code of other runs]' \
   '*--dir=[grant a directory]:directory:_files -/' \
   '*--dir-ro=[grant a directory for reading only]:directory:_files -/' \
   '(-A --allow-all)'{-A,--allow-all}'[trust the guest with all that node would give it]' \

@@ -63,6 +63,9 @@ FileSystem::FileSystem(const Store& store, wasi::Process& process, const Program
     : tree_(std::make_unique<StoreQuota>(store)),
       creation_mask_(initial_creation_mask(program)),
       lists_charge_(tree_.volume(), 0) {
+  if (process.is_trusted() && uses_host_files(program)) {
+    internal::distrust_directory(store.engine(), "/");
+  }
   initial_directory_ = mount_grants(process, program);
   tree_.add_folder("/tmp");
   tree_.add_folder(std::string{home_directory});

@@ -89,7 +89,7 @@ std::span<const uint8_t> Linker::place(MachineCode code, std::optional<rt::Funct
       case Relocation::Kind::own_code:
         set_word(field, reinterpret_cast<uintptr_t>(origin + relocation.value));
         break;
-      case Relocation::Kind::constant:
+      case Relocation::Kind::type:
         set_word(field, relocation.value);
     }
   }

@@ -15,7 +15,7 @@ struct Relocation {
     stub,      // 32 bits, relative: the Stub numbered `value`.
     function,  // 32 bits, relative, and replaceable while it runs: the function numbered `value`.
     own_code,  // 64 bits: `value` bytes into this code.
-    constant,  // 64 bits: `value`.
+    type,      // 64 bits: `value`, the address of one of the module's types.
   };
 
   Kind kind;

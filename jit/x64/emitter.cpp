@@ -180,7 +180,7 @@ void Emitter::emit_instruction(regalloc::InstructionId id) {
       break;
     case Form::type_address:
       a_.movabs(placed.result.as<x86::Gp>(), 0);
-      code_.relocations.push_back({Relocation::Kind::constant,
+      code_.relocations.push_back({Relocation::Kind::type,
                                    static_cast<uint32_t>(a_.offset() - word_size),
                                    instruction.immediate});
       break;

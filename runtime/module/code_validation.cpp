@@ -1,14 +1,13 @@
 #include "runtime/module/code_validation.h"
 
-#include <algorithm>
-#include <atomic>
-#include <exception>
 #include <numeric>
-#include <system_error>
-#include <thread>
+#include <utility>
 #include <vector>
 
+#include "runtime/module/binary_reader.h"
+#include "runtime/module/binary_writer.h"
 #include "runtime/module/function_decoder.h"
+#include "runtime/module/parallel.h"
 
 namespace backstop::rt {
 namespace {
@@ -25,7 +24,6 @@ struct Call {
 struct Batch {
   std::span<const FunctionIndex> functions;
   std::vector<Call> calls;  // Made by functions that do not throw by themselves.
-  std::exception_ptr error;
 };
 
 std::vector<Batch> split(const Module& module, std::span<const FunctionIndex> functions) {
@@ -58,34 +56,6 @@ void validate_batch(Module& module, Batch& batch) {
       }
     }
   }
-}
-
-// Batches are taken in order and always finished, so none before a failed one is left out.
-void validate_batches(Module& module, std::vector<Batch>& batches) {
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t taken = next++; taken < batches.size(); taken = next++) {
-      try {
-        validate_batch(module, batches[taken]);
-      } catch (...) {
-        batches[taken].error = std::current_exception();
-        next = batches.size();
-      }
-    }
-  };
-
-  std::vector<std::jthread> helpers;
-  try {
-    const size_t thread_count =
-        batches.size() > 1 ? std::min<size_t>(batches.size(), std::thread::hardware_concurrency())
-                           : 1;
-    while (helpers.size() + 1 < thread_count) {
-      helpers.emplace_back(work);
-    }
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
-    // The host allows no more threads; those that exist do all the work.
-  }
-  work();
 }
 
 // The callers of each function, in one array.
@@ -139,13 +109,30 @@ void propagate_may_throw(Module& module, const Callers& callers) {
 
 void validate_code(Module& module, std::span<const FunctionIndex> functions) {
   std::vector<Batch> batches = split(module, functions);
-  validate_batches(module, batches);
-  for (const Batch& batch : batches) {
-    if (batch.error) {
-      std::rethrow_exception(batch.error);
+  on_all_cores(batches.size(), [&](size_t batch) { validate_batch(module, batches[batch]); });
+  propagate_may_throw(module, Callers{module.functions.size(), batches});
+}
+
+std::vector<uint8_t> encode_findings(const Module& module) {
+  std::vector<uint8_t> bytes;
+  for (const Function& function : module.functions) {
+    write_unsigned(bytes, function.local_count);
+    for (const bool finding :
+         {function.has_handlers, function.has_tail_calls, function.may_throw}) {
+      bytes.push_back(finding ? 1 : 0);
     }
   }
-  propagate_may_throw(module, Callers{module.functions.size(), batches});
+  return bytes;
+}
+
+void restore_findings(Module& module, Bytes findings) {
+  BinaryReader reader{findings, {}};
+  for (Function& function : module.functions) {
+    function.local_count = reader.read_u32();
+    for (bool* finding : {&function.has_handlers, &function.has_tail_calls, &function.may_throw}) {
+      *finding = reader.read_byte() != 0;
+    }
+  }
 }
 
 }  // namespace backstop::rt

@@ -10,6 +10,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -123,6 +124,9 @@ struct Names {
 struct Module {
   std::vector<std::shared_ptr<const void>> storage;
   uint32_t end_offset = 0;  // Past the binary and every substitute body.
+  // Two modules with the same identity get the same code: it is the digest of the binary, then each
+  // edit. Empty unless the module is to be cached.
+  std::string identity;
 
   IndexVector<TypeIndex, TypeHandle> types;
   IndexVector<FunctionIndex, Function> functions;
@@ -147,9 +151,9 @@ struct Module {
   // The function whose body holds `offset`.
   std::optional<FunctionIndex> function_at(CodeOffset offset) const;
 
-  // From the name section, unescaped; empty where it gives none. Meant for reports.
   bool has_shared_memory() const;
 
+  // From the name section, unescaped; empty where it gives none. Meant for reports.
   std::string_view function_name(FunctionIndex function) const;
   std::string_view global_name(GlobalIndex global) const;
   std::string_view tag_name(TagIndex tag) const;

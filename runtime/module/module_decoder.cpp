@@ -401,7 +401,7 @@ ConstantExpression SectionDecoder::read_expression(ValueType type) {
 
 }  // namespace
 
-Module decode_module(Bytes binary, std::shared_ptr<const void> owner) {
+Module decode_sections(Bytes binary, std::shared_ptr<const void> owner) {
   if (binary.size() > limits::module_bytes) {
     throw ModuleError(
         ModuleError::Kind::over_limit,
@@ -414,6 +414,11 @@ Module decode_module(Bytes binary, std::shared_ptr<const void> owner) {
   module.end_offset = static_cast<uint32_t>(binary.size());
   SectionDecoder{module}.decode(binary);
   check_is_linked(module);
+  return module;
+}
+
+Module decode_module(Bytes binary, std::shared_ptr<const void> owner) {
+  Module module = decode_sections(binary, std::move(owner));
   validate_code(module, module.code_order);
   return module;
 }

@@ -12,4 +12,7 @@ namespace backstop::rt {
 // the error is always that of the first bad function. Throws ModuleError.
 Module decode_module(Bytes binary, std::shared_ptr<const void> owner);
 
+// The same, but the bodies of functions are left to code_validation.h.
+Module decode_sections(Bytes binary, std::shared_ptr<const void> owner);
+
 }  // namespace backstop::rt

@@ -41,6 +41,7 @@ class ModuleEditor {
   Module finish() &&;
 
  private:
+  void add_to_identity(std::string_view edit, uint32_t number, std::string_view detail = {});
   std::string_view keep(std::string text);
   void add_import(std::string module, std::string name, ExternalKind kind, uint32_t index);
   bool is_defined(const Import& import) const;

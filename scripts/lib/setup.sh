@@ -140,7 +140,7 @@ optional() {
 }
 
 need_build_tools() {
-  need_apt g++ cmake ninja-build ccache libasmjit-dev libcli11-dev libfmt-dev wabt \
+  need_apt g++ cmake ninja-build ccache libasmjit-dev libcli11-dev libfmt-dev libssl-dev wabt \
     nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev python3
   # Debian's wabt cannot parse try_table, so a newer one is better where it can be had.
   if find_conda >/dev/null; then

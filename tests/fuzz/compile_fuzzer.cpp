@@ -29,12 +29,12 @@ void compile([[maybe_unused]] const rt::Module& module, [[maybe_unused]] rt::Cod
   }
   jit::ModuleCode code{module, {.code = options, .check = true}};
   for (const rt::FunctionIndex function : module.code_order) {
-    code.compile(function, std::nullopt);
+    code.place(code.compile(function, std::nullopt), function, /*is_loop_entry=*/false);
     rt::FunctionDecoder decoder{module, function};
     int entries_left = 2;
     while (const rt::Instruction* instruction = decoder.next()) {
       if (instruction->opcode == rt::Opcode::loop && entries_left-- > 0) {
-        code.compile(function, instruction->offset);
+        code.place(code.compile(function, instruction->offset), function, /*is_loop_entry=*/true);
       }
     }
   }

@@ -23,6 +23,8 @@ TIERS = os.environ.get("BACKSTOP_TIERS", "interp,jit,auto,stress").split(",")
 HAS_UBSAN = "BACKSTOP_HAS_UBSAN" in os.environ  # CMake says so.
 SKIPPED_STATUS = 77
 
+os.environ["BACKSTOP_CACHE"] = "off"  # A test never touches the user's code cache.
+
 
 @dataclass(frozen=True)
 class Outcome:

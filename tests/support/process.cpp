@@ -22,6 +22,7 @@ pid_t spawn(const std::vector<std::string>& command, const ProcessOptions& optio
   if (!options.working_directory.empty()) {
     words.push_back("--chdir=" + options.working_directory);
   }
+  words.emplace_back("BACKSTOP_CACHE=off");  // A test never touches the user's code cache.
   words.insert(words.end(), options.environment.begin(), options.environment.end());
   words.insert(words.end(), command.begin(), command.end());
   std::vector<char*> argv;

@@ -1,10 +1,12 @@
 // Mode::automatic: functions start in the interpreter, and hot ones are compiled in the background.
 //
 // A function changes tier at its next call. If it is still looping in the interpreter by then, an
-// entry is compiled for that loop. Nothing ever goes back.
+// entry is compiled for that loop. Nothing ever goes back. One that the code cache has is never
+// interpreted.
 
 #include <algorithm>
 #include <exception>
+#include <new>
 #include <utility>
 
 #include "interp/interpreter.h"
@@ -46,7 +48,9 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
   void bind(rt::FunctionInstance& function) override {
     interpreted_.bind(function);
     function.native_entry = jit::target::exit_entry(function.type());
-    adopt_entry(function);
+    if (!adopt_entry(function) && is_cached(function.index)) {
+      function.invoke = restore_and_call;
+    }
   }
 
   int32_t first_budget(rt::FunctionIndex function) const override {
@@ -93,6 +97,20 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
     std::atomic<uint32_t> loop_entries = 0;
     std::atomic<bool> is_compiling_loop = false;
   };
+
+  static rt::Outcome restore_and_call(rt::Context& context, rt::FunctionInstance& callee,
+                                      rt::Instance* /*caller*/) noexcept {
+    auto& self = static_cast<AdaptiveModule&>(*callee.instance->executable);
+    callee.invoke = interp::invoke;
+    try {
+      self.restore_entry(callee.index);
+      self.adopt_entry(callee);
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+      // It is interpreted.
+    }
+    context.tail_callee = &callee;
+    return rt::Outcome::tail_call;
+  }
 
   rt::Bytes body(rt::FunctionIndex function) const { return module().functions[function].body; }
 

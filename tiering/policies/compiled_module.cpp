@@ -1,15 +1,13 @@
 #include "tiering/policies/compiled_module.h"
 
-#include <algorithm>
 #include <chrono>
 #include <cstdlib>
-#include <future>
 #include <new>
 #include <string>
-#include <thread>
 
 #include "jit/code/target.h"
 #include "runtime/exec/trap.h"
+#include "runtime/module/parallel.h"
 #include "tiering/policies/perf_map.h"
 
 namespace backstop::tiering {
@@ -44,6 +42,7 @@ std::shared_ptr<CompiledModule> CompiledModule::make(const Recipe& recipe) {
 CompiledModule::CompiledModule(Recipe recipe)
     : recipe_(std::move(recipe)),
       code_(module(), jit_options(recipe_)),
+      cached_(CachedCode::open(tiers().options.cache, module(), jit_options(recipe_))),
       entries_(module().functions.size()) {}
 
 std::shared_ptr<rt::Executable> CompiledModule::without_guards() {
@@ -59,7 +58,11 @@ std::shared_ptr<rt::Executable> CompiledModule::without_guards() {
 const void* CompiledModule::compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
                                     const Request& request) {
   const auto start = std::chrono::steady_clock::now();
-  const std::span<const uint8_t> code = code_.compile(function, loop, request.should_cancel);
+  jit::MachineCode compiled = code_.compile(function, loop, request.should_cancel);
+  if (cached_ && !loop) {
+    cached_->add(function, compiled);
+  }
+  const std::span<const uint8_t> code = place(std::move(compiled), function, loop.has_value());
   const std::chrono::nanoseconds time = std::chrono::steady_clock::now() - start;
 
   Statistics& statistics = tiers().statistics;
@@ -68,15 +71,35 @@ const void* CompiledModule::compile(rt::FunctionIndex function, std::optional<rt
   statistics.machine_code_bytes += code.size();
   (request.is_in_background ? statistics.background_nanoseconds
                             : statistics.foreground_nanoseconds) += time.count();
-  if (tiers().options.perf_map) {
-    add_to_perf_map(code, module(), function);
-  }
   return code.data();
+}
+
+std::span<const uint8_t> CompiledModule::place(jit::MachineCode code, rt::FunctionIndex function,
+                                               bool is_loop_entry) {
+  const std::span<const uint8_t> placed = code_.place(std::move(code), function, is_loop_entry);
+  if (tiers().options.perf_map) {
+    add_to_perf_map(placed, module(), function);
+  }
+  return placed;
+}
+
+const void* CompiledModule::restore_entry(rt::FunctionIndex function) {
+  if (const void* code = entry(function); code != nullptr || cached_ == nullptr) {
+    return code;
+  }
+  std::optional<jit::MachineCode> restored = cached_->read(function);
+  if (!restored) {
+    return nullptr;
+  }
+  const void* code = place(std::move(*restored), function, /*is_loop_entry=*/false).data();
+  entries_[raw(function)].store(code, std::memory_order_release);
+  ++tiers().statistics.restored_functions;
+  return code;
 }
 
 // Two threads may compile one function at once. Both results are right, and both stay.
 const void* CompiledModule::require_entry(rt::FunctionIndex function, const Request& request) {
-  const void* code = entry(function);
+  const void* code = restore_entry(function);
   if (code == nullptr) {
     code = compile(function, std::nullopt, request);
     entries_[raw(function)].store(code, std::memory_order_release);
@@ -102,29 +125,14 @@ const void* CompiledModule::require_loop_entry(rt::FunctionIndex function, rt::C
 }
 
 void CompiledModule::compile_all() {
-  std::atomic<uint32_t> next = 0;
-  const auto work = [&] {
-    for (uint32_t number = next++; number < module().functions.size(); number = next++) {
-      if (module().functions[rt::FunctionIndex{number}].is_imported()) {
-        continue;
-      }
-      try {
-        require_entry(rt::FunctionIndex{number}, {});
-      } catch (const jit::TooComplex&) {
-        // What becomes of it is decided when it is called, as without this option.
-        continue;
-      }
+  rt::on_all_cores(module().code_order.size(), [this](size_t position) {
+    try {
+      require_entry(module().code_order[position], {});
+    } catch (const jit::TooComplex&) {
+      // What becomes of it is decided when it is called, as without this option.
+      return;
     }
-  };
-  std::vector<std::future<void>> helpers;
-  const uint32_t threads = std::min(std::thread::hardware_concurrency(), module().functions.size());
-  for (uint32_t thread = 1; thread < threads; ++thread) {
-    helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
-  }
-  work();
-  for (std::future<void>& helper : helpers) {
-    helper.get();
-  }
+  });
 }
 
 void CompiledModule::use_entry(rt::FunctionInstance& function, const void* entry) {

@@ -12,6 +12,7 @@
 
 #include "jit/compiler.h"
 #include "runtime/store/context.h"
+#include "tiering/policies/cached_code.h"
 #include "tiering/tiers.h"
 
 namespace backstop::tiering {
@@ -53,6 +54,12 @@ class CompiledModule : public rt::Executable {
   }
   const void* loop_entry(rt::CodeOffset loop) const;
 
+  bool is_cached(rt::FunctionIndex function) const {
+    return cached_ && cached_->contains(function);
+  }
+  // The entry, taken from the cache if need be. Null if it is not there. Throws std::bad_alloc.
+  const void* restore_entry(rt::FunctionIndex function);
+
   // These compile unless that is done, and throw as jit::ModuleCode::compile does.
   const void* require_entry(rt::FunctionIndex function, const Request& request);
   const void* require_loop_entry(rt::FunctionIndex function, rt::CodeOffset loop,
@@ -71,9 +78,12 @@ class CompiledModule : public rt::Executable {
   void compile_all();
   const void* compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
                       const Request& request);
+  std::span<const uint8_t> place(jit::MachineCode code, rt::FunctionIndex function,
+                                 bool is_loop_entry);
 
   Recipe recipe_;
   jit::ModuleCode code_;
+  std::unique_ptr<CachedCode> cached_;  // May be null.
   std::vector<std::atomic<const void*>> entries_;
   mutable std::mutex loop_mutex_;
   std::map<rt::CodeOffset, const void*> loop_entries_;

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "api/internal.h"
 #include "posix/error.h"
 #include "posix/host_file.h"
 #include "posix/tree/path.h"
@@ -143,6 +144,14 @@ void Process::preopen_working_directory() {
     return;
   }
   working_directory_failure_ = innermost ? std::nullopt : std::optional{CallError{ENOENT}};
+}
+
+void Process::declare_grants_to(const Engine& engine) const {
+  for (const auto& [grant, root] : grants_) {
+    if (!grant.read_only) {
+      internal::distrust_directory(engine, grant.host_path);
+    }
+  }
 }
 
 void Process::require_working_directory() const {

@@ -3,6 +3,7 @@
 // The guest's threads share it. Whoever uses what can change holds its lock, as a Call does.
 #pragma once
 
+#include <backstop/engine.h>
 #include <backstop/error.h>
 #include <backstop/wasi.h>
 
@@ -39,6 +40,9 @@ class Process {
   [[nodiscard]] const ThreadLinker& thread_linker() const { return thread_linker_; }
   ProcessLock& lock() { return lock_; }
   DescriptorTable& descriptors() { return descriptors_; }
+
+  /// Keeps the engine from trusting what the guest can write to. Call before the guest runs.
+  void declare_grants_to(const Engine& engine) const;
 
   /// Throws ResourceError if a working directory was chosen, and no grant has it.
   void require_working_directory() const;

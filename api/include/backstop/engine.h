@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace backstop {
@@ -55,6 +56,11 @@ struct EngineOptions {
   TextSink dump_ir = nullptr;
   /// If set, receives the assembly of each function that is compiled.
   TextSink dump_asm = nullptr;
+  /// If not empty, the folder of the code cache, which keeps compiled code for later processes. A
+  /// module's code is written when the last handle to it and its last store are gone.
+  std::string cache_directory{};
+  /// Past this many bytes, what has not been used for longest is dropped from that folder.
+  std::uint64_t max_cache_size = std::uint64_t{1} << 30U;
 };
 
 /// What an engine has done so far. Times are summed over threads.
@@ -72,6 +78,8 @@ struct Statistics {
   /// Time spent compiling while a guest waited, and while it ran on.
   std::chrono::nanoseconds foreground_compile_time{};
   std::chrono::nanoseconds background_compile_time{};
+  /// Functions whose code came from the code cache. They do not count as compiled.
+  std::uint64_t functions_restored = 0;
 };
 
 /// Runs modules. Copies name the same engine, which any number of threads may share, and which
