@@ -23,7 +23,7 @@ struct Access {
     return object.handle_;
   }
 
-  // Of an Engine, Module or Linker.
+  // Of an Engine, Module, Linker or Snapshot.
   template <typename Public>
   static const auto& state(const Public& object) {
     return object.state_;
@@ -56,10 +56,14 @@ struct Access {
   static const Ref& box(const Exception& exception) { return exception.box_; }
   static const auto& inline_payload(const Exception& exception) { return exception.slots_; }
 
-  static Trap make_trap(TrapKind kind, std::string message, Backtrace backtrace) {
+  static Trap make_trap(TrapKind kind, std::string message, Backtrace backtrace,
+                        std::string_view detail = {}) {
     Trap trap{std::move(message)};
     trap.kind_ = kind;
     trap.backtrace_ = std::make_shared<const Backtrace>(std::move(backtrace));
+    if (!detail.empty()) {
+      trap.detail_ = std::make_shared<const std::string>(detail);
+    }
     return trap;
   }
 };

@@ -55,7 +55,7 @@ Failure take_abort(StoreState& state) {
     abort.message = rt::describe(abort.trap);
   }
   return Access::make_trap(to_public(abort.trap), std::move(abort.message),
-                           to_public(abort.backtrace));
+                           to_public(abort.backtrace), abort.detail);
 }
 
 // After the HostEntry has ended.
@@ -181,7 +181,7 @@ Failure take_failure(const StoreId& store) {
 }
 
 Failure conclude_interruption(StoreState& state, const Trap& trap) {
-  if (state.is_running()) {
+  if (state.is_in_call() || state.context().stack.is_cancelled) {
     return trap;
   }
   state.interruption()->cancel();

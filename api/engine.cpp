@@ -69,7 +69,9 @@ Engine::Engine(EngineOptions options) : state_(std::make_shared<detail::EngineSt
   state_->tiers = std::make_shared<tiering::Tiers>(tiering::Options{
       .mode = mode_of(options.tier),
       .code = {.poll_in_loops = options.interruptible_loops,
-               .trace_unwind = options.trace_unwind != nullptr},
+               .trace_unwind = options.trace_unwind != nullptr,
+               .burns_fuel = options.burns_fuel,
+               .observes_throws = options.counts_throws},
       .compile_all = options.compile_all,
       .perf_map = options.perf_map,
       .dump_ir = options.dump_ir,

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "api/alarms.h"
 #include "tiering/tiers.h"
 
 namespace backstop::detail {
@@ -17,6 +18,7 @@ struct EngineState {
 
   EngineOptions options;
   std::shared_ptr<tiering::Tiers> tiers;
+  Alarms alarms;
 
   std::atomic<uint64_t> modules_loaded = 0;
   std::atomic<uint64_t> module_bytes = 0;

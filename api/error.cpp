@@ -21,6 +21,10 @@ Trap::Trap(std::string message) : Error(std::move(message)), kind_(TrapKind::hos
 Trap::Trap(TrapKind kind)
     : Error(std::string{rt::describe(detail::to_runtime(kind))}), kind_(kind) {}
 
+std::string_view Trap::detail() const noexcept {
+  return detail_ ? std::string_view{*detail_} : std::string_view{};
+}
+
 const Backtrace& Trap::backtrace() const noexcept {
   // Never destroyed: other threads may report traps while the process exits.
   alignas(Backtrace) static std::array<std::byte, sizeof(Backtrace)> storage;

@@ -12,31 +12,62 @@
 namespace backstop {
 namespace detail {
 
+// With the lock held.
+void Interruption::apply() {
+  if (store_ == nullptr) {
+    return;
+  }
+  if (is_wanted()) {
+    store_->interrupt();
+  } else {
+    store_->cancel_interrupt();
+  }
+  if (descriptor_ == no_descriptor) {
+    return;
+  }
+  if (eventfd_t count = 1; is_wanted()) {
+    eventfd_write(descriptor_, count);
+  } else {
+    eventfd_read(descriptor_, &count);
+  }
+}
+
 void Interruption::request() {
   const std::scoped_lock lock{mutex_};
-  if (store_ != nullptr) {
-    store_->interrupt();
-  }
-  if (descriptor_ != no_descriptor) {
-    eventfd_write(descriptor_, 1);
-  }
+  is_requested_ = true;
+  apply();
 }
 
 void Interruption::cancel() {
   const std::scoped_lock lock{mutex_};
+  is_requested_ = false;
+  apply();
+}
+
+void Interruption::hold() {
+  const std::scoped_lock lock{mutex_};
+  ++holds_;
+  apply();
+}
+
+void Interruption::release() {
+  const std::scoped_lock lock{mutex_};
+  --holds_;
+  apply();
+}
+
+void Interruption::request_pause(PauseReason reason) {
+  const std::scoped_lock lock{mutex_};
+  pause_reasons_ |= rt::raw(reason);
   if (store_ != nullptr) {
-    store_->cancel_interrupt();
-  }
-  if (descriptor_ != no_descriptor) {
-    eventfd_t requests = 0;
-    eventfd_read(descriptor_, &requests);
+    store_->request_pause();
   }
 }
 
 int Interruption::descriptor() {
   const std::scoped_lock lock{mutex_};
   if (descriptor_ == no_descriptor) {
-    descriptor_ = eventfd(store_->is_interrupted() ? 1 : 0, EFD_CLOEXEC | EFD_NONBLOCK);
+    descriptor_ = eventfd(is_wanted() ? 1 : 0, EFD_CLOEXEC | EFD_NONBLOCK);
   }
   if (descriptor_ == no_descriptor) {
     throw ResourceError{"cannot make an eventfd: " + std::generic_category().message(errno)};

@@ -10,8 +10,8 @@
 
 #include "api/boundary.h"
 #include "api/host.h"
+#include "api/instantiation.h"
 #include "api/internal.h"
-#include "api/module_state.h"
 #include "api/store_state.h"
 #include "runtime/exec/import_matching.h"
 #include "runtime/exec/instantiate.h"
@@ -30,6 +30,7 @@ namespace {
 
 using detail::Access;
 using detail::LinkerState;
+using detail::require_same_engine;
 using internal::Host;
 using internal::ImportIndex;
 
@@ -63,25 +64,6 @@ class ResolverHost final : public Host {
  private:
   Resolver resolver_;
 };
-
-rt::External unwrap(const detail::StoreState& state, const Extern& definition) {
-  const detail::Handle handle =
-      std::visit([](const auto& each) { return Access::handle(each); }, definition);
-  state.require_own(handle.store, "definition");
-  switch (static_cast<rt::ExternalKind>(definition.index())) {
-    case rt::ExternalKind::function:
-      return static_cast<rt::FunctionInstance*>(handle.object);
-    case rt::ExternalKind::table:
-      return static_cast<rt::TableInstance*>(handle.object);
-    case rt::ExternalKind::memory:
-      return static_cast<rt::MemoryInstance*>(handle.object);
-    case rt::ExternalKind::global:
-      return static_cast<rt::GlobalInstance*>(handle.object);
-    case rt::ExternalKind::tag:
-      break;
-  }
-  return static_cast<const rt::TagInstance*>(handle.object);
-}
 
 // The store keeps the module, and so `import`, alive.
 class UnknownImport final : public detail::HostFunction {
@@ -143,7 +125,7 @@ std::string explain(const Host* host, const Module& module, std::span<const Impo
 }
 
 struct Resolution {
-  std::vector<std::optional<rt::External>> imports;
+  detail::Imports imports;
   // Those that nothing provides, whether or not they have stand-ins.
   std::vector<ImportIndex> missing;
 };
@@ -151,7 +133,7 @@ struct Resolution {
 // Either every missing import gets a stand-in or none does, so that a refusal names them all.
 void add_stand_ins(const LinkerState& linker, Host& host, const Module& module,
                    Resolution& resolution) {
-  std::vector<std::optional<rt::External>> imports = resolution.imports;
+  detail::Imports imports = resolution.imports;
   for (const ImportIndex index : resolution.missing) {
     const std::optional<Func> stand_in =
         host.stand_in(state_of(linker.store).owner(), module, index);
@@ -178,30 +160,20 @@ Resolution resolve_all(const LinkerState& linker, Host* host, const Module& modu
   return resolution;
 }
 
-void require_same_engine(const Store& store, const Module& module) {
-  if (Access::state(Access::state(module)->engine()) != Access::state(store.engine())) {
-    throw UsageError{"the module and the store belong to different engines"};
-  }
-}
-
-Instance link(const LinkerState& linker, Host* host, const Module& module) {
+Instance link(const LinkerState& linker, Host* host, const Module& module,
+              const Snapshot* snapshot) {
   const Resolution resolution = resolve_all(linker, host, module);
   const detail::StoreId store = linker.store;
-  detail::StoreState& state = state_of(store);
-  rt::Instantiation result{};
+  std::optional<Instance> instance;
   try {
-    result = detail::acquire([&] {
-      return rt::instantiate(state.runtime(), Access::state(module)->executable(),
-                             resolution.imports);
-    });
+    instance = detail::instantiate(store, module, resolution.imports, snapshot);
   } catch (const rt::LinkError& error) {
     throw LinkError{error.what() + explain(host, module, resolution.missing)};
   }
-  if (result.outcome != rt::Outcome::returned) {
-    note_failure(state, result.outcome);
-    take_failure(store).raise();
+  if (host != nullptr) {
+    host->adopt(*instance);
   }
-  return state.wrap<Instance>(result.instance);
+  return *instance;
 }
 
 }  // namespace
@@ -264,12 +236,13 @@ Instance Linker::instantiate(const Module& module) {
   require_same_engine(store(), module);
   const detail::Turn turn{state_->store};
   Host* const host = choose_host(*state_, module);
-  if (host == nullptr) {
-    return link(*state_, nullptr, module);
-  }
-  const Instance instance = link(*state_, host, host->prepare(module));
-  host->adopt(instance);
-  return instance;
+  return link(*state_, host, host == nullptr ? module : host->prepare(module), nullptr);
+}
+
+Instance Linker::restore(const Snapshot& snapshot) {
+  require_same_engine(store(), snapshot.module());
+  const detail::Turn turn{state_->store};
+  return link(*state_, choose_host(*state_, snapshot.module()), snapshot.module(), &snapshot);
 }
 
 Result<Instance> Linker::try_instantiate(const Module& module) {

@@ -24,6 +24,16 @@ void write_value(const StoreState& state, rt::ValueType type, const Value& value
 void write_values(const StoreState& state, std::span<const rt::ValueType> types,
                   std::span<const Value> values, Slot* slots, std::string_view what);
 
+// These two throw UsageError for another kind of reference.
+void require_kind(const Ref& ref, RefKind expected);
+
+template <typename Object>
+Opened<Object> open_as(const Ref& ref, RefKind expected) {
+  require_kind(ref, expected);
+  return open<Object>(
+      {Access::store(ref), rt::pointer_from<Object>(rt::Reference{Access::word(ref)})});
+}
+
 std::string_view name_of(RefKind kind);
 std::string name_of(ValueKind kind);
 

@@ -8,25 +8,17 @@
 #include "api/store_state.h"
 
 namespace backstop {
-namespace {
 
 using detail::Access;
+using detail::open_as;
+using detail::require_kind;
 
-void require_kind(const Ref& ref, RefKind expected) {
+void detail::require_kind(const Ref& ref, RefKind expected) {
   if (ref.kind() != expected) {
-    throw UsageError{fmt::format("expected {}, but the reference is {}", detail::name_of(expected),
-                                 detail::name_of(ref.kind()))};
+    throw UsageError{fmt::format("expected {}, but the reference is {}", name_of(expected),
+                                 name_of(ref.kind()))};
   }
 }
-
-template <typename Object>
-detail::Opened<Object> open_as(const Ref& ref, RefKind expected) {
-  require_kind(ref, expected);
-  return detail::open<Object>(
-      {Access::store(ref), rt::pointer_from<Object>(rt::Reference{Access::word(ref)})});
-}
-
-}  // namespace
 
 Ref::Ref(const Func& func)
     : store_(Access::handle(func).store),

@@ -7,6 +7,7 @@
 #include "api/engine_state.h"
 #include "api/internal.h"
 #include "api/remains.h"
+#include "api/task_core.h"
 #include "api/thread_group.h"
 
 namespace backstop::detail {
@@ -57,7 +58,14 @@ StoreId StoreState::create(Store& owner, const Engine& engine, const StoreLimits
   return anchor.state->id_;
 }
 
+bool StoreState::is_in_call() {
+  const TaskCore* const task = supervision_.running_task;
+  return task == nullptr ? is_running()
+                         : context().stack.activation != nullptr || task->is_within_call();
+}
+
 void StoreState::abandon() {
+  supervision_.cancel_tasks();
   own_threads_.reset();
   leave_remains(*this);
   is_abandoned_ = true;
@@ -86,7 +94,7 @@ const Module& StoreState::module_of(const rt::Instance& instance) const {
 void StoreState::note_if_jump(const Exception& exception) {
   const rt::Activation* const caller = context().stack.activation;
   const auto finds_jump = [&](const auto& test) { return test(exception); };
-  if (caller != nullptr && (open_jumps_.empty() || open_jumps_.back() != caller) &&
+  if (caller != nullptr && std::ranges::count(open_jumps_, caller) == 0 &&
       std::ranges::any_of(jump_tests_, finds_jump)) {
     open_jumps_.push_back(caller);
     id_.anchor->seat.load()->is_undisturbed = false;
@@ -94,12 +102,7 @@ void StoreState::note_if_jump(const Exception& exception) {
 }
 
 bool StoreState::close_jump(const rt::Instance* caller) {
-  if (caller == nullptr || open_jumps_.empty() ||
-      open_jumps_.back() != context().stack.activation) {
-    return false;
-  }
-  open_jumps_.pop_back();
-  return true;
+  return caller != nullptr && std::erase(open_jumps_, context().stack.activation) != 0;
 }
 
 void StoreState::set_restored_global(const rt::Instance& instance, rt::Slot* value) {

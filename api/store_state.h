@@ -14,6 +14,7 @@
 
 #include "api/access.h"
 #include "api/interruption.h"
+#include "api/supervision.h"
 #include "runtime/store/store.h"
 
 namespace backstop::detail {
@@ -39,7 +40,10 @@ class StoreState {
   rt::Store& runtime() { return runtime_; }
   rt::Context& context() { return runtime_.context(); }
   const std::shared_ptr<Interruption>& interruption() const { return interruption_; }
+  Supervision& supervision() { return supervision_; }
+  // A task counts as running from its start. It is in a call only while guest frames lie below.
   bool is_running() { return context().stack.is_running(); }
+  bool is_in_call();
 
   // The group that it belongs to. A main store makes one when it is first asked.
   ThreadGroup& thread_group();
@@ -97,7 +101,7 @@ class StoreState {
   rt::Outcome failed_outcome_ = rt::Outcome::aborted;
   std::vector<rt::Slot*> restored_globals_;
   std::vector<std::function<bool(const Exception&)>> jump_tests_;
-  // The callers of the host functions that have been given a jump, outermost first.
+  // The callers of the host functions that have been given a jump, on any stack.
   std::vector<const rt::Activation*> open_jumps_;
   Store& owner_;
   Engine engine_;
@@ -105,6 +109,7 @@ class StoreState {
   std::unordered_map<const rt::Module*, Module> modules_;
   rt::Store runtime_;
   std::shared_ptr<Interruption> interruption_;
+  Supervision supervision_{*this};
   ThreadGroup* group_;
   std::unique_ptr<ThreadGroup> own_threads_;
 };

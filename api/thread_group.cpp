@@ -21,7 +21,7 @@ bool is_refusal(const Failure& failure) try { failure.raise(); } catch (const Re
 Trap on_thread(const Trap& trap, rt::ThreadNumber thread) {
   Backtrace backtrace = trap.backtrace();
   backtrace.thread = rt::raw(thread);
-  return Access::make_trap(trap.kind(), trap.what(), std::move(backtrace));
+  return Access::make_trap(trap.kind(), trap.what(), std::move(backtrace), trap.detail());
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ Trap on_thread(const Trap& trap, rt::ThreadNumber thread) {
 ThreadGroup::ThreadGroup(StoreState& main)
     : engine_(main.engine()),
       limits_(main.limits()),
-      stack_size_(main.context().stack.max_size + room_for_the_host),
+      stack_size_(main.runtime().max_stack() + room_for_the_host),
       memory_limit_(main.runtime().budget().shared_limit()),
       main_(main.interruption()) {}
 

@@ -53,6 +53,7 @@ constexpr auto trap_kinds = std::to_array<std::pair<TrapKind, rt::TrapKind>>({
     {TrapKind::stack_exhausted, rt::TrapKind::stack_exhausted},
     {TrapKind::out_of_memory, rt::TrapKind::out_of_memory},
     {TrapKind::interrupted, rt::TrapKind::interrupted},
+    {TrapKind::out_of_fuel, rt::TrapKind::out_of_fuel},
     {TrapKind::host, rt::TrapKind::host},
     {TrapKind::unaligned_atomic, rt::TrapKind::unaligned_atomic},
     {TrapKind::wait_on_unshared_memory, rt::TrapKind::wait_on_unshared_memory},

@@ -29,3 +29,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+# One set of objects serves programs and shared libraries, and is as fast as if it were for programs.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)

@@ -1,6 +1,8 @@
 #include "interp/machine.h"
 
 #include "interp/interpreter.h"
+#include "runtime/exec/checkpoint.h"
+#include "runtime/exec/operations.h"
 #include "runtime/exec/trap.h"
 #include "runtime/unwind/propagation.h"
 #include "runtime/unwind/trace.h"
@@ -30,8 +32,9 @@ void copy_slots(Slot* to, const Slot* from, uint32_t count) {
 
 Outcome invoke(rt::Context& context, FunctionInstance& callee, rt::Instance* /*caller*/) noexcept {
   const auto stack_position = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  if (stack_position < context.stack_limit.load(std::memory_order_relaxed)) {
-    return rt::raise_stack_limit(context, stack_position);
+  if (stack_position < context.stack_limit.load(std::memory_order_relaxed) &&
+      rt::stop_at_limit(context, stack_position) == Outcome::aborted) {
+    return Outcome::aborted;
   }
   return Machine(context).run(callee);
 }
@@ -42,6 +45,13 @@ void leave_with_trap(const Word* pc, Slot* frame, Slot kind, uint8_t* /*memory*/
   machine->at.frame = frame;
   machine->integer = kind;
   machine->request = Request::trap;
+}
+
+void leave_out_of_bounds(const Word* pc, Slot* frame, Slot address, uint8_t* memory,
+                         uint64_t memory_size, Machine* machine) noexcept {
+  machine->context.trap_subject = address;
+  leave_with_trap(pc, frame, rt::raw(rt::TrapKind::memory_out_of_bounds), memory, memory_size,
+                  machine);
 }
 
 Machine::Machine(rt::Context& store_context)
@@ -115,7 +125,10 @@ void Machine::serve_request() {
       rt::rethrow(context, object_in<rt::Exception>(integer));
       return unwind();
     case Request::stop_at_limit:
-      return raise(rt::TrapKind::interrupted);
+      return stop_at_limit();
+    case Request::stop_for_fuel:
+      expose(at.frame);
+      return go_on_if(rt::stop_for_fuel(context));
     case Request::hot_call:
       return on_hot_call();
     case Request::hot_loop:
@@ -125,7 +138,7 @@ void Machine::serve_request() {
 
 void Machine::walk_frames(const rt::Activation& activation, rt::LiveFrames& frames) {
   Link position = static_cast<const Machine&>(activation).at;
-  while (position.pc != exit_address()) {
+  while (position.pc != exit_address() && !frames.is_complete()) {
     const FunctionCode& code = code_of(*position.function);
     const Translation& translation = *code.translation;
     const auto add_frame = [&](rt::CodeOffset offset) {
@@ -144,15 +157,30 @@ void Machine::raise(rt::TrapKind kind) {
   outcome_ = rt::raise_trap(context, kind);
 }
 
+// The native stack was checked when this activation began, and has not grown since.
+void Machine::stop_at_limit() {
+  if (at.pc != exit_address()) {
+    expose(at.frame);
+  }
+  go_on_if(rt::stop_at_limit(context, context.stack.limit));
+}
+
+void Machine::go_on_if(Outcome outcome) {
+  if (outcome != Outcome::returned) {
+    outcome_ = outcome;
+  }
+}
+
 // Traps, and gives false, unless `callee` can now run in `frame`.
 bool Machine::prepare(FunctionInstance& callee, const Slot* frame) {
   const FunctionCode& code = code_of(callee);
   if (code.frame_bytes.load(std::memory_order_acquire) == FunctionCode::untranslated &&
       !code.module->translate(callee.index)) {
     raise(rt::TrapKind::out_of_memory);
-  } else if (!can_enter(frame, code)) {
-    const bool has_room = slot_end_ - frame >= ptrdiff_t{code.frame_slots};
-    raise(has_room ? rt::TrapKind::interrupted : rt::TrapKind::stack_exhausted);
+  } else if (slot_end_ - frame < ptrdiff_t{code.frame_slots}) {
+    raise(rt::TrapKind::stack_exhausted);
+  } else if (context.must_stop()) {
+    stop_at_limit();
   }
   return !outcome_;
 }
@@ -248,6 +276,9 @@ void Machine::throw_new() {
   const rt::TagInstance& tag = *instance->at<const rt::TagInstance*>(read_field<Word>());
   const Slot* const values = at.frame + read_field<Word>();
   copy_slots(rt::begin_throw(context, tag), values, tag.type->param_slots);
+  if (code_of(*at.function).module->options().observes_throws) {
+    rt::operations::observe_throw(*instance);
+  }
   unwind();
 }
 

@@ -32,6 +32,8 @@ using Handler = void (*)(const Word*, rt::Slot*, rt::Slot, uint8_t*, uint64_t, M
 // that each check adds only a few bytes.
 void leave_with_trap(const Word* pc, rt::Slot* frame, rt::Slot kind, uint8_t* memory,
                      uint64_t memory_size, Machine* machine) noexcept;
+void leave_out_of_bounds(const Word* pc, rt::Slot* frame, rt::Slot address, uint8_t* memory,
+                         uint64_t memory_size, Machine* machine) noexcept;
 
 // Reads a field, which may be aligned only as a Word is.
 template <typename Field>
@@ -82,6 +84,7 @@ enum class Request : uint8_t {
   throw_new,
   throw_reference,  // The exception.
   stop_at_limit,
+  stop_for_fuel,
   hot_call,
   hot_loop,
 };
@@ -97,7 +100,7 @@ class Machine : private rt::Activation {
 
   bool can_enter(const rt::Slot* frame, const FunctionCode& code) const {
     const ptrdiff_t room = (slot_end_ - frame) * ptrdiff_t{sizeof(rt::Slot)};
-    return room >= code.frame_bytes.load(std::memory_order_acquire) && !context.is_interrupted();
+    return room >= code.frame_bytes.load(std::memory_order_acquire) && !context.must_stop();
   }
 
   // Lets the collector see the current frame, and another activation begin above it.
@@ -136,6 +139,8 @@ class Machine : private rt::Activation {
   void run_handlers();
   void serve_request();
   void raise(rt::TrapKind kind);
+  void stop_at_limit();
+  void go_on_if(rt::Outcome outcome);
   void call(rt::FunctionInstance& callee);
   void tail_call(rt::FunctionInstance& callee);
   void on_hot_call();

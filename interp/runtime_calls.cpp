@@ -1,9 +1,11 @@
 #include "interp/runtime_calls.h"
 
 #include <cstring>
+#include <functional>
 #include <utility>
 
 #include "runtime/exec/atomics.h"
+#include "runtime/numeric/wide.h"
 #include "runtime/store/instance.h"
 
 namespace backstop::interp {
@@ -20,7 +22,7 @@ struct Forward;
 
 template <auto operation, size_t index_count, typename... Parameters>
 struct Forward<operation, index_count, OperationResult (*)(Instance&, Parameters...) noexcept> {
-  static OperationResult call(Instance& instance, const Slot* operands, uint32_t first_index,
+  static OperationResult call(Instance& instance, Slot* operands, uint32_t first_index,
                               uint32_t second_index) {
     const auto argument = [=](size_t position) -> Slot {
       if (position >= index_count) {
@@ -40,7 +42,7 @@ struct Forward<operation, index_count, OperationResult (*)(Instance&, Parameters
 
 // For an operation that finds the array's type in the array, and so takes no first immediate.
 template <auto operation>
-OperationResult without_type(Instance& instance, const Slot* operands, uint32_t /*type*/,
+OperationResult without_type(Instance& instance, Slot* operands, uint32_t /*type*/,
                              uint32_t segment) {
   return Forward<operation, 1>::call(instance, operands, segment, 0);
 }
@@ -65,8 +67,7 @@ uint8_t* bytes_of(Slot reference) {
   return rt::pointer_from<uint8_t>(rt::Reference{reference});
 }
 
-OperationResult struct_new(Instance& instance, const Slot* operands, uint32_t type,
-                           uint32_t /*unused*/) {
+OperationResult struct_new(Instance& instance, Slot* operands, uint32_t type, uint32_t /*unused*/) {
   const OperationResult result = operations::struct_new_default(instance, rt::TypeIndex{type});
   if (result.trap == rt::TrapKind::none) {
     for (const rt::FieldType& field : fields_of(instance, type)) {
@@ -77,7 +78,7 @@ OperationResult struct_new(Instance& instance, const Slot* operands, uint32_t ty
   return result;
 }
 
-OperationResult array_new_fixed(Instance& instance, const Slot* operands, uint32_t type,
+OperationResult array_new_fixed(Instance& instance, Slot* operands, uint32_t type,
                                 uint32_t length) {
   const OperationResult result =
       operations::array_new_default(instance, rt::TypeIndex{type}, length);
@@ -99,8 +100,7 @@ OperationResult fill(Instance& instance, uint32_t type, Slot array, Slot start, 
                                 static_cast<uint32_t>(value[width]), value[0], value[width - 1]);
 }
 
-OperationResult array_new(Instance& instance, const Slot* operands, uint32_t type,
-                          uint32_t /*unused*/) {
+OperationResult array_new(Instance& instance, Slot* operands, uint32_t type, uint32_t /*unused*/) {
   const auto length = static_cast<uint32_t>(operands[slots_of(fields_of(instance, type).front())]);
   const OperationResult result =
       operations::array_new_default(instance, rt::TypeIndex{type}, length);
@@ -110,17 +110,36 @@ OperationResult array_new(Instance& instance, const Slot* operands, uint32_t typ
   return result;
 }
 
-OperationResult array_fill(Instance& instance, const Slot* operands, uint32_t type,
-                           uint32_t /*unused*/) {
+OperationResult array_fill(Instance& instance, Slot* operands, uint32_t type, uint32_t /*unused*/) {
   return fill(instance, type, operands[0], operands[1], operands + 2);
 }
 
 // The offset follows the instruction's operands.
-OperationResult atomic_access(Instance& instance, const Slot* operands, uint32_t memory,
+OperationResult atomic_access(Instance& instance, Slot* operands, uint32_t memory,
                               uint32_t opcode_number) {
   const auto opcode = static_cast<rt::Opcode>(opcode_number);
   return operations::atomic_access(instance, opcode, rt::MemoryIndex{memory},
                                    operands[rt::info(opcode).param_count], operands);
+}
+
+OperationResult leave_halves(Slot* results, rt::wide::Unsigned value) {
+  results[0] = rt::wide::low_half(value);
+  results[1] = rt::wide::high_half(value);
+  return {};
+}
+
+template <typename Combine>
+OperationResult combine_wide(Instance& /*instance*/, Slot* operands, uint32_t /*unused*/,
+                             uint32_t /*unused*/) {
+  using rt::wide::join;
+  return leave_halves(operands,
+                      Combine{}(join(operands[0], operands[1]), join(operands[2], operands[3])));
+}
+
+template <auto multiply>
+OperationResult multiply_wide(Instance& /*instance*/, Slot* operands, uint32_t /*unused*/,
+                              uint32_t /*unused*/) {
+  return leave_halves(operands, multiply(operands[0], operands[1]));
 }
 
 }  // namespace
@@ -178,6 +197,18 @@ RuntimeInstruction runtime_instruction(rt::Opcode opcode) {
       return {without_type<operations::array_init_data>, 4, false};
     case rt::Opcode::array_init_elem:
       return {without_type<operations::array_init_elem>, 4, false};
+    case rt::Opcode::i64_add128:
+      return {.call = combine_wide<std::plus<>>, .operand_count = 4, .has_two_results = true};
+    case rt::Opcode::i64_sub128:
+      return {.call = combine_wide<std::minus<>>, .operand_count = 4, .has_two_results = true};
+    case rt::Opcode::i64_mul_wide_s:
+      return {.call = multiply_wide<rt::wide::multiply_signed>,
+              .operand_count = 2,
+              .has_two_results = true};
+    case rt::Opcode::i64_mul_wide_u:
+      return {.call = multiply_wide<rt::wide::multiply_unsigned>,
+              .operand_count = 2,
+              .has_two_results = true};
     default:
       return {};
   }

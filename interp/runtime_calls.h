@@ -9,14 +9,16 @@
 
 namespace backstop::interp {
 
-// The instruction's operands lie in order from `operands`. The indices are its immediates.
-using RuntimeCall = rt::OperationResult (*)(rt::Instance& instance, const rt::Slot* operands,
+// The instruction's operands lie in order from `operands`. The indices are its immediates. One that
+// has two results leaves them in place of its first operands.
+using RuntimeCall = rt::OperationResult (*)(rt::Instance& instance, rt::Slot* operands,
                                             uint32_t first_index, uint32_t second_index);
 
 struct RuntimeInstruction {
   RuntimeCall call = nullptr;
   uint32_t operand_count = 0;  // Without one for each field of `struct.new` or `array.new_fixed`.
   bool has_result = false;
+  bool has_two_results = false;
 };
 
 // `call` is null for an opcode that the interpreter runs itself.

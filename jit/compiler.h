@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "jit/code/linker.h"
+#include "jit/code/target.h"
 #include "jit/ir/work_budget.h"
 #include "runtime/exec/tier.h"
 
@@ -43,6 +44,7 @@ class ModuleCode {
  private:
   const rt::Module& module_;
   Options options_;
+  target::FaultHandling faults_;
   Linker linker_;
 };
 

@@ -1,6 +1,6 @@
-backstop_add_folder(runtime/module LINK fmt::fmt Threads::Threads)
+backstop_add_folder(runtime/module LINK backstop_iberty fmt::fmt Threads::Threads)
 backstop_add_folder(runtime/numeric USES runtime/module)
 backstop_add_folder(runtime/store USES runtime/numeric LINK fmt::fmt)
 backstop_add_folder(runtime/unwind USES runtime/store LINK fmt::fmt)
-backstop_add_folder(runtime/exec USES runtime/unwind LINK fmt::fmt)
+backstop_add_folder(runtime/exec USES runtime/unwind LINK fmt::fmt backstop_boost_context)
 backstop_add_layer(runtime)

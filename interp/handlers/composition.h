@@ -53,6 +53,10 @@ BACKSTOP_INLINE bool proceeds_past(Registers& registers) {
       leave_with_trap(registers.pc, registers.frame, registers.integer, registers.memory,
                       registers.memory_size, registers.machine);
       break;
+    case Flow::out_of_bounds:
+      leave_out_of_bounds(registers.pc, registers.frame, registers.integer, registers.memory,
+                          registers.memory_size, registers.machine);
+      break;
   }
   return false;
 }
@@ -77,8 +81,9 @@ template <Shape... shapes>
 
 // The Machine and a callee resume at an instruction, and not in the middle of one.
 constexpr bool can_be_followed(Shape shape) {
-  return control_of(shape) < Control::calls && shape.operation != Operation::count_call &&
-         shape.operation != Operation::count_loop;
+  constexpr std::array resumed{Operation::poll, Operation::burn_fuel, Operation::count_call,
+                               Operation::count_loop};
+  return control_of(shape) < Control::calls && std::ranges::count(resumed, shape.operation) == 0;
 }
 
 template <Shape... shapes>

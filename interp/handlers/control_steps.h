@@ -83,6 +83,7 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::find_callee
   }
   const rt::DefinedType& actual = rt::pointer_from<const rt::FunctionInstance>(element)->type();
   if (rarely(&actual != &expected) && !rt::is_subtype(actual, expected)) {
+    registers.machine->context.trap_subject = rt::raw(element);
     return trap(registers, rt::TrapKind::indirect_call_type_mismatch);
   }
   return deliver<shape.sink>(registers, rt::raw(element));
@@ -170,9 +171,14 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::throw_refer
 
 template <Shape shape>
 BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::poll>) {
-  return rarely(registers.machine->context.is_interrupted())
-             ? leave(registers, Request::stop_at_limit)
-             : proceed;
+  return rarely(registers.machine->context.must_stop()) ? leave(registers, Request::stop_at_limit)
+                                                        : proceed;
+}
+
+template <Shape shape>
+BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::burn_fuel>) {
+  return rarely(--registers.machine->context.fuel < 0) ? leave(registers, Request::stop_for_fuel)
+                                                       : proceed;
 }
 
 // Charges the step's cost to the current function, unless that is more than it has left.

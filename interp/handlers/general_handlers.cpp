@@ -68,7 +68,7 @@ constexpr void add_own_operations(ShapeList& shapes) {
   using enum Operation;
   for (const Operation operation :
        {copy_range, clear_range, runtime_call, trap, jump_table, return_nothing, return_range,
-        throw_new, throw_reference, poll, count_call, count_loop, count_step}) {
+        throw_new, throw_reference, poll, burn_fuel, count_call, count_loop, count_step}) {
     shapes.add({operation});
   }
   shapes.add_each(copy, {{slot}, {accumulator}, {immediate}}, {Sink::slot});

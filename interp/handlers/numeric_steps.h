@@ -75,6 +75,7 @@ BACKSTOP_INLINE Location refuse(rt::TrapKind kind) {
 BACKSTOP_INLINE Location locate_linear(Registers& registers, uint64_t address, size_t size) {
   const uint64_t end = address + read_field(registers);
   if (rarely(end > registers.memory_size)) {
+    registers.integer = end - size;
     return refuse(rt::TrapKind::memory_out_of_bounds);
   }
   return {registers.memory + end - size};
@@ -85,6 +86,7 @@ BACKSTOP_INLINE Location locate_far(Registers& registers, uint64_t address, size
   const uint64_t start = address + read_field<uint64_t>(registers);
   const uint64_t end = memory.size.load(std::memory_order_relaxed);
   if (rarely(start < address || start > end || end - start < size)) {
+    registers.integer = start;
     return refuse(rt::TrapKind::memory_out_of_bounds);
   }
   return {memory.base + start};
@@ -145,7 +147,8 @@ BACKSTOP_INLINE Flow access(Registers& registers, PlaceOperands operands, Value.
   constexpr bool has_lane = rt::info(opcode).lane_count != 0;
   const Location location = locate<shape.place>(registers, operands, rt::info(opcode).access_size);
   if (rarely(location.trap != rt::TrapKind::none)) {
-    return trap(registers, location.trap);
+    constexpr bool is_in_memory = shape.place == Place::linear || shape.place == Place::far;
+    return is_in_memory ? Flow::out_of_bounds : trap(registers, location.trap);
   }
 
   if constexpr (rt::info(opcode).effects == rt::Effects::writes_memory) {

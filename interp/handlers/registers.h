@@ -38,10 +38,11 @@ struct Registers {
 
 // What follows a step.
 enum class Flow : uint32_t {
-  proceed,   // The next step.
-  dispatch,  // The instruction at `pc`.
-  leave,     // A return to the Machine.
-  trap,      // The same, with a TrapKind in the integer accumulator.
+  proceed,        // The next step.
+  dispatch,       // The instruction at `pc`.
+  leave,          // A return to the Machine.
+  trap,           // The same, with a TrapKind in the integer accumulator.
+  out_of_bounds,  // A trap for the address that is in the integer accumulator.
 };
 
 inline constexpr Flow proceed = Flow::proceed;

@@ -142,7 +142,7 @@ BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::test_type>)
 template <Shape shape>
 BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::runtime_call>) {
   const auto call = read_field<RuntimeCall>(registers);
-  const rt::Slot* const operands = read_slot_address(registers);
+  rt::Slot* const operands = read_slot_address(registers);
   const Word first_index = read_field(registers);
   const Word second_index = read_field(registers);
   Machine& machine = *registers.machine;

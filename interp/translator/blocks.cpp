@@ -20,6 +20,7 @@ constexpr uint32_t max_cost = 256;
 void Translator::begin_function() {
   emitter_.begin({function_.offset}, rt::no_region);
   count_from(step_for(Operation::count_call).add(Word{0}), function_.offset);
+  burn_fuel();
   const uint32_t local_slots = emitter_.next_home() - layout_.first_local_slot;
   if (local_slots > slots_per_clearing) {
     const uint32_t first = layout_.first_local_slot + slots_per_clearing;
@@ -48,6 +49,14 @@ void Translator::open_loop(const Instruction& instruction) {
   const uint32_t state_slots = emitter_.next_home() - layout_.first_local_slot;
   count_from(step_for(Operation::count_loop).add(Word{0}).add(instruction.offset).add(state_slots),
              instruction.offset);
+  burn_fuel();
+}
+
+// After the step that may change tier, since the other tier begins by burning its own.
+void Translator::burn_fuel() {
+  if (code_.options().burns_fuel) {
+    emitter_.emit(step_for(Operation::burn_fuel));
+  }
 }
 
 void Translator::open_if(const Instruction& instruction) {

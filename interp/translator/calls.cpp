@@ -16,7 +16,7 @@ void Translator::call_direct(const Instruction& instruction, bool is_tail) {
     data_.push_function(index);
     return call_reference(*callee.type, is_tail);
   }
-  if (is_last_tier()) {
+  if (is_last_tier() && !code_.options().burns_fuel) {
     if (const auto locals = inlining_.consider(index, body_.depth)) {
       return inline_call(instruction, *locals);
     }

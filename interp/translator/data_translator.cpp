@@ -289,6 +289,9 @@ void DataTranslator::translate_runtime_call(const Instruction& instruction) {
   } else {
     emitter_.emit(step);
   }
+  if (runtime.has_two_results) {
+    emitter_.push_homes(std::array{rt::i64_type, rt::i64_type});
+  }
 }
 
 void DataTranslator::push_function(rt::FunctionIndex function) {

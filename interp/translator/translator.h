@@ -83,6 +83,7 @@ class Translator {
   void begin_function();
   Block& open(const rt::BlockType& type);
   void open_loop(const Instruction& instruction);
+  void burn_fuel();
   void open_if(const Instruction& instruction);
   void open_try_table(const Instruction& instruction);
   void leave_arm(const Instruction& instruction);

@@ -18,6 +18,16 @@ std::string_view missing_features();
 // Throws std::system_error.
 void initialize();
 
+// Whoever owns compiled code holds one. If there is none when the library is unloaded, faults go
+// back to whatever handled them before.
+class FaultHandling {
+ public:
+  FaultHandling();
+  ~FaultHandling();
+  FaultHandling(const FaultHandling&) = delete;
+  FaultHandling& operator=(const FaultHandling&) = delete;
+};
+
 // Selects instructions, allocates registers and encodes. With `check`, proves the allocation.
 MachineCode generate(const ir::Function& function, bool wants_listing, bool check);
 

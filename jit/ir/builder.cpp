@@ -138,6 +138,12 @@ void Builder::trap_if(Value condition, rt::TrapKind kind) {
   append({.op = Op::trap_if, .site = site(), .immediate = raw(kind)}, {&condition, 1});
 }
 
+void Builder::trap_if(Value condition, rt::TrapKind kind, Value subject, uint32_t offset) {
+  const uint64_t immediate = uint64_t{offset} << subject_offset_shift | raw(kind);
+  append({.op = Op::trap_if, .site = site(), .immediate = immediate},
+         std::array{condition, subject});
+}
+
 Value Builder::call_operation(Operation operation, Type result,
                               std::initializer_list<Value> arguments) {
   List<Value> operands{instance_};

@@ -77,6 +77,8 @@ class Builder {
   Value atomic(rt::Opcode opcode, const Address& address, std::span<const Value> values);
 
   void trap_if(Value condition, rt::TrapKind kind);
+  // The sum of the last two becomes Context::trap_subject.
+  void trap_if(Value condition, rt::TrapKind kind, Value subject, uint32_t offset = 0);
   // The instance goes before `arguments`.
   Value call_operation(Operation operation, Type result, std::initializer_list<Value> arguments);
 

@@ -68,6 +68,7 @@ class Function {
   IndexList<LoopId, Loop> loops;
   uint32_t loop_depth = 0;   // The greatest.
   uint32_t frame_bytes = 0;  // For variables that stay in memory.
+  bool is_loop_entry = false;
   List<VectorBits> vectors;
   // Each entry is a position among the successors of the block that jumps through the table.
   List<List<uint32_t>> jump_tables;

@@ -90,4 +90,7 @@ struct Node {
   Variable variable() const { return static_cast<Variable>(immediate); }
 };
 
+// Where the immediate of a trap_if has the number to add to its subject.
+inline constexpr unsigned subject_offset_shift = 32;
+
 }  // namespace backstop::jit::ir

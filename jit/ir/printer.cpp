@@ -51,6 +51,8 @@ std::string immediate_text(const Function& function, const Node& node) {
     case Op::trap:
     case Op::trap_if:
       return fmt::format(" \"{}\"", rt::describe(static_cast<rt::TrapKind>(node.immediate)));
+    case Op::high_product:
+      return node.immediate != 0 ? " signed" : "";
     case Op::call_operation:
       return fmt::format(" {}", operation_names[node.immediate]);
     case Op::jump_table:

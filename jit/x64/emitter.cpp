@@ -213,10 +213,13 @@ void Emitter::emit_instruction(regalloc::InstructionId id) {
       break;
     case Form::trap_if:
       a_.j(instruction.condition, add_detour(instruction));
+      if (!placed.arguments.empty()) {
+        detours_.back().source = placed.operands[0];
+      }
       break;
     case Form::poll:
-      compare_stack_limit(x86::rsp);
-      a_.jb(add_detour(instruction));
+    case Form::burn_fuel:
+      emit_checkpoint(instruction);
       break;
     case Form::leave_frame:
       a_.emit(Inst::kIdMov, scratch.r32(), placed.operands[0]);

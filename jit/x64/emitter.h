@@ -45,10 +45,9 @@ class Emitter {
   struct Detour {
     Label entry;
     const Instruction* instruction;
-    // For a truncation.
     Label resume{};
     Operand result{};
-    Operand source{};
+    Operand source{};  // Of a truncation; or a trap's subject.
   };
 
   // emitter.cpp
@@ -85,7 +84,9 @@ class Emitter {
   void emit_unwind(const Placed& placed);
   void emit_branch(Condition condition);
   void emit_jump(ir::BlockId target);
-  void compare_stack_limit(const x86::Gp& position);
+  void compare_stack_limit(const x86::Gp& position, size_t limit_offset);
+  void emit_checkpoint(const Instruction& instruction);
+  void emit_trap(const Detour& detour);
   Label add_detour(const Instruction& instruction);
   void emit_detours();
   void emit_propagation(ir::SiteId site, bool is_last_detour);
@@ -110,6 +111,8 @@ class Emitter {
   ir::BlockId next_block_ = ir::no_block;
   bool may_copy_ = false;  // Whether a jump may be replaced by a copy of its target.
   Label start_;
+  Label direct_entry_;
+  Label at_limit_;  // Where the prologue goes if its check fails.
   Label constants_;
   // Return with an exception; the second first adds the offset in r11d to its trail.
   Label unwind_;

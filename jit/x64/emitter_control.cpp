@@ -19,6 +19,9 @@ constexpr uint32_t displacement_size = 4;
 // A frame up to this size may reach into the headroom below the stack limit.
 constexpr uint32_t small_frame = 1024;
 
+constexpr size_t requested_limit = offsetof(rt::Context, stack_limit);
+constexpr size_t true_limit = offsetof(rt::Context, stack) + offsetof(rt::Stack, limit);
+
 }  // namespace
 
 void Emitter::emit_prologue() {
@@ -30,6 +33,7 @@ void Emitter::emit_prologue() {
   a_.cmp(word_at(scratch, offsetof(rt::FunctionInstance, instance)), instance);
   transfer(Inst::kIdJne, Relocation::Kind::stub, raw(Stub::switch_instance));
   code_.direct_entry = static_cast<uint32_t>(a_.offset());
+  a_.bind(on_demand(direct_entry_));
 
   const RegisterSet saved = allocation_.used_registers & register_file.callee_saved;
   const uint32_t frame_size = std::popcount(saved) * word_size + allocation_.spill_bytes;
@@ -38,15 +42,17 @@ void Emitter::emit_prologue() {
   const bool calls = std::ranges::any_of(selection_.instructions, [](const Instruction& other) {
     return ir::has_any(other.op, ir::effect::calls);
   });
+  // An entry at a loop cannot pause before it has read the interpreter's frame.
+  const size_t limit = graph_.is_loop_entry ? true_limit : requested_limit;
   if (frame_size > small_frame) {
     // Borrows a pinned register, which can be loaded again.
     a_.lea(memory_base, x86::ptr(x86::rsp, -static_cast<int32_t>(frame_size)));
-    compare_stack_limit(memory_base);
-    transfer(Inst::kIdJb, Relocation::Kind::stub, raw(Stub::large_frame_limit));
+    compare_stack_limit(memory_base, limit);
+    a_.jb(on_demand(at_limit_));
     a_.mov(memory_base, word_at(instance, offsetof(rt::Instance, memory_base)));
   } else if (calls) {
-    compare_stack_limit(x86::rsp);
-    transfer(Inst::kIdJb, Relocation::Kind::stub, raw(Stub::stack_limit));
+    compare_stack_limit(x86::rsp, limit);
+    a_.jb(on_demand(at_limit_));
   }
   for (RegisterSet rest = saved; rest != 0; rest &= rest - 1) {
     a_.push(gp(regalloc::lowest(rest)));
@@ -69,9 +75,32 @@ void Emitter::emit_epilogue() {
   }
 }
 
-void Emitter::compare_stack_limit(const x86::Gp& position) {
+void Emitter::compare_stack_limit(const x86::Gp& position, size_t limit_offset) {
   a_.mov(scratch, word_at(instance, offsetof(rt::Instance, context)));
-  a_.cmp(position, word_at(scratch, offsetof(rt::Context, stack_limit)));
+  a_.cmp(position, word_at(scratch, limit_offset));
+}
+
+void Emitter::emit_checkpoint(const Instruction& instruction) {
+  if (instruction.form == Form::poll) {
+    compare_stack_limit(x86::rsp, requested_limit);
+    a_.jb(add_detour(instruction));
+  } else {
+    a_.mov(scratch, word_at(instance, offsetof(rt::Instance, context)));
+    a_.sub(word_at(scratch, offsetof(rt::Context, fuel)), 1);
+    a_.jl(add_detour(instruction));
+  }
+  a_.bind(on_demand(detours_.back().resume));
+}
+
+void Emitter::emit_trap(const Detour& detour) {
+  const Instruction& trap = *detour.instruction;
+  if (!detour.source.isNone()) {
+    a_.emit(Inst::kIdMov, scratch, detour.source);
+  }
+  if (const uint64_t offset = trap.immediate >> ir::subject_offset_shift; offset != 0) {
+    a_.add(scratch, offset);
+  }
+  call_stub(trap_stub(static_cast<rt::TrapKind>(trap.immediate)), trap.site);
 }
 
 void Emitter::emit_parallel_moves() {
@@ -241,6 +270,11 @@ asmjit::Label Emitter::add_detour(const Instruction& instruction) {
 }
 
 void Emitter::emit_detours() {
+  if (at_limit_.isValid()) {
+    a_.bind(at_limit_);
+    call_stub(code_.frames.frame_size > small_frame ? Stub::large_frame_limit : Stub::entry_limit);
+    a_.jmp(direct_entry_);
+  }
   for (const Detour& detour : detours_) {
     const Instruction& instruction = *detour.instruction;
     a_.bind(detour.entry);
@@ -249,10 +283,13 @@ void Emitter::emit_detours() {
         emit_saturation(detour);
         break;
       case Form::trap_if:
-        call_stub(trap_stub(static_cast<rt::TrapKind>(instruction.immediate)), instruction.site);
+        emit_trap(detour);
         break;
       case Form::poll:
-        call_stub(Stub::stack_limit, instruction.site);
+      case Form::burn_fuel:
+        call_stub(instruction.form == Form::poll ? Stub::loop_limit : Stub::out_of_fuel,
+                  instruction.site);
+        a_.jmp(detour.resume);
         break;
       default:
         emit_propagation(instruction.site, &detour == &detours_.back());

@@ -36,6 +36,9 @@ struct Process {
   const uint8_t* out_of_bounds = nullptr;
   struct sigaction previous_handler {};
   std::atomic<bool> previous_handler_has_run = false;
+  std::mutex handler_mutex;
+  std::atomic<bool> has_handler = false;
+  std::atomic<uint64_t> users = 0;
 };
 constinit Process process;
 
@@ -113,14 +116,33 @@ void handle_fault(int signal, siginfo_t* info, void* machine) {
   if (is_in_code && process.code_space->is_lost()) {
     return leave_lost_code(registers[REG_RIP]);
   }
-  if (!is_in_code || !instance->context->store->is_guarded(info->si_addr)) {
+  const rt::MemoryInstance* memory =
+      is_in_code ? instance->context->store->memory_around(info->si_addr) : nullptr;
+  if (memory == nullptr) {
     pass_on(signal, info, machine);
     return;
   }
   constexpr greg_t return_address_size = 8;
+  registers[REG_R11] = static_cast<const uint8_t*>(info->si_addr) - memory->base;
   registers[REG_RSP] -= return_address_size;
   *reinterpret_cast<greg_t*>(registers[REG_RSP]) = registers[REG_RIP] + 1;
   registers[REG_RIP] = reinterpret_cast<greg_t>(process.out_of_bounds);
+}
+
+// When the library is unloaded, and also at exit, when other threads may still be running guests.
+[[gnu::destructor]] void give_back_faults() {
+  // A child of `fork` may have inherited it locked.
+  const std::unique_lock lock{process.handler_mutex, std::try_to_lock};
+  if (!lock || !process.has_handler.exchange(false)) {
+    return;
+  }
+  struct sigaction current {};
+  sigaction(SIGSEGV, nullptr, &current);
+  if (process.users == 0 && current.sa_sigaction == handle_fault) {
+    sigaction(SIGSEGV, &process.previous_handler, nullptr);
+  } else {
+    process.has_handler = true;
+  }
 }
 
 rt::Outcome invoke_with_floats(rt::Context& context, rt::FunctionInstance& callee,
@@ -146,11 +168,27 @@ void initialize() {
     process.enter_with_floats = callable<FloatInvoker>(Stub::enter_with_floats);
     process.code_space = &CodeSpace::instance();
     process.out_of_bounds = address_of(x64::trap_stub(rt::TrapKind::memory_out_of_bounds));
+    const FaultHandling from_now_on;
+  });
+}
+
+FaultHandling::FaultHandling() {
+  ++process.users;
+  if (process.has_handler) {
+    return;
+  }
+  const std::scoped_lock lock{process.handler_mutex};
+  if (!process.has_handler) {
     struct sigaction action {};
     action.sa_sigaction = handle_fault;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
     sigaction(SIGSEGV, &action, &process.previous_handler);
-  });
+    process.has_handler = true;
+  }
+}
+
+FaultHandling::~FaultHandling() {
+  --process.users;
 }
 
 rt::Invoker invoker(const rt::DefinedType& type) {

@@ -35,7 +35,7 @@ void walk(const rt::Activation& link, rt::LiveFrames& frames) {
   const rt::Instance* instance = activation.exit_instance;
   const uintptr_t* stack = activation.exit_stack + stub_frame_words;
   std::array<Place, remembered_places> recent{};
-  while (!is_at(*stack, Stub::enter_return)) {
+  while (!is_at(*stack, Stub::enter_return) && !frames.is_complete()) {
     const uintptr_t return_address = *stack++;
     if (is_at(return_address, Stub::switch_return)) {
       instance = reinterpret_cast<const rt::Instance*>(*stack++);

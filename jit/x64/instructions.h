@@ -60,8 +60,9 @@ enum class Form : uint8_t {
   // rax. `mnemonic` is what combines it with the first value.
   atomic,
   fence,
-  trap_if,
+  trap_if,  // The subject, if it has one.
   poll,
+  burn_fuel,
   leave_frame,
   enter,  // Defines the parameters.
   call,   // Of any kind; `op` says which, and `immediate` whom.

@@ -9,6 +9,7 @@
 #include "jit/code/code_space.h"
 #include "jit/x64/assembler.h"
 #include "runtime/exec/atomics.h"
+#include "runtime/exec/checkpoint.h"
 #include "runtime/exec/operations.h"
 #include "runtime/exec/trap.h"
 #include "runtime/store/instance.h"
@@ -65,6 +66,7 @@ class StubWriter {
     switch_instance();
     leave_frame();
     propagate();
+    checkpoints();
     traps();
     operations();
 
@@ -338,28 +340,83 @@ class StubWriter {
     append_and_return();
   }
 
-  void traps() {
-    const auto raise = [&](auto* function) {
-      open_frame();
-      record_exit();
-      a_.mov(x86::rdi, context);
-      call_host(function);
-      a_.jmp(abort_);
+  // The position is in `scratch`. The registers lie on the stack meanwhile, for the collector too.
+  template <typename Stop>
+  void checkpoint(Stop* stop, bool has_frame) {
+    constexpr std::array<x86::Gp, 6> arguments{x86::rdi, x86::rsi, x86::rdx,
+                                               x86::rcx, x86::r8,  x86::rax};
+    constexpr int32_t vector_size = sizeof(ir::VectorBits);
+    constexpr int32_t vectors_size = reg::per_class * vector_size;
+    const auto vector_at = [](uint32_t number) {
+      return x86::xmmword_ptr(x86::rsp, static_cast<int32_t>(number) * vector_size);
     };
-    begin(Stub::stack_limit);
-    a_.mov(memory_base, x86::rsp);
-    mark(Stub::large_frame_limit);
-    a_.mov(x86::rsi, memory_base);
-    raise(&rt::raise_stack_limit);
+    open_frame();
+    record_exit();
+    if (!has_frame) {
+      // The walk begins with the function's caller.
+      a_.add(word_at(activation, offsetof(CompiledActivation, exit_stack)), word_size);
+    }
+    for (const x86::Gp& saved : arguments) {
+      a_.push(saved);
+    }
+    a_.sub(x86::rsp, vectors_size);
+    for (uint32_t number = 0; number < reg::per_class; ++number) {
+      a_.vmovups(vector_at(number), x86::xmm(number));
+    }
 
-    for (uint32_t kind = 0; kind <= raw(rt::TrapKind::host); ++kind) {
-      mark(trap_stub(rt::TrapKind{kind}));
-      a_.mov(x86::edx, kind);
+    a_.mov(x86::rdi, context);
+    a_.mov(x86::rsi, scratch);
+    call_host(stop);
+    a_.test(x86::eax, x86::eax);
+    a_.jnz(abort_);
+
+    for (uint32_t number = 0; number < reg::per_class; ++number) {
+      a_.vmovups(x86::xmm(number), vector_at(number));
+    }
+    a_.add(x86::rsp, vectors_size);
+    for (const x86::Gp& saved : arguments | std::views::reverse) {
+      a_.pop(saved);
+    }
+    close_frame();
+    a_.ret();
+  }
+
+  void checkpoints() {
+    const Label without_frame = a_.newLabel();
+    begin(Stub::large_frame_limit);
+    a_.mov(scratch, memory_base);
+    a_.jmp(without_frame);
+    begin(Stub::entry_limit);
+    a_.lea(scratch, x86::ptr(x86::rsp, word_size));
+    a_.bind(without_frame);
+    checkpoint(&rt::stop_at_limit, /*has_frame=*/false);
+
+    begin(Stub::loop_limit);
+    a_.lea(scratch, x86::ptr(x86::rsp, word_size));
+    checkpoint(&rt::stop_at_limit, /*has_frame=*/true);
+    begin(Stub::out_of_fuel);
+    checkpoint(&rt::stop_for_fuel, /*has_frame=*/true);
+  }
+
+  void traps() {
+    using enum rt::TrapKind;
+    for (uint32_t number = 0; number <= raw(host); ++number) {
+      const rt::TrapKind kind{number};
+      mark(trap_stub(kind));
+      if (kind == memory_out_of_bounds || kind == indirect_call_type_mismatch) {
+        a_.mov(x86::rdx, word_at(instance, offsetof(rt::Instance, context)));
+        a_.mov(word_at(x86::rdx, offsetof(Context, trap_subject)), scratch);
+      }
+      a_.mov(x86::edx, number);
       a_.jmp(trap_);
     }
     a_.bind(trap_);
+    open_frame();
+    record_exit();
+    a_.mov(x86::rdi, context);
     a_.mov(x86::esi, x86::edx);
-    raise(&rt::raise_trap);
+    call_host(&rt::raise_trap);
+    a_.jmp(abort_);
   }
 
   // Every cleanup but the first finds it so.
@@ -367,8 +424,8 @@ class StubWriter {
     const Label is_scratch = a_.newLabel();
     a_.mov(scratch, word_at(instance, offsetof(rt::Instance, context)));
     a_.mov(x86::rax, word_at(scratch, offsetof(Context, pending)));
-    a_.cmp(x86::rax, word_at(scratch, offsetof(Context, scratch)));
-    a_.je(is_scratch);
+    a_.cmp(word_at(x86::rax, offsetof(rt::Exception, next)), 0);
+    a_.jne(is_scratch);
     a_.ret();
     a_.bind(is_scratch);
   }
@@ -381,6 +438,9 @@ class StubWriter {
       return_pending_if_boxed();
     }
     open_frame();
+    if (id == ir::Operation::observe_throw) {
+      record_exit();
+    }
     a_.mov(x86::r9, gp(integer_arguments.back()));
     call_host(function);
     close_frame();
@@ -424,6 +484,8 @@ std::string name_of(Stub stub) {
       return "leave_frame";
     case Stub::propagate:
       return "propagate";
+    case Stub::out_of_fuel:
+      return "out_of_fuel";
     default:
       return "stack_limit";  // Compiled functions name no other.
   }

@@ -28,15 +28,19 @@ enum class Stub : uint32_t {
   // The same, and then a return that throws: a function jumps here after its epilogue. It takes
   // and updates the registers of such a return.
   propagate,
-  // From a check that has failed: of rsp, or of a large frame's end in `memory_base`. They tell an
-  // overflow from an interruption. A prologue jumps here, and a loop calls.
-  stack_limit,
+  // The checkpoints of runtime/exec/checkpoint.h. Each keeps every register but r11, if it returns.
+  // The first two are called before the function has a frame, and the second with its end in
+  // `memory_base`.
+  entry_limit,
   large_frame_limit,
+  loop_limit,
+  out_of_fuel,
 
   // Return addresses within the stubs, at which the frame walker stops or changes instance.
   enter_return,
   switch_return,
 
+  // A trap that has a subject gets it in r11.
   first_trap,
   first_operation = first_trap + rt::raw(rt::TrapKind::host) + 1,
 };

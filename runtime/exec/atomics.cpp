@@ -10,15 +10,18 @@
 namespace backstop::rt::operations {
 namespace {
 
-TrapKind check_access(const MemoryInstance& memory, uint64_t index, uint64_t offset,
-                      uint64_t size) {
+TrapKind check_access(const Instance& instance, const MemoryInstance& memory, uint64_t index,
+                      uint64_t offset, uint64_t size) {
   const uint64_t address = index + offset;
   if (address % size != 0) {
     return TrapKind::unaligned_atomic;
   }
   // A memory's size is a multiple of the access's.
-  return address < index || address >= memory.size ? TrapKind::memory_out_of_bounds
-                                                   : TrapKind::none;
+  if (address < index || address >= memory.size) {
+    instance.context->trap_subject = address;
+    return TrapKind::memory_out_of_bounds;
+  }
+  return TrapKind::none;
 }
 
 template <typename Cell>
@@ -78,7 +81,7 @@ OperationResult sleep_in(WaitQueue& queue, WaitQueue::Waiter& waiter, const Stor
 template <typename Cell>
 OperationResult wait_for_change(const Instance& instance, MemoryInstance& memory, uint64_t index,
                                 uint64_t offset, Cell expected, int64_t timeout) try {
-  if (const TrapKind kind = check_access(memory, index, offset, sizeof(Cell));
+  if (const TrapKind kind = check_access(instance, memory, index, offset, sizeof(Cell));
       kind != TrapKind::none) {
     return {.trap = kind};
   }
@@ -111,7 +114,7 @@ OperationResult memory_wait64(Instance& instance, MemoryIndex memory, uint64_t i
 OperationResult memory_notify(Instance& instance, MemoryIndex memory, uint64_t index,
                               uint64_t offset, uint32_t count) noexcept try {
   MemoryInstance& target = instance.memory(memory);
-  const TrapKind kind = check_access(target, index, offset, sizeof(uint32_t));
+  const TrapKind kind = check_access(instance, target, index, offset, sizeof(uint32_t));
   if (kind != TrapKind::none || !target.type.is_shared) {
     return {.trap = kind};
   }
@@ -138,7 +141,7 @@ OperationResult atomic_access(Instance& instance, Opcode opcode, MemoryIndex mem
   }
   const OpcodeInfo& access = info(opcode);
   const MemoryInstance& target = instance.memory(memory);
-  if (const TrapKind kind = check_access(target, index, offset, access.access_size);
+  if (const TrapKind kind = check_access(instance, target, index, offset, access.access_size);
       kind != TrapKind::none) {
     return {.trap = kind};
   }

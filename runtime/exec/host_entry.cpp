@@ -9,6 +9,7 @@
 #include <csignal>
 #include <utility>
 
+#include "runtime/exec/checkpoint.h"
 #include "runtime/exec/trap.h"
 #include "runtime/store/store.h"
 
@@ -110,11 +111,13 @@ void HostEntry::set_limit(Context& context, uintptr_t position) noexcept {
   }
 }
 
-Outcome HostEntry::refuse(Context& context, uintptr_t position) noexcept {
+Outcome HostEntry::call_at_limit(Context& context, FunctionInstance& callee,
+                                 uintptr_t position) noexcept {
   if (!context.stack.contains(position)) {
     return raise_host_trap(context, std::string{on_another_stack});
   }
-  return raise_stack_limit(context, position);
+  const Outcome stop = stop_at_limit(context, position);
+  return stop == Outcome::returned ? rt::call(context, callee, nullptr) : stop;
 }
 
 }  // namespace backstop::rt

@@ -44,7 +44,7 @@ class HostEntry {
   Outcome call(FunctionInstance& callee) noexcept {
     if (!has_room_ && (position_ < context_.stack_limit.load(std::memory_order_relaxed) ||
                        position_ > context_.stack.top)) [[unlikely]] {
-      return refuse(context_, position_);
+      return call_at_limit(context_, callee, position_);
     }
     return rt::call(context_, callee, nullptr);
   }
@@ -59,7 +59,8 @@ class HostEntry {
   static constinit inline thread_local LastEntry last_entry{};
 
   static void set_limit(Context& context, uintptr_t position) noexcept;
-  static Outcome refuse(Context& context, uintptr_t position) noexcept;
+  static Outcome call_at_limit(Context& context, FunctionInstance& callee,
+                               uintptr_t position) noexcept;
 
   Context& context_;
   uintptr_t outer_top_;

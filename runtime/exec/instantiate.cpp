@@ -25,7 +25,7 @@ class Initializer {
         layout_(instance.layout),
         evaluator_(instance) {}
 
-  TrapKind run(std::span<const std::optional<External>> imports) {
+  TrapKind run(std::span<const std::optional<External>> imports, const Snapshot* snapshot) {
     for (size_t position = 0; position < module_.imports.size(); ++position) {
       const uint32_t index = module_.imports[position].index;
       std::visit([&](auto* entity) { link(index, *entity); }, imports[position].value());
@@ -34,8 +34,12 @@ class Initializer {
     choose_executable();
     define_functions();
     define_tags();
-    if (!define_globals() || !define_tables() || !define_segments()) {
+    if (!define_globals() || !define_tables() || (snapshot == nullptr && !define_segments())) {
       return TrapKind::out_of_memory;
+    }
+    if (snapshot != nullptr) {
+      snapshot->restore(instance_);
+      return TrapKind::none;
     }
     const TrapKind trap = apply_element_segments();
     return trap == TrapKind::none ? apply_data_segments() : trap;
@@ -233,15 +237,17 @@ class Initializer {
 }  // namespace
 
 Instantiation instantiate(Store& store, std::shared_ptr<Executable> executable,
-                          std::span<const std::optional<External>> imports) {
+                          std::span<const std::optional<External>> imports,
+                          const Snapshot* snapshot) {
   const Module& module = executable->module();
   check_imports(module, imports);
 
   Instance& instance = store.add_instance(std::move(executable));
-  if (const TrapKind trap = Initializer{store, instance}.run(imports); trap != TrapKind::none) {
+  if (const TrapKind trap = Initializer{store, instance}.run(imports, snapshot);
+      trap != TrapKind::none) {
     return {&instance, raise_trap(store.context(), trap)};
   }
-  if (!module.start) {
+  if (!module.start || snapshot != nullptr) {
     return {&instance, Outcome::returned};
   }
   HostEntry entry{store.context()};

@@ -6,6 +6,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "runtime/exec/snapshot.h"
 #include "runtime/exec/tier.h"
 #include "runtime/store/store.h"
 
@@ -27,8 +28,10 @@ struct Instantiation {
 
 // `imports` has an entry for each of Module::imports: something in `store`, or nothing if there
 // is no definition. Makes its own HostEntry. Throws LinkError or ResourceError.
+// A snapshot takes the place of the segments and the start function.
 Instantiation instantiate(Store& store, std::shared_ptr<Executable> executable,
-                          std::span<const std::optional<External>> imports);
+                          std::span<const std::optional<External>> imports,
+                          const Snapshot* snapshot = nullptr);
 
 // What an import or an export of the instance's module names.
 External external_of(const Instance& instance, ExternalKind kind, uint32_t index);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "runtime/exec/checkpoint.h"
 #include "runtime/store/fields.h"
 #include "runtime/store/instance_state.h"
 #include "runtime/store/store.h"
@@ -51,6 +52,16 @@ constexpr bool fits(uint64_t start, uint64_t count, uint64_t size) {
   return count <= size && start <= size - count;
 }
 
+OperationResult out_of_bounds(const Instance& instance, uint64_t address) {
+  instance.context->trap_subject = address;
+  return trap(TrapKind::memory_out_of_bounds);
+}
+
+OperationResult written_out_of_bounds(const Instance& instance, uint64_t start, uint64_t count) {
+  return out_of_bounds(instance,
+                       small_block::fits(count) ? start + count - small_block::chunk : start);
+}
+
 // An empty segment or table may have no address, which the C library does not allow for.
 void move_bytes(void* to, const void* from, uint64_t count) {
   if (count != 0) {
@@ -72,6 +83,7 @@ OperationResult poll(const Instance& instance) {
 template <typename Work>
 OperationResult in_pieces(const Instance& instance, uint64_t count, bool backwards, Work work) {
   constexpr uint64_t piece = uint64_t{64} << 20U;
+  instance.context->fuel -= static_cast<int64_t>(count / bytes_per_fuel);
   uint64_t done = 0;
   for (; count - done > piece; done += piece)
     [[unlikely]] {
@@ -171,7 +183,7 @@ OperationResult memory_fill(Instance& instance, MemoryIndex memory, uint64_t des
                             uint32_t byte, uint64_t count) noexcept {
   const MemoryInstance& target = instance.memory(memory);
   if (!fits(destination, count, target.size)) [[unlikely]] {
-    return trap(TrapKind::memory_out_of_bounds);
+    return written_out_of_bounds(instance, destination, count);
   }
   uint8_t* const start = target.base + destination;
   return in_pieces(instance, count, /*backwards=*/false, [=](uint64_t offset, uint64_t size) {
@@ -183,8 +195,11 @@ OperationResult memory_copy(Instance& instance, MemoryIndex to, MemoryIndex from
                             uint64_t destination, uint64_t source, uint64_t count) noexcept {
   const MemoryInstance& target = instance.memory(to);
   const MemoryInstance& origin = instance.memory(from);
-  if (!fits(destination, count, target.size) || !fits(source, count, origin.size)) [[unlikely]] {
-    return trap(TrapKind::memory_out_of_bounds);
+  if (!fits(source, count, origin.size)) [[unlikely]] {
+    return out_of_bounds(instance, source);
+  }
+  if (!fits(destination, count, target.size)) [[unlikely]] {
+    return written_out_of_bounds(instance, destination, count);
   }
   if (count <= longest_short_copy) {
     move_short(target.base + destination, origin.base + source, count);
@@ -199,7 +214,10 @@ OperationResult memory_init(Instance& instance, DataIndex data, MemoryIndex memo
                             uint64_t destination, uint64_t source, uint64_t count) noexcept {
   const MemoryInstance& target = instance.memory(memory);
   const Bytes segment = instance.state->data[data];
-  if (!fits(destination, count, target.size) || !fits(source, count, segment.size())) {
+  if (!fits(destination, count, target.size)) {
+    return out_of_bounds(instance, destination);
+  }
+  if (!fits(source, count, segment.size())) {
     return trap(TrapKind::memory_out_of_bounds);
   }
   move_bytes(target.base + destination, segment.data() + source, count);
@@ -331,6 +349,13 @@ OperationResult array_init_elem(Instance& instance, ElementIndex element, Refere
 
 OperationResult box_exception(Instance& instance) noexcept {
   return allocation_result(box_pending(*instance.context));
+}
+
+OperationResult observe_throw(Instance& instance) noexcept {
+  if (Supervisor* const supervisor = store_of(instance).supervisor()) {
+    supervisor->on_throw();
+  }
+  return {};
 }
 
 }  // namespace backstop::rt::operations

@@ -21,6 +21,17 @@ struct OperationResult {
   TrapKind trap = TrapKind::none;
 };
 
+// The sizes that compiled code may copy and fill in line, a chunk at a time. It writes the last
+// chunk first, so a trap names the address of that one, on every tier.
+namespace small_block {
+inline constexpr uint32_t chunk = 16;
+inline constexpr uint32_t largest = 8 * chunk;
+
+constexpr bool fits(uint64_t size) {
+  return size >= chunk && size <= largest;
+}
+}  // namespace small_block
+
 namespace operations {
 
 // Growth gives the old size, or -1 in the address type.
@@ -62,6 +73,8 @@ OperationResult array_init_elem(Instance& instance, ElementIndex element, Refere
 
 // box_pending (propagation.h) in this shape.
 OperationResult box_exception(Instance& instance) noexcept;
+
+OperationResult observe_throw(Instance& instance) noexcept;
 
 }  // namespace operations
 }  // namespace backstop::rt

@@ -3,6 +3,7 @@
 #include <new>
 #include <utility>
 
+#include "runtime/exec/trap_detail.h"
 #include "runtime/store/store.h"
 #include "runtime/unwind/frame_walker.h"
 
@@ -21,8 +22,12 @@ Abort& begin_abort(Context& context, Abort::Cause cause) {
 Outcome raise_trap(Context& context, TrapKind kind) noexcept {
   Abort& abort = begin_abort(context, Abort::Cause::trap);
   abort.trap = kind;
+  const uint64_t subject = std::exchange(context.trap_subject, Context::no_subject);
   try {
     abort.backtrace = live_backtrace(context);
+    if (subject != Context::no_subject && !abort.backtrace.frames.empty()) {
+      abort.detail = describe_subject(abort.backtrace.frames.front(), kind, subject);
+    }
   } catch (const std::bad_alloc&) {
     // The trap matters more than its backtrace.
     abort.backtrace = {};
@@ -44,11 +49,6 @@ Outcome raise_exit(Context& context, int status) noexcept {
 Outcome raise_host_exception(Context& context, std::exception_ptr exception) noexcept {
   begin_abort(context, Abort::Cause::host_exception).host_exception = std::move(exception);
   return Outcome::aborted;
-}
-
-Outcome raise_stack_limit(Context& context, uintptr_t position) noexcept {
-  const bool has_room = position >= context.stack.limit;
-  return raise_trap(context, has_room ? TrapKind::interrupted : TrapKind::stack_exhausted);
 }
 
 }  // namespace backstop::rt

@@ -21,8 +21,4 @@ Outcome raise_host_trap(Context& context, std::string message) noexcept;
 Outcome raise_exit(Context& context, int status) noexcept;
 Outcome raise_host_exception(Context& context, std::exception_ptr exception) noexcept;
 
-// For a `position` that was found to lie below Context::stack_limit. If the stack reaches that far
-// the cause is an interruption, even if another thread has withdrawn it since.
-Outcome raise_stack_limit(Context& context, uintptr_t position) noexcept;
-
 }  // namespace backstop::rt

@@ -218,6 +218,12 @@ void FunctionDecoder::decode_uncommon() {
     case table_init:
     case elem_drop:
       return decode_table_instruction();
+    case i64_add128:
+    case i64_sub128:
+      return decode_wide_arithmetic({i64_type, i64_type, i64_type, i64_type});
+    case i64_mul_wide_s:
+    case i64_mul_wide_u:
+      return decode_wide_arithmetic({i64_type, i64_type});
     default:
       return decode_reference_instruction();
   }
@@ -404,6 +410,20 @@ void FunctionDecoder::decode_global_access() {
     reject_invalid("immutable global {}", instruction_.first_index);
   }
   operands_.pop(global.type);
+}
+
+void FunctionDecoder::decode_wide_arithmetic(std::initializer_list<ValueType> operands) {
+  pop(operands);
+  operands_.push(i64_type);
+  operands_.push(i64_type);
+}
+
+const Instruction* FunctionDecoder::skip_to(CodeOffset offset) {
+  const Instruction* instruction = next();
+  while (instruction != nullptr && instruction->offset != offset) {
+    instruction = next();
+  }
+  return instruction;
 }
 
 }  // namespace backstop::rt

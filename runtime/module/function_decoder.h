@@ -49,6 +49,8 @@ class FunctionDecoder {
 
   // The next instruction that can run, or null past the last.
   const Instruction* next();
+  // The same for the one at `offset`.
+  const Instruction* skip_to(CodeOffset offset);
 
   // Parameters first.
   std::span<const ValueType> locals() const { return locals_.listed(); }
@@ -84,6 +86,7 @@ class FunctionDecoder {
   void decode_select();
   void decode_typed_select();
   void decode_global_access();
+  void decode_wide_arithmetic(std::initializer_list<ValueType> operands);
   void decode_uncommon();
 
   // function_decoder_control.cpp

@@ -36,7 +36,8 @@ bool Module::has_shared_memory() const {
 }
 
 std::string_view Module::function_name(FunctionIndex function) const {
-  return find_name(names.functions, raw(function));
+  const std::string_view name = find_name(names.functions, raw(function));
+  return name.empty() && source ? source->function_name(function) : name;
 }
 
 std::string_view Module::global_name(GlobalIndex global) const {

@@ -16,6 +16,7 @@
 
 #include "runtime/module/indices.h"
 #include "runtime/module/opcode.h"
+#include "runtime/module/source_info.h"
 #include "runtime/module/type_registry.h"
 #include "runtime/module/types.h"
 
@@ -141,7 +142,9 @@ struct Module {
   std::optional<FunctionIndex> start;
   std::vector<CustomSection> custom_sections;
   bool has_data_count = false;  // Without that section, code may not name a data segment.
+  CodeOffset code_section{};    // Where its contents begin. DWARF counts from there.
 
+  std::shared_ptr<const SourceInfo> source;  // May be null.
   Names names;
   std::vector<uint32_t> export_order;     // Positions in `exports`, sorted by name.
   std::vector<FunctionIndex> code_order;  // The functions that have a body, sorted by offset.
@@ -153,7 +156,7 @@ struct Module {
 
   bool has_shared_memory() const;
 
-  // From the name section, unescaped; empty where it gives none. Meant for reports.
+  // From the name section or `source`, unescaped; empty where there is none. Meant for reports.
   std::string_view function_name(FunctionIndex function) const;
   std::string_view global_name(GlobalIndex global) const;
   std::string_view tag_name(TagIndex tag) const;

@@ -337,6 +337,7 @@ ValueType SectionDecoder::read_element_type(uint32_t flags) {
 
 void SectionDecoder::read_code() {
   has_code_ = true;
+  module_.code_section = reader_.offset();
   if (reader_.read_u32() != module_.code_order.size()) {
     reject_malformed("function and code section have inconsistent lengths");
   }

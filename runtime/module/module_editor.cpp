@@ -98,6 +98,11 @@ void ModuleEditor::define(TagIndex import) {
   module_.tags[import].is_imported = false;
 }
 
+void ModuleEditor::let_grow(TableIndex table) {
+  add_to_identity("let grow", raw(table));
+  module_.tables[table].type.size.maximum.reset();
+}
+
 Module ModuleEditor::finish() && {
   std::erase_if(module_.imports, [this](const Import& import) { return is_defined(import); });
   validate_code(module_, substituted_);

@@ -36,6 +36,8 @@ class ModuleEditor {
   void substitute(FunctionIndex import, std::vector<uint8_t> body);
   // Turns an imported tag into one that the module defines.
   void define(TagIndex import);
+  // Takes away the maximum of a table that the module defines.
+  void let_grow(TableIndex table);
 
   // Validates the new bodies. Throws ModuleError.
   Module finish() &&;

@@ -50,6 +50,8 @@ std::string_view describe(TrapKind kind) {
       return "out of memory";
     case TrapKind::interrupted:
       return "interrupted";
+    case TrapKind::out_of_fuel:
+      return "out of fuel";
     case TrapKind::host:
       break;
   }

@@ -30,6 +30,7 @@ enum class TrapKind : uint32_t {
   stack_exhausted,
   out_of_memory,
   interrupted,
+  out_of_fuel,
   host,
 };
 

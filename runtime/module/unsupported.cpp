@@ -19,10 +19,9 @@ struct ProposedCodes {
   std::string_view feature;
 };
 
-constexpr std::array<ProposedCodes, 6> proposed_opcodes{{
+constexpr std::array<ProposedCodes, 5> proposed_opcodes{{
     {atomic_prefix, 0x04, 0x04, "shared-everything threads"},
     {no_prefix, 0xE0, 0xE6, "stack switching"},
-    {misc_prefix, 0x13, 0x16, "wide arithmetic; build without -mwide-arithmetic"},
     {misc_prefix, 0x30, 0x31, "half-precision floats; build without -mfp16"},
     {vector_prefix, 0x120, 0x14F, "half-precision floats; build without -mfp16"},
     {gc_prefix, 0x80, 0xB8, "string references"},

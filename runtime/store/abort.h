@@ -38,6 +38,7 @@ struct Abort {
   Cause cause = Cause::trap;
   TrapKind trap = TrapKind::none;
   std::string message;  // For TrapKind::host.
+  std::string detail;   // What the trap was about, where that is known.
   Backtrace backtrace;
   int exit_status = 0;
   std::exception_ptr host_exception;

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #include "runtime/module/limits.h"
@@ -19,20 +20,36 @@ namespace backstop::rt {
 
 class Store;
 
+// Free cells of one size class of the heap, handed out from `next` upwards.
+struct CellRun {
+  std::byte* next = nullptr;
+  std::byte* end = nullptr;
+};
+
 struct Context {
   // Fails every check of the stack limit.
-  static constexpr uintptr_t interrupt_limit = UINTPTR_MAX;
+  static constexpr uintptr_t stop_limit = UINTPTR_MAX;
   static constexpr uint32_t transfer_slots = limits::params * max_slots_per_value;
+  static constexpr uint64_t no_subject = UINT64_MAX;
 
-  // What code checks its position against: Stack::limit, or interrupt_limit from when another
-  // thread asks for an interruption.
+  // What code checks its position against: Stack::limit, or stop_limit while another thread wants
+  // it interrupted or paused (checkpoint.h).
   std::atomic<uintptr_t> stack_limit = 0;
+  int64_t fuel = INT64_MAX;
 
   Exception* pending = nullptr;
-  Exception* scratch = nullptr;  // Has room for any payload.
+  // The record of the ring that was thrown last, and the one for wide payloads (scratch_records.h).
+  Exception* scratch = nullptr;
+  Exception* wide_scratch = nullptr;
 
   FunctionInstance* tail_callee = nullptr;
   Store* store = nullptr;
+  CellRun* runs = nullptr;  // By size class.
+
+  // For the trap that is about to be raised: the address that is out of bounds, or the function
+  // that has the wrong type.
+  uint64_t trap_subject = no_subject;
+  std::atomic<bool> has_interruption = false;
 
   Stack stack{};  // The one that is running.
 
@@ -42,9 +59,8 @@ struct Context {
 
   alignas(16) std::array<Slot, transfer_slots> transfer;
 
-  bool is_interrupted() const {
-    return stack_limit.load(std::memory_order_relaxed) == interrupt_limit;
-  }
+  bool is_interrupted() const { return has_interruption.load(std::memory_order_relaxed); }
+  bool must_stop() const { return stack_limit.load(std::memory_order_relaxed) == stop_limit; }
 };
 
 // Calls `callee` with the arguments in `transfer`, and follows its tail calls. `caller` is null

@@ -1,8 +1,8 @@
 // An exception: its tag, its payload and the trail of frames that it has left.
 //
-// A plain throw fills the store's one scratch record. The first handler that needs a reference
-// copies that record into the heap; such a box is what an exnref points to, and throwing it again
-// only makes it the pending exception. Compiled code reads and writes this layout.
+// A plain throw fills one of the store's scratch records (scratch_records.h). The first handler
+// that needs a reference copies that record into the heap; such a box is what an exnref points to,
+// and throwing it again only makes it the pending exception. Compiled code uses this layout.
 #pragma once
 
 #include <algorithm>
@@ -45,7 +45,13 @@ using Trail = FrameList<32, 16>;
 struct Exception {
   Object header;
   const TagInstance* tag;
+  // Both are null in a box. Of a scratch record: the one that the next throw takes, and its box if
+  // it has one, in which the trail then goes on.
+  Exception* next;
+  Exception* box;
   Trail trail;
+
+  bool is_box() const { return next == nullptr; }
 
   // The tag's parameters follow the record.
   Slot* payload() { return reinterpret_cast<Slot*>(this + 1); }

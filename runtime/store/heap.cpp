@@ -49,9 +49,15 @@ void copy_words(const volatile Word* from, uint64_t count, Word* to) {
 }
 
 // False while a host function works on another thread or fiber. Collection must then wait.
-bool can_scan(const Stack& stack) {
-  return !stack.is_running() ||
-         stack.contains(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
+bool can_scan(const Stack& stack, const void* position) {
+  return !stack.is_running() || stack.contains(reinterpret_cast<uintptr_t>(position));
+}
+
+bool can_scan(Store& store) {
+  return can_scan(store.context().stack, __builtin_frame_address(0)) &&
+         std::ranges::all_of(store.parked_stacks(), [](const ParkedStack& parked) {
+           return can_scan(parked.stack, parked.position);
+         });
 }
 
 }  // namespace
@@ -66,7 +72,9 @@ const DefinedType& host_value_type() {
   return type;
 }
 
-Heap::Heap(Store& store) : store_(store), allowance_(least_allowance) {}
+Heap::Heap(Store& store) : store_(store), allowance_(least_allowance) {
+  store.context().runs = runs_.data();
+}
 
 Heap::~Heap() = default;
 
@@ -109,6 +117,8 @@ Exception* Heap::box(const Exception& exception) noexcept {
   auto* const box = new (cell) Exception;
   box->header = exception.header;
   box->tag = exception.tag;
+  box->next = nullptr;
+  box->box = nullptr;
   box->trail.length = exception.trail.length;
   copy_words(exception.trail.sites.data(), std::min(exception.trail.length, Trail::capacity),
              box->trail.sites.data());
@@ -213,7 +223,7 @@ bool Heap::make_room(uint64_t bytes) noexcept {
 }
 
 void Heap::mark_and_sweep(bool is_idle) {
-  if (!can_scan(store_.context().stack)) {
+  if (!can_scan(store_)) {
     return;
   }
   for (Run& run : runs_) {
@@ -230,10 +240,11 @@ void Heap::mark_and_sweep(bool is_idle) {
   }
   // The last exception is no root while the store is idle, but reports of traps look at it.
   Context& context = store_.context();
-  if (context.pending != nullptr && context.pending != context.scratch &&
+  if (context.pending != nullptr && context.pending->is_box() &&
       !space_->is_marked(context.pending)) {
     context.pending = nullptr;
   }
+  store_.scratch_records().forget_unmarked_boxes(*space_);
   if (store_.options().collect_at_every_allocation) {
     space_->poison_unmarked();
   }
@@ -249,6 +260,9 @@ void Heap::mark_and_sweep(bool is_idle) {
 void Heap::mark_roots(Marker& marker, bool is_idle) {
   if (!is_idle) {
     marker.scan_execution_state(store_.context());
+  }
+  for (const ParkedStack& parked : store_.parked_stacks()) {
+    marker.scan(parked);
   }
   store_.mark_entities(marker);
   drop_expired_roots();

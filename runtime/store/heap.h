@@ -3,7 +3,8 @@
 // Any allocation may collect. Objects, globals, tables, element segments and roots are traced
 // precisely. The native stack up to the outermost HostEntry, the callee-saved registers, the
 // interpreter's slots, the transfer slots and the pending and scratch exceptions are scanned
-// conservatively, interior pointers included. Anywhere else, a reference needs a Root.
+// conservatively, interior pointers included, and so is each parked stack. Anywhere else, a
+// reference needs a Root.
 //
 // Objects are aligned to 8 bytes, and no more.
 #pragma once
@@ -16,6 +17,7 @@
 #include <vector>
 
 #include "runtime/numeric/slot.h"
+#include "runtime/store/context.h"
 #include "runtime/store/exception.h"
 #include "runtime/store/objects.h"
 #include "runtime/store/size_classes.h"
@@ -46,11 +48,7 @@ using Root = std::shared_ptr<RootCell>;
 
 class Heap {
  public:
-  // Free cells of one size class, handed out from `next` upwards.
-  struct Run {
-    std::byte* next = nullptr;
-    std::byte* end = nullptr;
-  };
+  using Run = CellRun;
 
   explicit Heap(Store& store);
   ~Heap();

@@ -62,9 +62,20 @@ void Marker::scan_execution_state(const Context& context) {
   scan(context.stack);
   scan(context.transfer.data(), context.transfer.data() + context.transfer.size());
   visit(reinterpret_cast<uintptr_t>(context.pending));
-  if (const TagInstance* tag = context.scratch->tag) {
-    scan(context.scratch->payload(), context.scratch->payload() + tag->type->param_slots);
+  for (const Exception* record : {context.scratch, context.wide_scratch}) {
+    if (record->tag != nullptr) {
+      scan(record->payload(), record->payload() + record->tag->type->param_slots);
+    }
   }
+}
+
+void Marker::scan(const ParkedStack& parked) {
+  if (parked.stack.is_running()) {
+    const auto* const end = reinterpret_cast<const void*>(parked.stack.top);
+    scan(parked.position, end);
+    scan_fake_frames(parked.fake_stack, parked.position, end);
+  }
+  scan(parked.stack.slot_base, parked.stack.slot_top);
 }
 
 void Marker::scan(const void* begin, const void* end) {
@@ -73,11 +84,10 @@ void Marker::scan(const void* begin, const void* end) {
 }
 
 // AddressSanitizer may keep a function's locals in a fake frame, which its real frame points to.
-void Marker::scan_fake_frames(const void* begin, const void* end) {
-  if (__asan_get_current_fake_stack == nullptr) {
+void Marker::scan_fake_frames(void* fake_stack, const void* begin, const void* end) {
+  if (fake_stack == nullptr) {
     return;
   }
-  void* const fake_stack = __asan_get_current_fake_stack();
   for_each_word(begin, end, [&](uintptr_t word) {
     void* frame_begin = nullptr;
     void* frame_end = nullptr;
@@ -100,7 +110,9 @@ void Marker::scan_fake_frames(const void* begin, const void* end) {
   const void* const begin = __builtin_frame_address(0);
   const auto* const end = reinterpret_cast<const void*>(top);
   scan(begin, end);
-  scan_fake_frames(begin, end);
+  if (__asan_get_current_fake_stack != nullptr) {
+    scan_fake_frames(__asan_get_current_fake_stack(), begin, end);
+  }
 }
 
 void Marker::finish() {

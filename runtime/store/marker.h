@@ -25,6 +25,7 @@ class Marker {
 
   // Treats each word that running code may hold as a possible pointer into an object.
   void scan_execution_state(const Context& context);
+  void scan(const ParkedStack& parked);
 
   // Traces from everything that has been marked.
   void finish();
@@ -38,7 +39,7 @@ class Marker {
   void visit_slot(const void* slot);
   void scan(const Stack& stack);
   void scan(const void* begin, const void* end);
-  void scan_fake_frames(const void* begin, const void* end);
+  void scan_fake_frames(void* fake_stack, const void* begin, const void* end);
   void scan_native_stack(uintptr_t top);
   void scan_from_this_frame(uintptr_t top);
   void trace(const Object& object);

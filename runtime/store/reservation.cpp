@@ -194,6 +194,10 @@ bool Reservation::commit_all() noexcept {
   return true;
 }
 
+bool Reservation::protect(uint64_t bytes) const noexcept {
+  return mprotect(base_, bytes, PROT_NONE) == 0;
+}
+
 void Reservation::advise_huge_pages(uint64_t begin, uint64_t end, bool are_wanted) const noexcept {
   if (begin < end) {
     madvise(base_ + begin, end - begin, are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);

@@ -56,6 +56,9 @@ class Reservation {
   // a range merges with its neighbours, and so does not count against the limit on mappings.
   [[nodiscard]] bool commit_all() noexcept;
 
+  // Makes the first `bytes` of a committed range inaccessible again.
+  [[nodiscard]] bool protect(uint64_t bytes) const noexcept;
+
   // Says whether the pages from `begin` to `end` should be huge ones.
   void advise_huge_pages(uint64_t begin, uint64_t end, bool are_wanted) const noexcept;
 

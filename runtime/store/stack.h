@@ -19,7 +19,11 @@
 namespace backstop::rt {
 
 // What a backtrace keeps of the frames that are running.
-using LiveFrames = FrameList<800, 200>;
+struct LiveFrames : FrameList<800, 200> {
+  uint64_t wanted;  // A walk may stop when it has this many.
+
+  bool is_complete() const { return length >= wanted; }
+};
 
 // A run of consecutive frames of one tier. A tier links one into Stack::activation when it is
 // entered, unlinks it when it returns, and keeps it ready to walk whenever it calls out or traps.
@@ -44,9 +48,18 @@ struct Stack {
   Slot* slot_top = nullptr;
   Slot* slot_end = nullptr;
 
+  bool is_cancelled = false;  // Its code is interrupted, whether or not the store is.
+
   bool is_running() const { return top != 0; }
   // Whether code at the native address `position` is nested in the running call.
   bool contains(uintptr_t position) const { return position >= bottom && position <= top; }
+};
+
+// One that is not running, and what the collector needs to scan it.
+struct ParkedStack {
+  Stack stack;
+  const void* position = nullptr;  // Its saved registers lie from here up.
+  void* fake_stack = nullptr;      // AddressSanitizer's.
 };
 
 }  // namespace backstop::rt

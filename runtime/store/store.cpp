@@ -10,17 +10,13 @@
 #include "runtime/store/instance_state.h"
 #include "runtime/store/marker.h"
 #include "runtime/store/owned_entities.h"
-#include "runtime/store/reservation.h"
+#include "runtime/store/slot_stack.h"
 
 namespace backstop::rt {
 namespace {
 
 // More than any thread's stack, and little enough to reserve.
 constexpr uint64_t largest_max_stack = uint64_t{4} << 30;
-
-// An interpreted frame has a slot for each local, where compiled code keeps most in registers and
-// inlines small callees. With this much more room, both go about as deep.
-constexpr uint64_t slot_bytes_per_stack_byte = 8;
 
 // The records of the host's entities count against the budget beyond this many bytes. So a limit
 // that fits a guest's memory exactly still leaves room for its imports.
@@ -30,14 +26,6 @@ constexpr uint64_t record_overhead = 128;
 
 uint64_t effective_max_stack(std::optional<uint64_t> requested) {
   return std::min(requested.value_or(StoreOptions::default_max_stack), largest_max_stack);
-}
-
-// That room is writable from the start, so under a limit on the process it would be at the cost of
-// memories.
-uint64_t slot_bytes_for(uint64_t max_stack) {
-  constexpr uint64_t parts_of_limit = 64;
-  return std::clamp(Reservation::process_limit() / parts_of_limit, max_stack,
-                    max_stack * slot_bytes_per_stack_byte);
 }
 
 }  // namespace
@@ -53,17 +41,11 @@ struct Store::Entities {
     alignas(Instance) std::array<Slot, max_slots_per_value> value;
   };
 
-  struct ScratchException {
-    Exception exception;
-    std::array<Slot, Context::transfer_slots> payload;
-  };
-
   explicit Entities(uint64_t max_stack)
       : slots({.least = max_stack, .wanted = slot_bytes_for(max_stack)}) {
     if (!slots.commit_all()) {
       throw ResourceError{"the system refused the memory for the interpreter's stack"};
     }
-    scratch.exception = {.header = {&exception_type()}, .tag = nullptr, .trail = {}};
   }
 
   // Keeps alive the type that `type` refers to, whose module may belong to no instance here.
@@ -81,7 +63,7 @@ struct Store::Entities {
   std::forward_list<HostGlobal> globals;
   std::forward_list<TagInstance> tags;
   std::forward_list<HostFunction> functions;
-  ScratchException scratch;
+  ScratchRecords scratch;
 };
 
 Store::Store(StoreOptions options)
@@ -93,7 +75,8 @@ Store::Store(StoreOptions options)
                                     : std::make_shared<MemoryLimit>(options_.max_memory)),
       heap_(*this),
       entities_(std::make_unique<Entities>(context_.stack.max_size)) {
-  context_.scratch = &entities_->scratch.exception;
+  context_.scratch = &entities_->scratch.first_in_ring();
+  context_.wide_scratch = &entities_->scratch.wide();
   context_.stack.slot_base = reinterpret_cast<Slot*>(entities_->slots.base());
   context_.stack.slot_top = context_.stack.slot_base;
   const uint64_t slot_bytes =
@@ -109,23 +92,50 @@ Store::~Store() {
   }
 }
 
-void Store::interrupt() {
+uint64_t Store::max_stack() const {
+  return effective_max_stack(options_.max_stack);
+}
+
+ScratchRecords& Store::scratch_records() {
+  return entities_->scratch;
+}
+
+template <typename Change>
+void Store::change_limit(const Change& change) noexcept {
   const std::scoped_lock lock{limit_mutex_};
-  context_.stack_limit = Context::interrupt_limit;
+  change();
+  const bool is_interrupted = wants_interruption_ || context_.stack.is_cancelled;
+  context_.has_interruption.store(is_interrupted, std::memory_order_relaxed);
+  context_.stack_limit.store(
+      is_interrupted || wants_pause_ ? Context::stop_limit : context_.stack.limit,
+      std::memory_order_release);
+}
+
+void Store::interrupt() {
+  change_limit([this] { wants_interruption_ = true; });
   parker_->wake();
 }
 
 void Store::cancel_interrupt() {
-  const std::scoped_lock lock{limit_mutex_};
-  context_.stack_limit = context_.stack.limit;
+  change_limit([this] { wants_interruption_ = false; });
+}
+
+void Store::request_pause() {
+  change_limit([this] { wants_pause_ = true; });
+}
+
+bool Store::take_pause_request() noexcept {
+  bool was_wanted = false;
+  change_limit([&] { was_wanted = std::exchange(wants_pause_, false); });
+  return was_wanted;
 }
 
 void Store::set_stack_limit(uintptr_t limit) noexcept {
-  const std::scoped_lock lock{limit_mutex_};
-  context_.stack.limit = limit;
-  if (!is_interrupted()) {
-    context_.stack_limit.store(limit, std::memory_order_relaxed);
-  }
+  change_limit([&] { context_.stack.limit = limit; });
+}
+
+void Store::exchange_stack(Stack& other) noexcept {
+  change_limit([&] { std::swap(context_.stack, other); });
 }
 
 void Store::charge_for_record(uint64_t bytes) {
@@ -188,6 +198,12 @@ MemoryInstance& Store::add_memory(const MemoryType& type) {
   });
 }
 
+void Store::retain_type(const TypeHandle& type) {
+  if (std::ranges::count(entities_->types, type) == 0) {
+    entities_->types.push_back(type);
+  }
+}
+
 void Store::attach(OwnedMemory& memory) {
   std::shared_ptr<OwnedMemory> shared = memory.shared_from_this();
   if (std::ranges::count(entities_->memories, shared) == 0) {
@@ -222,9 +238,10 @@ Instance& Store::add_instance(std::shared_ptr<Executable> executable) {
   return *instances_.emplace_back(state.instance);
 }
 
-bool Store::is_guarded(const void* address) const noexcept {
-  return std::ranges::any_of(entities_->memories,
-                             [&](const auto& memory) { return memory->reserves(address); });
+const MemoryInstance* Store::memory_around(const void* address) const noexcept {
+  const auto found = std::ranges::find_if(
+      entities_->memories, [&](const auto& memory) { return memory->reserves(address); });
+  return found == entities_->memories.end() ? nullptr : found->get();
 }
 
 void Store::mark_entities(Marker& marker) const {

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -22,6 +23,7 @@
 #include "runtime/store/heap.h"
 #include "runtime/store/instance.h"
 #include "runtime/store/parker.h"
+#include "runtime/store/scratch_records.h"
 
 namespace backstop::rt {
 
@@ -46,6 +48,18 @@ struct StoreOptions {
   std::shared_ptr<MemoryLimit> shared_limit = nullptr;
 };
 
+// What running code tells the host between two instructions. None of these may throw.
+class Supervisor {
+ public:
+  virtual ~Supervisor() = default;
+
+  // These two may suspend the stack. They give the trap to end in, or TrapKind::none to go on.
+  virtual TrapKind on_pause() noexcept = 0;
+  virtual TrapKind on_empty_fuel() noexcept = 0;
+  // With CodeOptions::observes_throws, when a `throw` has made its exception the pending one.
+  virtual void on_throw() noexcept = 0;
+};
+
 class Store {
  public:
   // Throws ResourceError.
@@ -55,6 +69,8 @@ class Store {
   Store& operator=(const Store&) = delete;
 
   const StoreOptions& options() const { return options_; }
+  // Of its own stack, whichever is running.
+  uint64_t max_stack() const;
   Context& context() { return context_; }
   Heap& heap() { return heap_; }
   Budget& budget() { return budget_; }
@@ -73,14 +89,26 @@ class Store {
   // Why the last call ended in Outcome::aborted. Whoever reports it may move it out.
   Abort& abort() { return abort_; }
 
-  // Any thread may call these three while the store exists. A request makes every check of the
-  // stack limit trap, in this call and in later ones, until it is cancelled.
+  // Any thread may call these four while the store exists. An interruption makes every check of the
+  // stack limit trap, in this call and in later ones, until it is cancelled. A pause makes the next
+  // check call the supervisor.
   void interrupt();
   void cancel_interrupt();
   bool is_interrupted() const { return context_.is_interrupted(); }
+  void request_pause();
+  bool take_pause_request() noexcept;
 
-  // For HostEntry: moves the stack limit without losing an interruption.
+  // May be null.
+  Supervisor* supervisor() const { return supervisor_; }
+  void set_supervisor(Supervisor& supervisor) { supervisor_ = &supervisor; }
+
+  // These two move the stack limit without losing a request.
   void set_stack_limit(uintptr_t limit) noexcept;
+  void exchange_stack(Stack& other) noexcept;
+  // Each Fiber keeps one here.
+  std::list<ParkedStack>& parked_stacks() { return parked_stacks_; }
+
+  ScratchRecords& scratch_records();
 
   // These five add entities. They may collect garbage, and throw ResourceError.
   //
@@ -92,6 +120,9 @@ class Store {
   GlobalInstance& add_global(const GlobalType& type, std::span<const Slot> value);
   MemoryInstance& add_memory(const MemoryType& type);
   TableInstance& add_table(const TableType& type, Reference initial);
+
+  // For an object whose type may belong to no instance here.
+  void retain_type(const TypeHandle& type);
 
   // A shared memory, which the store keeps from now on.
   void attach(OwnedMemory& memory);
@@ -107,9 +138,9 @@ class Store {
     return *instances_[raw(site) >> site_offset_bits];
   }
 
-  // Whether `address` lies in the reservation of one of this store's memories. Async-signal-safe
-  // on the thread that is running the store's code.
-  bool is_guarded(const void* address) const noexcept;
+  // The memory of this store in whose reservation `address` lies, or null. Async-signal-safe on the
+  // thread that is running the store's code.
+  const MemoryInstance* memory_around(const void* address) const noexcept;
 
   // For the heap: marks what globals, tables and element segments refer to.
   void mark_entities(Marker& marker) const;
@@ -117,6 +148,8 @@ class Store {
  private:
   struct Entities;
 
+  template <typename Change>
+  void change_limit(const Change& change) noexcept;
   void charge_for_record(uint64_t bytes);
   template <typename Make>
   auto& add_record(uint64_t size, Make make);
@@ -131,8 +164,12 @@ class Store {
   uint64_t record_bytes_ = 0;
   std::shared_ptr<Parker> parker_ = std::make_shared<Parker>();
   ThreadNumber thread_ = main_thread;
+  Supervisor* supervisor_ = nullptr;
+  std::list<ParkedStack> parked_stacks_;
 
-  std::mutex limit_mutex_;  // Held to change either form of the stack limit.
+  std::mutex limit_mutex_;  // Held to change the stack limit, or anything that it follows from.
+  bool wants_interruption_ = false;
+  bool wants_pause_ = false;
 };
 
 }  // namespace backstop::rt

@@ -38,10 +38,12 @@ Backtrace backtrace_of(const Context& context, const List& list) {
 
 }  // namespace
 
-Backtrace live_backtrace(const Context& context) {
+Backtrace live_backtrace(const Context& context, uint64_t wanted) {
   LiveFrames frames;
   frames.length = 0;
-  for (const Activation* run = context.stack.activation; run != nullptr; run = run->previous) {
+  frames.wanted = wanted;
+  for (const Activation* run = context.stack.activation; run != nullptr && !frames.is_complete();
+       run = run->previous) {
     run->walk(*run, frames);
   }
   return backtrace_of(context, frames);

@@ -13,7 +13,8 @@
 
 namespace backstop::rt {
 
-Backtrace live_backtrace(const Context& context);
+// It may stop short of the outer frames once it has `wanted`.
+Backtrace live_backtrace(const Context& context, uint64_t wanted = UINT64_MAX);
 Backtrace trail_backtrace(const Context& context, const Trail& trail);
 
 }  // namespace backstop::rt

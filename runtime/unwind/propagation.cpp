@@ -5,11 +5,13 @@
 namespace backstop::rt {
 
 Exception* box_pending(Context& context) {
-  if (context.pending != context.scratch) {
-    return context.pending;
+  Exception& thrown = *context.pending;
+  if (thrown.is_box()) {
+    return &thrown;
   }
-  Exception* box = context.store->heap().box(*context.scratch);
+  Exception* box = context.store->heap().box(thrown);
   if (box != nullptr) {
+    thrown.box = box;
     context.pending = box;
   }
   return box;

@@ -10,14 +10,18 @@
 #include "runtime/store/context.h"
 #include "runtime/store/exception.h"
 #include "runtime/store/instance.h"
+#include "runtime/store/scratch_records.h"
 #include "runtime/unwind/handler_table.h"
 
 namespace backstop::rt {
 
 // `throw`. The caller writes the payload to the slots returned.
 inline Slot* begin_throw(Context& context, const TagInstance& tag) {
-  Exception& exception = *context.scratch;
+  const bool takes_ring = ScratchRecords::takes_ring(*tag.type);
+  Exception& exception =
+      takes_ring ? *(context.scratch = context.scratch->next) : *context.wide_scratch;
   exception.tag = &tag;
+  exception.box = nullptr;
   exception.trail.length = 0;
   context.pending = &exception;
   return exception.payload();

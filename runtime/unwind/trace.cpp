@@ -89,10 +89,7 @@ class Arrival {
 };
 
 void Arrival::report() {
-  const Instruction* instruction = decoder_.next();
-  while (instruction != nullptr && instruction->offset != offset_) {
-    instruction = decoder_.next();
-  }
+  const Instruction* instruction = decoder_.skip_to(offset_);
   if (instruction == nullptr) {
     return;
   }

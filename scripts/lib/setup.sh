@@ -122,6 +122,18 @@ install_sqlite_source() {
   install_source "$@" && (cd "$1" && ./configure --quiet --disable-tcl && make --silent sqlite3.c shell.c)
 }
 
+# Debian's archives of asmjit and wabt cannot be linked into a shared library.
+install_position_independent() {
+  local prefix=$1 package=$2
+  mkdir "$prefix" && install_source "$prefix/source" "$package" &&
+    cmake -S "$prefix/source" -B "$prefix/build" -G Ninja --log-level=ERROR -Wno-dev \
+      -DCMAKE_BUILD_TYPE=Release -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_LIBDIR=lib \
+      "${@:3}" >/dev/null &&
+    cmake --build "$prefix/build" >/dev/null &&
+    cmake --install "$prefix/build" --prefix "$prefix" >/dev/null &&
+    rm -rf "$prefix/source" "$prefix/build"
+}
+
 install_from_npm() {
   mkdir "$1" && (
     cd "$1" &&
@@ -141,10 +153,21 @@ optional() {
 
 need_build_tools() {
   need_apt g++ cmake ninja-build ccache libasmjit-dev libcli11-dev libfmt-dev libssl-dev wabt \
-    nlohmann-json3-dev libgtest-dev libgmock-dev libbenchmark-dev python3
+    libboost-context-dev libiberty-dev libdw-dev nlohmann-json3-dev libgtest-dev libgmock-dev \
+    libbenchmark-dev python3
   # Debian's wabt cannot parse try_table, so a newer one is better where it can be had.
   if find_conda >/dev/null; then
     optional provide wabt install_from_conda wabt=1.0.40
+  fi
+}
+
+# What the shared library needs beyond that.
+need_library_tools() {
+  need_apt xz-utils
+  optional provide asmjit install_position_independent asmjit -DASMJIT_STATIC=ON
+  if [[ ! -f $cache/wabt/.installed ]]; then
+    optional provide wabt install_position_independent wabt -DBUILD_TESTS=OFF -DBUILD_TOOLS=OFF \
+      -DBUILD_LIBWASM=OFF
   fi
 }
 
@@ -176,6 +199,9 @@ configure() {
     -DBACKSTOP_UNITY_BUILD=ON)
   if [[ -f $cache/wabt/.installed ]]; then
     options+=("-Dwabt_ROOT=$cache/wabt")
+  fi
+  if [[ -f $cache/asmjit/.installed && $preset != aarch64 ]]; then
+    options+=("-Dasmjit_DIR=$cache/asmjit/lib/cmake/asmjit")
   fi
   if command -v ccache >/dev/null; then
     options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)

@@ -61,11 +61,11 @@ TEST(StoreMemoryDeathTest, FaultsPastItsEndWhereALargerOneLay) {
 TEST(StoreMemory, IsGuardedOnlyForItsOwnStore) {
   Store store;
   const uint8_t* const base = store.add_memory({i32_type, {0, {}}}).base;
-  EXPECT_TRUE(store.is_guarded(base));
-  EXPECT_TRUE(store.is_guarded(base + MemoryStorage::guarded_size - 1));
-  EXPECT_FALSE(store.is_guarded(base + MemoryStorage::guarded_size));
-  EXPECT_FALSE(store.is_guarded(nullptr));
-  EXPECT_FALSE(Store{}.is_guarded(base));
+  EXPECT_NE(store.memory_around(base), nullptr);
+  EXPECT_NE(store.memory_around(base + MemoryStorage::guarded_size - 1), nullptr);
+  EXPECT_EQ(store.memory_around(base + MemoryStorage::guarded_size), nullptr);
+  EXPECT_EQ(store.memory_around(nullptr), nullptr);
+  EXPECT_EQ(Store{}.memory_around(base), nullptr);
 }
 
 TEST(StoreBudget, CoversMemoriesAndTablesTogether) {

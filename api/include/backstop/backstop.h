@@ -1,5 +1,12 @@
-// The whole embedding API. The hosts for WASI and Emscripten are in <backstop/wasi.h> and
-// <backstop/emscripten.h>.
+// The core of the embedding API. These parts are included by name, so that their common words do
+// not clash with a host's own:
+//
+//   task.h                      calls that can be suspended
+//   budget.h                    fuel and deadlines
+//   snapshot.h linked_module.h  fast instances
+//   object.h                    structs and arrays
+//   wasi.h emscripten.h         the hosts for programs
+//   library.h                   C libraries as guests
 #pragma once
 
 // IWYU pragma: begin_exports

@@ -1,6 +1,7 @@
 // The engine: how code is run, and the owner of compiled code.
 #pragma once
 
+#include <backstop/backtrace.h>
 #include <backstop/detail/handle.h>
 
 #include <chrono>
@@ -39,6 +40,10 @@ enum class Tier : std::uint8_t {
 /// throw nor use a store.
 using TextSink = std::function<void(std::string_view)>;
 
+/// Receives where a guest was, and the processor time that its thread has used since its last
+/// sample. It is called on that thread, and must neither throw nor use a store.
+using SampleSink = std::function<void(const Backtrace& backtrace, std::chrono::nanoseconds time)>;
+
 /// Settings that are fixed for an engine's lifetime.
 struct EngineOptions {
   /// What runs functions.
@@ -61,6 +66,13 @@ struct EngineOptions {
   std::string cache_directory{};
   /// Past this many bytes, what has not been used for longest is dropped from that folder.
   std::uint64_t max_cache_size = std::uint64_t{1} << 30U;
+  /// Makes code count its work, for `set_fuel` (budget.h).
+  bool burns_fuel = false;
+  /// Makes code report each throw, for `Emscripten::throw_sites`. A throw then takes longer.
+  bool counts_throws = false;
+  /// If set, is given a sample of each running guest about once in a millisecond. A guest is
+  /// sampled at a call or, with `interruptible_loops`, at the head of a loop.
+  SampleSink on_sample = nullptr;
 };
 
 /// What an engine has done so far. Times are summed over threads.

@@ -91,6 +91,8 @@ enum class TrapKind : std::uint8_t {
   unaligned_atomic,
   /// `memory.atomic.wait32` or `wait64` on a memory that is not shared.
   wait_on_unshared_memory,
+  /// See `set_fuel`.
+  out_of_fuel,
 };
 
 /// Execution stopped in a way that guest code can never catch. A host function traps by returning
@@ -109,6 +111,9 @@ class Trap final : public Error {
   /// The same text as `what()`.
   [[nodiscard]] std::string_view message() const noexcept { return what(); }
 
+  /// What it was about, such as the address that was out of bounds. It may be empty.
+  [[nodiscard]] std::string_view detail() const noexcept;
+
   /// The guest frames that were active. Empty until the trap has passed through guest code.
   [[nodiscard]] const Backtrace& backtrace() const noexcept;
 
@@ -117,6 +122,7 @@ class Trap final : public Error {
 
   TrapKind kind_;
   std::shared_ptr<const Backtrace> backtrace_;
+  std::shared_ptr<const std::string> detail_;
 };
 
 /// The guest asked to end. A host function exits by returning or throwing one; like a trap, it

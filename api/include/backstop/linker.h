@@ -16,6 +16,7 @@
 
 namespace backstop {
 
+class Snapshot;
 class Store;
 
 namespace detail {
@@ -66,6 +67,10 @@ class Linker {
 
   /// The same, with any failure as a result.
   Result<Instance> try_instantiate(const Module& module);
+
+  /// Instantiates the module of `snapshot` (snapshot.h) in that state, and runs nothing. Throws
+  /// `LinkError` or `ResourceError`.
+  Instance restore(const Snapshot& snapshot);
 
  private:
   friend detail::Access;

@@ -1,9 +1,11 @@
-// Structs and arrays. The runtime allocates and copies; single fields are accessed in line.
+// Structs and arrays. Single fields are accessed in line, and so is a struct allocated while its
+// size class has a free cell. The runtime does the rest.
 
 #include <bit>
 #include <cstddef>
 
 #include "jit/ir/translate/translator.h"
+#include "runtime/store/size_classes.h"
 
 namespace backstop::jit::ir {
 
@@ -60,6 +62,38 @@ void Translator::fill_array(Value array, Value start, Value count, Value element
   builder_.call_operation(Operation::array_fill, Type::none, {array, start, count, element, high});
 }
 
+// The fields are not initialised.
+Value Translator::allocate_struct(const Instruction& instruction, const rt::DefinedType& type) {
+  const auto ask_runtime = [&] {
+    return builder_.call_operation(Operation::struct_new_default, Type::i64,
+                                   {builder_.i32(instruction.first_index)});
+  };
+  if (type.object_size > rt::size_classes::largest) {
+    return ask_runtime();
+  }
+  const rt::size_classes::SizeClass size_class = rt::size_classes::of(type.object_size);
+  const auto run_offset = static_cast<uint32_t>(size_class.index * sizeof(rt::CellRun));
+  const Value runs = builder_.load_word(context(), offsetof(rt::Context, runs));
+  const Address next{runs, run_offset + uint32_t{offsetof(rt::CellRun, next)}};
+  const Address end{runs, run_offset + uint32_t{offsetof(rt::CellRun, end)}};
+
+  const Variable object = builder_.add_variable(Type::i64);
+  const BlockId is_used_up = builder_.add_cold_block();
+  const BlockId allocated = builder_.add_block();
+  const Value cell = builder_.load(Type::i64, next);
+  builder_.jump_if(builder_.integer(i32_eq, cell, builder_.load(Type::i64, end)), is_used_up);
+  builder_.store(next, builder_.integer(i32_add, cell, size_class.cell_size));
+  builder_.store({cell, offsetof(rt::Object, type)}, type_address(type));
+  builder_.set(object, cell);
+  builder_.jump(allocated);
+
+  builder_.start(is_used_up);
+  builder_.set(object, ask_runtime());
+  builder_.jump(allocated);
+  builder_.start(allocated);
+  return builder_.get(object);
+}
+
 void Translator::new_aggregate(const Instruction& instruction, const rt::DefinedType& type) {
   const Value type_index = builder_.i32(instruction.first_index);
   const auto new_array = [&](Value length) {
@@ -69,13 +103,13 @@ void Translator::new_aggregate(const Instruction& instruction, const rt::Defined
   Value object = no_value;
   switch (instruction.opcode) {
     case struct_new:
+      object = allocate_struct(instruction, type);
+      for (auto field = type.fields.rbegin(); field != type.fields.rend(); ++field) {
+        store_field(*field, {object, field->offset}, pop());
+      }
+      break;
     case struct_new_default:
       object = builder_.call_operation(Operation::struct_new_default, Type::i64, {type_index});
-      if (instruction.opcode == struct_new) {
-        for (auto field = type.fields.rbegin(); field != type.fields.rend(); ++field) {
-          store_field(*field, {object, field->offset}, pop());
-        }
-      }
       break;
     case array_new: {
       const Value length = pop();

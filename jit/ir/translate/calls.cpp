@@ -148,6 +148,8 @@ void Translator::inline_call(rt::FunctionIndex callee) {
     builder_.set(inner.local(index),
                  is_param ? arguments[index] : builder_.function().zero(type_of(locals[index])));
   }
+  inner.restore_position();
+  inner.burn_fuel();
   inner.decoder_.run(inner);
   const Values results = inner.pop(type.results.size());
   builder_.retire_variables(inner.first_local_);
@@ -166,11 +168,16 @@ Value Translator::indirect_callee(const Instruction& instruction) {
   if (expected.is_final) {
     const Value actual = builder_.load_word(callee, offsetof(rt::Object, type));
     builder_.trap_if(builder_.integer(rt::Opcode::i32_ne, actual, type_address(expected)),
-                     wrong_type);
+                     wrong_type, callee);
   } else {
-    const BlockId mismatch = builder_.add_block();
+    const BlockId mismatch = builder_.add_cold_block();
+    const BlockId match = builder_.add_block();
     test_object_type(callee, expected, mismatch);
-    trap_at(mismatch, wrong_type);
+    builder_.jump(match);
+    builder_.start(mismatch);
+    builder_.trap_if(builder_.i32(1), wrong_type, callee);
+    builder_.trap(rt::TrapKind::unreachable);
+    builder_.start(match);
   }
   return callee;
 }

@@ -61,6 +61,7 @@ void Translator::open_loop(const Instruction& instruction) {
   if (unit_.source.options.polls_loops_of(module_)) {
     builder_.append({.op = Op::poll, .site = builder_.site()});
   }
+  burn_fuel();
   ++loop_depth_;
 }
 

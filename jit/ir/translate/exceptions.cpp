@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "jit/ir/translate/translator.h"
+#include "runtime/store/scratch_records.h"
 
 namespace backstop::jit::ir {
 namespace {
@@ -85,7 +86,15 @@ BlockId Translator::enter_clause(const rt::Clause& clause) {
 void Translator::throw_new(const Instruction& instruction) {
   const auto tag = instruction.first<rt::TagIndex>();
   const Value context = this->context();
-  const Value exception = builder_.load_word(context, scratch_offset);
+  Value exception = no_value;
+  if (rt::ScratchRecords::takes_ring(*module_.tags[tag].type)) {
+    const Value latest = builder_.load_word(context, scratch_offset);
+    exception = builder_.load_word(latest, offsetof(rt::Exception, next));
+    builder_.store({context, scratch_offset}, exception);
+  } else {
+    exception = builder_.load_word(context, offsetof(rt::Context, wide_scratch));
+  }
+  builder_.store({exception, offsetof(rt::Exception, box)}, builder_.i64(0));
   builder_.store({exception, tag_offset}, instance_word(unit_.layout.tag(tag)));
   builder_.store({exception, trail_length_offset}, builder_.i64(0));
   uint32_t offset = payload_offset;
@@ -94,6 +103,9 @@ void Translator::throw_new(const Instruction& instruction) {
     offset += slot_bytes(builder_.type(value));
   }
   builder_.store({context, pending_offset}, exception);
+  if (unit_.source.options.observes_throws) {
+    builder_.call_operation(Operation::observe_throw, Type::none, {});
+  }
   raise();
 }
 

@@ -96,4 +96,23 @@ Value Translator::truncate(rt::Opcode opcode, Value operand) {
   return builder_.numeric(truncation.saturating, {operand});
 }
 
+// The carry is a comparison, which a processor's selector may turn back into a flag.
+void Translator::add_wide(bool is_sum) {
+  const Values halves = pop(4);
+  const rt::Opcode opcode = is_sum ? i64_add : i64_sub;
+  const Value low = builder_.numeric(opcode, {halves[0], halves[2]});
+  const Value carry = is_sum ? builder_.numeric(i64_lt_u, {low, halves[0]})
+                             : builder_.numeric(i64_lt_u, {halves[0], halves[2]});
+  push(low);
+  push(builder_.numeric(opcode,
+                        {builder_.numeric(opcode, {halves[1], halves[3]}), builder_.widen(carry)}));
+}
+
+void Translator::multiply_wide(bool is_signed) {
+  const Values factors = pop(2);
+  push(builder_.numeric(i64_mul, {factors[0], factors[1]}));
+  push(builder_.append(
+      {.op = Op::high_product, .type = Type::i64, .immediate = is_signed ? 1U : 0U}, factors));
+}
+
 }  // namespace backstop::jit::ir

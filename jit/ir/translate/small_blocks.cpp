@@ -6,12 +6,13 @@
 #include <algorithm>
 
 #include "jit/ir/translate/translator.h"
+#include "runtime/exec/operations.h"
 
 namespace backstop::jit::ir {
 namespace {
 
-constexpr uint32_t chunk_size = sizeof(VectorBits);
-constexpr uint32_t largest_block = 8 * chunk_size;
+constexpr uint32_t chunk_size = rt::small_block::chunk;
+static_assert(chunk_size == sizeof(VectorBits));
 
 // From the top down. The highest overlaps its neighbour if the size is no multiple of a chunk.
 List<Address> chunks(Value base, Value index, uint32_t size) {
@@ -31,8 +32,7 @@ List<Address> chunks(Value base, Value index, uint32_t size) {
 uint32_t Translator::small_block_size(rt::MemoryIndex memory) {
   const uint64_t size = builder_.function().constant_bits(peek(0)).value_or(0);
   const bool is_guarded = raw(memory) == 0 && has_guard(memory);
-  return is_guarded && size >= chunk_size && size <= largest_block ? static_cast<uint32_t>(size)
-                                                                   : 0;
+  return is_guarded && rt::small_block::fits(size) ? static_cast<uint32_t>(size) : 0;
 }
 
 bool Translator::copy_in_line(const Instruction& instruction) {
@@ -42,10 +42,12 @@ bool Translator::copy_in_line(const Instruction& instruction) {
   }
   const Values operands = pop(3);
   List<Value> loaded;
-  for (const Address& source : chunks(builder_.memory_base(), operands[1], size)) {
-    loaded.push_back(builder_.load(Type::v128, source));
+  const List<Address> sources = chunks(builder_.memory_base(), operands[1], size);
+  // From the bottom up, so that a trap names the first address that is out of bounds.
+  for (auto source = sources.rbegin(); source != sources.rend(); ++source) {
+    loaded.push_back(builder_.load(Type::v128, *source));
   }
-  auto next = loaded.begin();
+  auto next = loaded.rbegin();
   for (const Address& destination : chunks(builder_.memory_base(), operands[0], size)) {
     builder_.store(destination, *next++);
   }

@@ -74,11 +74,17 @@ Address Translator::memory_address(const Instruction& instruction, Value index) 
     offset = std::min(offset, beyond_any_memory);
     const uint64_t reach = offset + rt::info(instruction.opcode).access_size;
     const Value size = field(offsetof(rt::MemoryInstance, size));
+    const bool is_far = offset > INT32_MAX;
+    const Value subject =
+        is_far ? builder_.integer(i32_add, index, instruction.memory_offset()) : index;
+    const auto trap_if = [&](Value condition) {
+      builder_.trap_if(condition, rt::TrapKind::memory_out_of_bounds, subject,
+                       is_far ? 0 : static_cast<uint32_t>(offset));
+    };
     if ((reach + rt::page_size - 1) / rt::page_size > type.pages.minimum) {
-      builder_.trap_if(builder_.integer(i32_lt_u, size, reach), rt::TrapKind::memory_out_of_bounds);
+      trap_if(builder_.integer(i32_lt_u, size, reach));
     }
-    builder_.trap_if(builder_.integer(i32_gt_u, index, builder_.integer(i32_sub, size, reach)),
-                     rt::TrapKind::memory_out_of_bounds);
+    trap_if(builder_.integer(i32_gt_u, index, builder_.integer(i32_sub, size, reach)));
   }
   if (offset > INT32_MAX) {
     index = builder_.integer(i32_add, builder_.widen(index), offset);

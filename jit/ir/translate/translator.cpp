@@ -7,6 +7,7 @@ namespace backstop::jit::ir {
 void translate(const Source& source, Function& function) {
   const size_t body_size = source.module.functions[source.function].body.size();
   function.budget.allow_for(body_size);
+  function.is_loop_entry = source.loop.has_value();
   constexpr size_t usual_bytes_per_block = 8;
   function.nodes.reserve(static_cast<uint32_t>(body_size / 2));
   function.blocks.reserve(static_cast<uint32_t>(body_size / usual_bytes_per_block));
@@ -48,6 +49,7 @@ void Translator::translate_function() {
     begin_loop_entry(*unit_.source.loop);
   } else {
     receive_parameters();
+    burn_fuel();
   }
   decoder_.run(*this);
   return_results();
@@ -161,6 +163,15 @@ void Translator::visit_other(const Instruction& instruction) {
       visit_call(instruction);
       break;
 
+    case i64_add128:
+    case i64_sub128:
+      add_wide(instruction.opcode == i64_add128);
+      break;
+    case i64_mul_wide_s:
+    case i64_mul_wide_u:
+      multiply_wide(instruction.opcode == i64_mul_wide_s);
+      break;
+
     default:
       if (!visit_storage(instruction) && !visit_reference(instruction)) {
         visit_aggregate(instruction);
@@ -215,6 +226,12 @@ Value Translator::instance_word(uint32_t offset) {
 
 Value Translator::context() {
   return instance_word(offsetof(rt::Instance, context));
+}
+
+void Translator::burn_fuel() {
+  if (unit_.source.options.burns_fuel) {
+    builder_.append({.op = Op::burn_fuel, .site = builder_.site()});
+  }
 }
 
 void Translator::restore_position() {

@@ -89,6 +89,7 @@ class Translator {
   Variable local(uint32_t index) const { return Variable{raw(first_local_) + index}; }
   Value context();
   Value instance_word(uint32_t offset);
+  void burn_fuel();
   void restore_position();
 
   // control.cpp
@@ -142,6 +143,8 @@ class Translator {
   void numeric(const Instruction& instruction);
   Value divide(rt::Opcode opcode, Value dividend, Value divisor);
   Value truncate(rt::Opcode opcode, Value operand);
+  void add_wide(bool is_sum);
+  void multiply_wide(bool is_signed);
 
   // storage.cpp
   void access_memory(const Instruction& instruction);
@@ -174,6 +177,7 @@ class Translator {
   // aggregates.cpp
   void visit_aggregate(const Instruction& instruction);
   void new_aggregate(const Instruction& instruction, const rt::DefinedType& type);
+  Value allocate_struct(const Instruction& instruction, const rt::DefinedType& type);
   void fill_array(Value array, Value start, Value count, Value element);
   Address array_element(const rt::FieldType& field, Value array, Value index);
   Value load_field(const rt::FieldType& field, const Address& address, bool is_signed);

@@ -77,6 +77,20 @@ Argument Selector::select_call(Value value) {
               has_result ? call.type : Type::none, arguments, {.is_call = returns});
 }
 
+void Selector::select_trap(Value value) {
+  const Node& trap = node(value);
+  List<Argument> subject;
+  if (trap.operand_count > 1) {
+    const std::optional<uint64_t> bits = function_.constant_bits(input(value, 1));
+    subject.push_back(bits ? immediate(static_cast<int64_t>(*bits)) : anywhere(input(value, 1)));
+  }
+  emit({.form = Form::trap_if,
+        .condition = set_flags(input(value, 0)),
+        .site = trap.site,
+        .immediate = trap.immediate},
+       Type::none, subject);
+}
+
 void Selector::select_terminator(Value value) {
   const Node& terminator = node(value);
   Instruction exit{.form = Form::exit,

@@ -28,6 +28,9 @@ std::optional<Argument> Selector::select_integer(Value value) {
     case i32_add:
       return select_add(value);
     case i32_sub:
+      if (const auto difference = select_with_carry(value, first, input(value, 1))) {
+        return difference;
+      }
       if (small_constant(first) == 0) {
         return emit(Form::destructive, Inst::kIdNeg, type, {anywhere(input(value, 1))});
       }
@@ -90,12 +93,48 @@ Argument Selector::commutative(Value value, Mnemonic mnemonic) {
   return emit(Form::commutative, mnemonic, node(value).type, {anywhere(left), any_operand(right)});
 }
 
-// Takes a scaled operand into an `lea`.
+// If `value` is 1 or 0 as one number is below another, without sign: those two.
+std::optional<std::pair<ir::Value, ir::Value>> Selector::as_carry(Value value) const {
+  if (node(value).is(i64_extend_i32_u) && can_absorb(value)) {
+    value = input(value, 0);
+  }
+  const rt::Opcode opcode = as_i32(node(value).opcode);
+  if ((opcode != i32_lt_u && opcode != i32_gt_u) || !can_absorb(value)) {
+    return std::nullopt;
+  }
+  const uint32_t lesser = opcode == i32_lt_u ? 0 : 1;
+  return std::pair{input(value, lesser), input(value, 1 - lesser)};
+}
+
+// `value` adds `carry` to `other`, or subtracts it. If `other` is the same operation, one
+// instruction does both.
+std::optional<Argument> Selector::select_with_carry(Value value, Value other, Value carry) {
+  const auto compared = as_carry(carry);
+  if (!compared) {
+    return std::nullopt;
+  }
+  const auto number = [this](Value operand) {
+    const std::optional<int32_t> constant = small_constant(operand);
+    return constant ? immediate(*constant) : anywhere(operand);
+  };
+  const bool is_double = node(other).is(node(value).opcode) && can_absorb(other);
+  const Argument left = anywhere(is_double ? input(other, 0) : other);
+  const Argument right = is_double ? number(input(other, 1)) : immediate(0);
+  plain(Inst::kIdCmp, Type::none, {in_register(compared->first), number(compared->second)});
+  const bool is_sum = as_i32(node(value).opcode) == i32_add;
+  return emit(is_sum ? Form::commutative : Form::destructive, is_sum ? Inst::kIdAdc : Inst::kIdSbb,
+              node(value).type, {left, right});
+}
+
+// Takes a carry into an `adc`, or a scaled operand into an `lea`.
 Argument Selector::select_add(Value value) {
   const Type type = node(value).type;
   for (const uint32_t side : {0U, 1U}) {
     const Value scaled = input(value, side);
     const Value other = input(value, 1 - side);
+    if (const std::optional<Argument> sum = select_with_carry(value, other, input(value, side))) {
+      return *sum;
+    }
     if (!node(scaled).is(with_type(i32_shl, type)) || !can_absorb(scaled)) {
       continue;
     }

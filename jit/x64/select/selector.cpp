@@ -124,15 +124,16 @@ std::optional<Argument> Selector::select_operation(Value value) {
     case Op::fence:
       emit({.form = Form::fence}, Type::none, {});
       return std::nullopt;
+    case Op::high_product:
+      return widening(selected.immediate != 0 ? Inst::kIdImul : Inst::kIdMul, reg::rdx,
+                      anywhere(input(value, 0)), anywhere(input(value, 1)));
     case Op::trap_if:
-      emit({.form = Form::trap_if,
-            .condition = set_flags(input(value, 0)),
-            .site = selected.site,
-            .immediate = selected.immediate},
-           Type::none, {});
+      select_trap(value);
       return std::nullopt;
     case Op::poll:
-      emit({.form = Form::poll, .site = selected.site}, Type::none, {});
+    case Op::burn_fuel:
+      emit({.form = selected.op == Op::poll ? Form::poll : Form::burn_fuel, .site = selected.site},
+           Type::none, {});
       return std::nullopt;
     case Op::leave_frame:
       emit(Form::leave_frame, Inst::kIdNone, Type::none, {any_operand(input(value, 0))});

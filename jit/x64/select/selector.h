@@ -143,10 +143,13 @@ class Selector {
   void select_phis(ir::BlockId id);
   void select_phi_inputs(ir::BlockId id);
   Argument select_call(Value value);
+  void select_trap(Value value);
   void select_terminator(Value value);
 
   // integers.cpp
   std::optional<Argument> select_integer(Value value);
+  std::optional<std::pair<Value, Value>> as_carry(Value value) const;
+  std::optional<Argument> select_with_carry(Value value, Value other, Value carry);
   Argument select_add(Value value);
   Argument select_and(Value value);
   Argument select_multiply(Value value);

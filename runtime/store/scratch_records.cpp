@@ -1,0 +1,49 @@
+#include "runtime/store/scratch_records.h"
+
+#include <algorithm>
+
+#include "runtime/store/block_space.h"
+
+namespace backstop::rt {
+namespace {
+
+void make_unused(Exception& record, Exception& next) {
+  record.header = {&exception_type()};
+  record.tag = nullptr;
+  record.next = &next;
+  record.box = nullptr;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(*-member-init): trails and payloads are written before they are read.
+ScratchRecords::ScratchRecords() {
+  for (size_t position = 0; position < ring_length; ++position) {
+    make_unused(ring_[position].exception, ring_[(position + 1) % ring_length].exception);
+  }
+  make_unused(wide(), wide());
+}
+
+std::vector<const Exception*> ScratchRecords::recent(const Exception& latest) {
+  std::vector<const Exception*> records;
+  const Exception* record = &latest;
+  do {
+    record = record->next;
+    if (record->tag != nullptr) {
+      records.push_back(record);
+    }
+  } while (record != &latest);
+  std::ranges::reverse(records);
+  return records;
+}
+
+void ScratchRecords::forget_unmarked_boxes(const BlockSpace& space) {
+  for (auto& [exception, payload] : ring_) {
+    if (exception.box != nullptr && !space.is_marked(exception.box)) {
+      exception.trail = exception.box->trail;
+      exception.box = nullptr;
+    }
+  }
+}
+
+}  // namespace backstop::rt
