@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS backstop EXPORT backstop-targets)
-install(FILES "${wabt_archive}" DESTINATION "${bundled_wabt_folder}")
+install(FILES ${bundled_archives} DESTINATION "${bundle_folder}")
 foreach(folder IN LISTS public_header_folders)
   install(DIRECTORY "${folder}/" TYPE INCLUDE)
 endforeach()
@@ -22,8 +22,8 @@ install(FILES
 
 file(RELATIVE_PATH pc_includedir
   "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-if(BACKSTOP_JIT)
-  set(pc_jit_libraries "-lasmjit -lrt")
+if(asmjit_type STREQUAL "SHARED_LIBRARY")
+  set(pc_shared_libraries "-lasmjit")
 endif()
 configure_file(cmake/backstop.pc.in package/backstop.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/package/backstop.pc"
@@ -52,7 +52,7 @@ emit, without JavaScript. Contains wasm-run and the C++ embedding library.")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # Only embedding needs these.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libfmt-dev, libasmjit-dev, libssl-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libfmt-dev, libssl-dev")
   set(CPACK_VERBATIM_VARIABLES ON)
   include(CPack)
 endif()

@@ -26,14 +26,18 @@ target_include_directories(backstop INTERFACE
   "$<BUILD_INTERFACE:${public_header_folders}>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 
-# libwabt has no stable interface, so an installation carries the one that it was compiled against.
-set(bundled_wabt_folder "${CMAKE_INSTALL_LIBDIR}/backstop")
-set(bundled_wabt "${bundled_wabt_folder}/libwabt.a")
-if(NOT IS_ABSOLUTE "${bundled_wabt}")
-  string(PREPEND bundled_wabt "$<INSTALL_PREFIX>/")
+set(bundle_folder "${CMAKE_INSTALL_LIBDIR}/backstop")
+set(installed_bundle "${bundle_folder}")
+if(NOT IS_ABSOLUTE "${installed_bundle}")
+  string(PREPEND installed_bundle "$<INSTALL_PREFIX>/")
 endif()
-target_link_libraries(backstop PRIVATE fmt::fmt OpenSSL::Crypto Threads::Threads
-  "$<BUILD_INTERFACE:${wabt_archive}>" "$<INSTALL_INTERFACE:${bundled_wabt}>")
-if(BACKSTOP_JIT)
+foreach(archive IN LISTS bundled_archives)
+  cmake_path(GET archive FILENAME name)
+  target_link_libraries(backstop PRIVATE
+    "$<BUILD_INTERFACE:${archive}>" "$<INSTALL_INTERFACE:${installed_bundle}/${name}>")
+  string(APPEND pc_bundled_archives " \${libdir}/backstop/${name}")
+endforeach()
+target_link_libraries(backstop PRIVATE fmt::fmt OpenSSL::Crypto Threads::Threads)
+if(asmjit_type STREQUAL "SHARED_LIBRARY")
   target_link_libraries(backstop PRIVATE asmjit::asmjit)
 endif()
