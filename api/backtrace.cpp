@@ -8,6 +8,7 @@
 
 #include "runtime/module/demangle.h"
 #include "runtime/module/printable.h"
+#include "runtime/module/source_info.h"
 
 namespace backstop {
 namespace {
@@ -20,15 +21,32 @@ constexpr size_t innermost_lines = 48;
 constexpr size_t outermost_lines = 16;
 constexpr size_t longest_name = 1000;
 
-std::string describe(const Frame& frame, uint64_t depth) {
-  if (frame.function_name.empty()) {
-    return fmt::format("  #{} function {} at {:#x}\n", depth, frame.function_index, frame.offset);
+std::string spell(std::string_view symbol) {
+  const std::string name = rt::demangle(symbol);
+  return printable(name.size() > longest_name ? name.substr(0, longest_name) + "..." : name);
+}
+
+std::string describe(const Backtrace& backtrace, const Frame& frame, uint64_t depth) {
+  std::vector<SourceLocation> locations = backtrace.source_of(frame);
+  if (locations.empty()) {
+    locations.emplace_back();
   }
-  std::string name = rt::demangle(frame.function_name);
-  if (name.size() > longest_name) {
-    name = name.substr(0, longest_name) + "...";
+  // Reports know the C library's functions by the names of the name section.
+  if (!frame.function_name.empty()) {
+    locations.back().function_name = frame.function_name;
   }
-  return fmt::format("  #{} {} at {:#x}\n", depth, printable(name), frame.offset);
+  std::string text;
+  for (const SourceLocation& location : locations) {
+    const std::string name = location.function_name.empty()
+                                 ? fmt::format("function {}", frame.function_index)
+                                 : spell(location.function_name);
+    const std::string place =
+        location.line == 0 ? fmt::format("{:#x}", frame.offset)
+                           : rt::describe_line(location.file, location.line, location.column);
+    const bool is_inlined = &location != &locations.back();
+    text += fmt::format("  #{} {} at {}{}\n", depth, name, place, is_inlined ? " (inlined)" : "");
+  }
+  return text;
 }
 
 struct Cycle {
@@ -81,10 +99,7 @@ void drop_middle(std::vector<Line>& lines) {
   lines.erase(first + 1, last);
 }
 
-std::string describe(const Line& line, uint64_t depth) {
-  if (line.frame != nullptr) {
-    return describe(*line.frame, depth);
-  }
+std::string describe_gap(const Line& line) {
   if (line.period == 0) {
     return fmt::format("  ... {} more frame{}\n", line.count, line.count == 1 ? "" : "s");
   }
@@ -111,7 +126,7 @@ std::string to_string(const Backtrace& backtrace) {
   std::string text;
   uint64_t depth = 0;
   for (const Line& line : lines) {
-    text += describe(line, depth);
+    text += line.frame != nullptr ? describe(backtrace, *line.frame, depth) : describe_gap(line);
     depth += line.count;
   }
   return text;

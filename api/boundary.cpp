@@ -73,7 +73,7 @@ bool conclude_call(StoreState& state, rt::Outcome outcome) {
   const Slot before = restored == nullptr ? 0 : *restored;
   const rt::Outcome outcome = rt::HostEntry{state.context()}.call(callee);
   if (outcome != rt::Outcome::returned && restored != nullptr) {
-    *restored = before;
+    state.last_restored() = {restored, std::exchange(*restored, before)};
   }
   return conclude_call(state, outcome);
 }

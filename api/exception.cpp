@@ -91,7 +91,7 @@ Backtrace Exception::backtrace() const {
   const detail::Turn turn{tag_.store};
   const rt::Context& context = state_of(tag_.store).context();
   const rt::Exception* box = box_of(*this);
-  return box == nullptr ? Backtrace{} : detail::to_public(rt::trail_backtrace(context, box->trail));
+  return box == nullptr ? Backtrace{} : detail::to_public(rt::trail_backtrace(context, *box));
 }
 
 Ref::Ref(const Exception& exception) : Ref(Access::box(exception)) {

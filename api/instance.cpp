@@ -84,4 +84,11 @@ void internal::restore_after_failure(const Instance& instance, rt::GlobalIndex g
   state.set_restored_global(object, object.global(global).value);
 }
 
+std::optional<uint64_t> internal::value_at_failure(const Instance& instance) {
+  const auto [state, object] = open<rt::Instance>(Access::handle(instance));
+  const auto [global, value] = state.last_restored();
+  const bool is_its_own = global != nullptr && global == state.restored_global(&object);
+  return is_its_own ? std::optional{value} : std::nullopt;
+}
+
 }  // namespace backstop

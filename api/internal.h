@@ -66,5 +66,7 @@ bool is_alive(const Exception& exception);
 // From now on, a call from the host into `instance` that does not return leaves this global, a
 // mutable number, as the call found it. A C stack pointer needs that. One for each instance.
 void restore_after_failure(const Instance& instance, rt::GlobalIndex global);
+// The bits of that global when the store's last call failed, if it was a call into `instance`.
+std::optional<uint64_t> value_at_failure(const Instance& instance);
 
 }  // namespace backstop::internal

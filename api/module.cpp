@@ -9,6 +9,7 @@
 #include "api/module_file.h"
 #include "api/module_state.h"
 #include "api/text/text_format.h"
+#include "debug/module_sources.h"
 #include "runtime/module/module_error.h"
 #include "tiering/cache/validation.h"
 
@@ -22,8 +23,9 @@ Module decode(const Engine& engine, std::vector<uint8_t> binary, const std::stri
   const auto start = std::chrono::steady_clock::now();
   const auto owner = std::make_shared<const std::vector<uint8_t>>(std::move(binary));
   detail::EngineState& totals = *Access::state(engine);
-  auto state = std::make_shared<detail::ModuleState>(
-      engine, tiering::decode_module(totals.tiers->options.cache, *owner, owner), path);
+  rt::Module module = tiering::decode_module(totals.tiers->options.cache, *owner, owner);
+  module.source = debug::source_info_of(module, path);
+  auto state = std::make_shared<detail::ModuleState>(engine, std::move(module), path);
   const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start;
 
   totals.modules_loaded += 1;

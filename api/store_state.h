@@ -78,6 +78,8 @@ class StoreState {
     }
     return restored_globals_[number_of(*instance)];
   }
+  // What the last such global held before it was put back.
+  std::pair<const rt::Slot*, rt::Slot>& last_restored() { return last_restored_; }
 
   template <typename Public>
   Public wrap(const void* object) const {
@@ -100,6 +102,7 @@ class StoreState {
   bool is_abandoned_ = false;
   rt::Outcome failed_outcome_ = rt::Outcome::aborted;
   std::vector<rt::Slot*> restored_globals_;
+  std::pair<const rt::Slot*, rt::Slot> last_restored_;
   std::vector<std::function<bool(const Exception&)>> jump_tests_;
   // The callers of the host functions that have been given a jump, on any stack.
   std::vector<const rt::Activation*> open_jumps_;

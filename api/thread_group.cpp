@@ -73,6 +73,9 @@ void ThreadGroup::run(Member& member, Prepare prepare, Handshake& handshake) noe
   if (!result && (has_started || !is_refusal(result.failure()))) {
     conclude(result.failure(), store);
   }
+  if (store) {
+    static_cast<void>(attempt([&] { keep_throws(*store); }));
+  }
   store.reset();
   if (!has_started) {
     answer(Start::refused);
@@ -104,6 +107,19 @@ void ThreadGroup::conclude(const Failure& failure, std::unique_ptr<Store>& store
     interrupt_members();
     main_->request();
   }
+}
+
+void ThreadGroup::keep_throws(Store& store) {
+  constexpr size_t most_threads = 64;
+  internal::Throws throws = internal::recent_throws(store);
+  if (throws.empty()) {
+    return;
+  }
+  const std::scoped_lock lock{mutex_};
+  if (last_throws_.size() == most_threads) {
+    last_throws_.erase(last_throws_.begin());
+  }
+  last_throws_.push_back(std::move(throws));
 }
 
 // With the lock held. The store of a thread that has failed is left able to run `what()`.
@@ -145,6 +161,11 @@ std::optional<Failure> ThreadGroup::take_failure() {
     main_->cancel();
   }
   return std::exchange(failure_, std::nullopt);
+}
+
+std::vector<internal::Throws> ThreadGroup::last_throws() {
+  const std::scoped_lock lock{mutex_};
+  return last_throws_;
 }
 
 Store* ThreadGroup::failed_store() {

@@ -15,6 +15,7 @@
 
 #include "api/host_thread.h"
 #include "api/interruption.h"
+#include "api/recent_throws.h"
 #include "api/threads.h"
 
 namespace backstop::detail {
@@ -50,6 +51,7 @@ class ThreadGroup {
   std::optional<Failure> take_failure();
   // The store of the last such thread, or null.
   Store* failed_store();
+  std::vector<internal::Throws> last_throws();
 
  private:
   struct Member {
@@ -61,6 +63,7 @@ class ThreadGroup {
   void run(Member& member, Prepare prepare, Handshake& handshake) noexcept;
   void admit(Member& member, const Store& store);
   void conclude(const Failure& failure, std::unique_ptr<Store>& store);
+  void keep_throws(Store& store);
   void interrupt_members();
 
   Engine engine_;
@@ -74,6 +77,7 @@ class ThreadGroup {
   std::list<Member> members_;
   bool is_stopping_ = false;
   std::vector<Backtrace> backtraces_;
+  std::vector<internal::Throws> last_throws_;
   std::optional<Failure> failure_;
   // An exception can be described only while its store is there.
   std::unique_ptr<Store> failed_store_;

@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "api/frame_sources.h"
 #include "runtime/module/limits.h"
 #include "runtime/store/instance.h"
 
@@ -148,10 +149,18 @@ TrapKind to_public(rt::TrapKind kind) {
 
 Backtrace to_public(const rt::Backtrace& backtrace) {
   Backtrace converted{{}, backtrace.gap_length, backtrace.gap_position, raw(backtrace.thread)};
+  FrameSources sources;
   for (const rt::Frame& frame : backtrace.frames) {
-    const std::string_view name = frame.instance->module->function_name(frame.function);
+    const rt::Module& module = *frame.instance->module;
+    const std::string_view name = module.function_name(frame.function);
     converted.frames.push_back(
         {std::string{name.substr(0, longest_name)}, raw(frame.function), raw(frame.offset)});
+    if (module.has_source_lines()) {
+      sources.of_frame.emplace(FrameSources::key_of(converted.frames.back()), module.source);
+    }
+  }
+  if (!sources.of_frame.empty()) {
+    converted.sources = std::make_shared<const FrameSources>(std::move(sources));
   }
   return converted;
 }

@@ -30,5 +30,5 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 # One set of objects serves programs and shared libraries, and is as fast as if it were for programs.
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-add_compile_options(-fno-semantic-interposition)
+# CMake's own switch would give programs -fPIE, and so a precompiled header of their own.
+add_compile_options(-fPIC -fno-semantic-interposition)

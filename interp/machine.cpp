@@ -300,11 +300,15 @@ void Machine::unwind() {
           rt::leave_frame(context, owner, inner);
         });
     arrive_at(offset);
+    const bool is_substitute = owner.module->functions[at.function->index].is_substitute;
     if (const auto clause = rt::find_handler(context, owner, translation.handlers, site.region)) {
+      if (owner.module->has_source_lines()) {
+        rt::note_stop(owner, is_substitute ? rt::unknown_caller : offset);
+      }
       land(translation, *clause);
       return;
     }
-    if (!owner.module->functions[at.function->index].is_substitute) {
+    if (!is_substitute) {
       rt::leave_frame(context, owner, offset);
     }
   }

@@ -54,6 +54,7 @@ MachineCode ModuleCode::compile(rt::FunctionIndex function, std::optional<rt::Co
   const Arena arena;
   ir::Function graph;
   graph.budget.cancel_when(std::move(should_cancel));
+  graph.keeps_frame_pointer = options_.code.keeps_frame_pointers;
   ir::translate(source, graph);
   opt::run_passes(graph, options_.check);
   if (options_.dump_ir) {

@@ -69,6 +69,7 @@ class Function {
   uint32_t loop_depth = 0;   // The greatest.
   uint32_t frame_bytes = 0;  // For variables that stay in memory.
   bool is_loop_entry = false;
+  bool keeps_frame_pointer = false;
   List<VectorBits> vectors;
   // Each entry is a position among the successors of the block that jumps through the table.
   List<List<uint32_t>> jump_tables;

@@ -30,6 +30,7 @@ namespace backstop::jit::ir {
   OPERATION(array_init_data)           \
   OPERATION(array_init_elem)           \
   OPERATION(box_exception)             \
+  OPERATION(record_stop)               \
   OPERATION(observe_throw)             \
   OPERATION(trace_exception)
 

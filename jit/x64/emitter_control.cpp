@@ -36,7 +36,8 @@ void Emitter::emit_prologue() {
   a_.bind(on_demand(direct_entry_));
 
   const RegisterSet saved = allocation_.used_registers & register_file.callee_saved;
-  const uint32_t frame_size = std::popcount(saved) * word_size + allocation_.spill_bytes;
+  const uint32_t pushed = std::popcount(saved) + (graph_.keeps_frame_pointer ? 1 : 0);
+  const uint32_t frame_size = pushed * word_size + allocation_.spill_bytes;
   code_.frames.frame_size = frame_size;
   // A tail call needs no stack, but the check is also how a chain of them is interrupted.
   const bool calls = std::ranges::any_of(selection_.instructions, [](const Instruction& other) {
@@ -53,6 +54,10 @@ void Emitter::emit_prologue() {
   } else if (calls) {
     compare_stack_limit(x86::rsp, limit);
     a_.jb(on_demand(at_limit_));
+  }
+  if (graph_.keeps_frame_pointer) {
+    a_.push(x86::rbp);
+    a_.mov(x86::rbp, x86::rsp);
   }
   for (RegisterSet rest = saved; rest != 0; rest &= rest - 1) {
     a_.push(gp(regalloc::lowest(rest)));
@@ -72,6 +77,9 @@ void Emitter::emit_epilogue() {
     if ((saved & bit(Register{number})) != 0) {
       a_.pop(gp(Register{number}));
     }
+  }
+  if (graph_.keeps_frame_pointer) {
+    a_.pop(x86::rbp);
   }
 }
 

@@ -11,9 +11,11 @@
 //   rax, rdx                   with it: null, or the pending exception and its trail's length
 //
 // A frame is the return address, the callee-saved registers that the function uses, and its spill
-// slots. Its size is fixed, so there is no frame pointer, and the stack is aligned only for C++.
+// slots. Its size is fixed, so it needs no frame pointer, and the stack is aligned only for C++.
+// For a profiler, rbp can be kept as one all the same.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -83,5 +85,16 @@ inline constexpr regalloc::RegisterFile register_file{
     .vector = {vector_order, reg::vector_scratch},
     .callee_saved = bit(reg::rbx) | bit(reg::rbp) | bit(reg::r12) | bit(reg::r13) | bit(reg::r10) |
                     bit(reg::r9)};
+
+inline constexpr auto general_order_without_rbp = [] {
+  std::array<Register, general_order.size() - 1> order{};
+  std::ranges::remove_copy(general_order, order.begin(), reg::rbp);
+  return order;
+}();
+
+inline constexpr regalloc::RegisterFile register_file_without_rbp{
+    .general = {general_order_without_rbp, reg::scratch},
+    .vector = register_file.vector,
+    .callee_saved = register_file.callee_saved & ~bit(reg::rbp)};
 
 }  // namespace backstop::jit::x64

@@ -13,6 +13,7 @@
 #include "runtime/exec/operations.h"
 #include "runtime/exec/trap.h"
 #include "runtime/store/instance.h"
+#include "runtime/unwind/propagation.h"
 #include "runtime/unwind/trace.h"
 
 namespace backstop::jit::x64 {
@@ -26,6 +27,11 @@ using namespace rt::operations;
 
 rt::OperationResult trace_exception(rt::Instance& instance, rt::CodeOffset offset) noexcept {
   rt::trace_arrival(instance, offset);
+  return {};
+}
+
+rt::OperationResult record_stop(rt::Instance& instance, rt::CodeOffset offset) noexcept {
+  rt::note_stop(instance, offset);
   return {};
 }
 
@@ -438,7 +444,7 @@ class StubWriter {
       return_pending_if_boxed();
     }
     open_frame();
-    if (id == ir::Operation::observe_throw) {
+    if (id == ir::Operation::observe_throw || id == ir::Operation::record_stop) {
       record_exit();
     }
     a_.mov(x86::r9, gp(integer_arguments.back()));

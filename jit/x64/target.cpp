@@ -19,9 +19,11 @@ std::string_view missing_features() {
 
 MachineCode generate(const ir::Function& function, bool wants_listing, bool check) {
   Selection selection = select_instructions(function);
-  const regalloc::Allocation allocation = regalloc::allocate(selection.machine, register_file);
+  const regalloc::RegisterFile& registers =
+      function.keeps_frame_pointer ? register_file_without_rbp : register_file;
+  const regalloc::Allocation allocation = regalloc::allocate(selection.machine, registers);
   if (check) {
-    regalloc::check(selection.machine, register_file, allocation);
+    regalloc::check(selection.machine, registers, allocation);
   }
   return Emitter{selection, allocation, wants_listing}.run();
 }

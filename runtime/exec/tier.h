@@ -13,9 +13,10 @@ namespace backstop::rt {
 struct CodeOptions {
   bool poll_in_loops = false;  // Loop headers, too, notice an interruption.
   bool trace_unwind = false;
-  bool has_guards = true;        // Every 32-bit memory is guarded (memory_storage.h).
-  bool burns_fuel = false;       // See checkpoint.h.
-  bool observes_throws = false;  // See Supervisor::on_throw.
+  bool has_guards = true;             // Every 32-bit memory is guarded (memory_storage.h).
+  bool burns_fuel = false;            // See checkpoint.h.
+  bool observes_throws = false;       // See Supervisor::on_throw.
+  bool keeps_frame_pointers = false;  // For profilers outside the process.
 
   // A thread that spins has to stop when another one ends the program.
   bool polls_loops_of(const Module& module) const {

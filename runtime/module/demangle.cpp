@@ -13,6 +13,10 @@
 #include <memory>
 #include <unordered_map>
 
+// Otherwise libiberty declares that function in its own way.
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
 namespace backstop::rt {
 namespace {
 
@@ -40,8 +44,12 @@ bool may_explode(std::string_view symbol) {
 
 // Empty if it cannot be parsed.
 std::string spell(const std::string& symbol) {
-  const std::unique_ptr<char, decltype(&std::free)> text{
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free};
+  using Text = std::unique_ptr<char, decltype(&std::free)>;
+  // Rust's older scheme looks like C++, so it is tried first.
+  Text text{rust_demangle(symbol.c_str(), DMGL_NO_OPTS), &std::free};
+  if (!text) {
+    text.reset(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr));
+  }
   return text ? text.get() : "";
 }
 
@@ -101,10 +109,13 @@ std::string spell_in_child_once(const std::string& symbol) {
 std::string demangle(std::string_view name) {
   std::string symbol{name};
   // Without the prefix, a C function named `f` would be read as the type `float`.
-  if (!symbol.starts_with("_Z")) {
+  const bool is_rust_v0 = symbol.starts_with("_R");
+  if (!symbol.starts_with("_Z") && !is_rust_v0) {
     return symbol;
   }
-  const std::string text = may_explode(symbol) ? spell_in_child_once(symbol) : spell(symbol);
+  // That scheme refers to earlier parts with a B.
+  const bool is_risky = is_rust_v0 ? symbol.find('B') != std::string::npos : may_explode(symbol);
+  const std::string text = is_risky ? spell_in_child_once(symbol) : spell(symbol);
   return text.empty() ? symbol : text;
 }
 

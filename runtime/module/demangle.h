@@ -1,4 +1,4 @@
-// Spells mangled C++ symbols, which come from modules and so are untrusted.
+// Spells mangled C++ and Rust symbols, which come from modules and so are untrusted.
 //
 // The C++ library's demangler has no limit of its own, and 300 bytes can spell terabytes. A bound
 // from the symbol's text clears nearly every real one. It cannot clear them all, since only a full

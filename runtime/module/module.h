@@ -155,6 +155,7 @@ struct Module {
   std::optional<FunctionIndex> function_at(CodeOffset offset) const;
 
   bool has_shared_memory() const;
+  bool has_source_lines() const { return source && source->has_lines(); }
 
   // From the name section or `source`, unescaped; empty where there is none. Meant for reports.
   std::string_view function_name(FunctionIndex function) const;

@@ -19,9 +19,15 @@ struct SourceFrame {
   uint32_t column = 0;
 };
 
+// As compilers write it, and printable.
+std::string describe_line(std::string_view file, uint32_t line, uint32_t column);
+
 class SourceInfo {
  public:
   virtual ~SourceInfo() = default;
+
+  // Whether the module claims to have lines. It reads nothing, and depends on the binary alone.
+  virtual bool has_lines() const = 0;
 
   // Innermost first: the functions that the toolchain inlined, and last the one that has the code.
   virtual std::vector<SourceFrame> locate(CodeOffset offset) const = 0;

@@ -42,6 +42,16 @@ struct FrameList {
 // The frames that an exception has left: for each, the call or throw by which it left.
 using Trail = FrameList<32, 16>;
 
+// Where an exception had come to when a handler first took it in some frame. A cleanup lets it go
+// on from the end of a scope, which is not the line that a reader wants for that frame. Only
+// modules with source lines record it.
+struct Stop {
+  static constexpr Site nowhere{0};
+
+  Site site;
+  uint64_t frame;  // The length of the trail at that time.
+};
+
 struct Exception {
   Object header;
   const TagInstance* tag;
@@ -49,6 +59,7 @@ struct Exception {
   // it has one, in which the trail then goes on.
   Exception* next;
   Exception* box;
+  Stop stop;  // The latest. Earlier ones have been written into the trail.
   Trail trail;
 
   bool is_box() const { return next == nullptr; }

@@ -119,6 +119,7 @@ Exception* Heap::box(const Exception& exception) noexcept {
   box->tag = exception.tag;
   box->next = nullptr;
   box->box = nullptr;
+  box->stop = exception.stop;
   box->trail.length = exception.trail.length;
   copy_words(exception.trail.sites.data(), std::min(exception.trail.length, Trail::capacity),
              box->trail.sites.data());

@@ -12,6 +12,7 @@ void make_unused(Exception& record, Exception& next) {
   record.tag = nullptr;
   record.next = &next;
   record.box = nullptr;
+  record.stop = {};
 }
 
 }  // namespace
@@ -40,6 +41,7 @@ std::vector<const Exception*> ScratchRecords::recent(const Exception& latest) {
 void ScratchRecords::forget_unmarked_boxes(const BlockSpace& space) {
   for (auto& [exception, payload] : ring_) {
     if (exception.box != nullptr && !space.is_marked(exception.box)) {
+      exception.stop = exception.box->stop;
       exception.trail = exception.box->trail;
       exception.box = nullptr;
     }

@@ -33,8 +33,8 @@ class ScratchRecords {
   // The used records of the ring, from `latest` back. References in their payloads may dangle.
   static std::vector<const Exception*> recent(const Exception& latest);
   // As far as the exception of such a record has come.
-  static const Trail& trail_of(const Exception& record) {
-    return record.box == nullptr ? record.trail : record.box->trail;
+  static const Exception& latest_of(const Exception& record) {
+    return record.box == nullptr ? record : *record.box;
   }
 
   // For the collector: takes back the trails of the boxes that it is about to free.

@@ -15,6 +15,14 @@ namespace backstop::rt {
 
 // It may stop short of the outer frames once it has `wanted`.
 Backtrace live_backtrace(const Context& context, uint64_t wanted = UINT64_MAX);
-Backtrace trail_backtrace(const Context& context, const Trail& trail);
+// Stop::nowhere if there is no frame.
+Site innermost_site(const Context& context);
+
+// The frames that it has left and, if that is known, the one in which it has been caught.
+Backtrace trail_backtrace(const Context& context, const Exception& exception);
+
+bool are_in_one_function(const Context& context, Site one, Site other);
+// If the trail has since left the frame of `stop`, makes it say that it did so from there.
+void apply_stop(const Context& context, const Stop& stop, Trail& trail);
 
 }  // namespace backstop::rt

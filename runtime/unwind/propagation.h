@@ -22,6 +22,7 @@ inline Slot* begin_throw(Context& context, const TagInstance& tag) {
       takes_ring ? *(context.scratch = context.scratch->next) : *context.wide_scratch;
   exception.tag = &tag;
   exception.box = nullptr;
+  exception.stop.site = Stop::nowhere;
   exception.trail.length = 0;
   context.pending = &exception;
   return exception.payload();
@@ -44,6 +45,11 @@ inline std::optional<ClauseId> find_handler(const Context& context, const Instan
 inline void leave_frame(Context& context, const Instance& instance, CodeOffset offset) {
   context.pending->trail.append(instance.site(offset));
 }
+
+// A clause takes it from the instruction at `offset`, in a module with source lines. A substitute
+// body gives the place from which it was called or, to have that looked up, `unknown_caller`.
+inline constexpr CodeOffset unknown_caller{0};
+void note_stop(const Instance& instance, CodeOffset offset) noexcept;
 
 // Moves the pending exception into the heap unless it is there. Null when the heap is full.
 Exception* box_pending(Context& context);

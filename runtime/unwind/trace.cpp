@@ -69,6 +69,7 @@ class Arrival {
   std::string describe_clause(const Clause& clause) const;
   std::string describe_entry(const ControlEntry& entry) const;
   std::string describe_place(CodeOffset offset) const;
+  std::string describe_source(CodeOffset offset) const;
 
   template <typename... Arguments>
   void write(fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
@@ -210,9 +211,28 @@ std::string Arrival::describe_place(CodeOffset offset) const {
   const std::string_view name = module_.function_name(function_);
   const std::string function =
       name.empty() ? fmt::format("function {}", raw(function_)) : printable(demangle(name));
-  return module_.functions[function_].is_substitute
-             ? fmt::format("{} (built in)", function)
-             : fmt::format("{} at {:#x}", function, raw(offset));
+  if (module_.functions[function_].is_substitute) {
+    return fmt::format("{} (built in)", function);
+  }
+  return fmt::format("{} at {:#x}{}", function, raw(offset), describe_source(offset));
+}
+
+// Such as " (check at a.c:3:5, inlined at b.c:9:1)".
+std::string Arrival::describe_source(CodeOffset offset) const {
+  const std::vector<SourceFrame> frames =
+      module_.has_source_lines() ? module_.source->locate(offset) : std::vector<SourceFrame>{};
+  if (frames.empty() || frames.front().line == 0) {
+    return {};
+  }
+  std::string text;
+  for (const SourceFrame& frame : frames) {
+    const std::string place = describe_line(frame.file, frame.line, frame.column);
+    const bool is_inlined = &frame != &frames.back();
+    text += is_inlined
+                ? fmt::format("{} at {}, inlined at ", printable(demangle(frame.function)), place)
+                : place;
+  }
+  return " (" + text + ')';
 }
 
 }  // namespace

@@ -13,9 +13,9 @@ constexpr uint64_t least_new_code = uint64_t{32} << 10;
 // The processor is no part of it: the compiler asks for the same features on all.
 std::string kind_of_code(const jit::Options& options) {
   // An option that is added and not named here is an error.
-  const auto [poll_in_loops, trace_unwind, has_guards, burns_fuel, observes_throws] = options.code;
-  return fmt::format("code {} {} {} {} {} {}", poll_in_loops, trace_unwind, has_guards, burns_fuel,
-                     observes_throws, options.binds_calls);
+  const auto [polls, traces, has_guards, burns_fuel, observes, keeps_frame_pointers] = options.code;
+  return fmt::format("code {} {} {} {} {} {} {}", polls, traces, has_guards, burns_fuel, observes,
+                     keeps_frame_pointers, options.binds_calls);
 }
 
 }  // namespace

@@ -7,11 +7,28 @@
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace backstop {
+
+namespace detail {
+struct FrameSources;
+}
+
+/// A place in a guest's source. The texts are the module's own, and so untrusted. Whatever is not
+/// known is empty or 0.
+struct SourceLocation {
+  /// Not demangled.
+  std::string function_name;
+  std::string file;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+
+  bool operator==(const SourceLocation&) const = default;
+};
 
 /// One activation of a WebAssembly function.
 struct Frame {
@@ -35,9 +52,17 @@ struct Backtrace {
   std::size_t omitted_before = 0;
   /// Whose frames they are. The threads that a guest starts count from 1.
   std::uint32_t thread = 0;
+  /// The debug information of the frames' modules, for `source_of`.
+  std::shared_ptr<const detail::FrameSources> sources = nullptr;
+
+  /// Where one of `frames` is in the source, by its module's DWARF or source map, which this reads
+  /// when it is first needed. First come the functions that the toolchain inlined there, innermost
+  /// first, and last the frame's own. Empty if that is not known.
+  [[nodiscard]] std::vector<SourceLocation> source_of(const Frame& frame) const;
 };
 
-/// One line for each frame, with names demangled and made printable, and repetitions folded.
+/// One line for each frame and each function inlined in it, with names demangled and made
+/// printable, and repetitions folded.
 std::string to_string(const Backtrace& backtrace);
 
 /// Writes `to_string(backtrace)`.

@@ -7,6 +7,7 @@
 
 #include "jit/ir/translate/translator.h"
 #include "runtime/store/scratch_records.h"
+#include "runtime/unwind/propagation.h"
 
 namespace backstop::jit::ir {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 constexpr uint32_t pending_offset = offsetof(rt::Context, pending);
 constexpr uint32_t scratch_offset = offsetof(rt::Context, scratch);
 constexpr uint32_t tag_offset = offsetof(rt::Exception, tag);
+constexpr uint32_t stop_site_offset = offsetof(rt::Exception, stop) + offsetof(rt::Stop, site);
 constexpr uint32_t trail_length_offset =
     offsetof(rt::Exception, trail) + offsetof(rt::Trail, length);
 constexpr uint32_t payload_offset = sizeof(rt::Exception);
@@ -71,6 +73,9 @@ BlockId Translator::enter_clause(const rt::Clause& clause) {
       offset += slot_bytes(type_of(param));
     }
   }
+  if (module_.has_source_lines()) {
+    builder_.call_operation(Operation::record_stop, Type::none, {offset_of_stop()});
+  }
   if (clause.needs_box()) {
     const Value box = builder_.call_operation(Operation::box_exception, Type::i64, {});
     if (clause.kept_in) {
@@ -81,6 +86,14 @@ BlockId Translator::enter_clause(const rt::Clause& clause) {
     }
   }
   return mismatch;
+}
+
+Value Translator::offset_of_stop() {
+  if (!function_.is_substitute) {
+    return builder_.get(raised_at_);
+  }
+  const bool knows_caller = caller_ != nullptr && !caller_->function_.is_substitute;
+  return builder_.i32(raw(knows_caller ? caller_->offset_ : rt::unknown_caller));
 }
 
 void Translator::throw_new(const Instruction& instruction) {
@@ -96,6 +109,7 @@ void Translator::throw_new(const Instruction& instruction) {
   }
   builder_.store({exception, offsetof(rt::Exception, box)}, builder_.i64(0));
   builder_.store({exception, tag_offset}, instance_word(unit_.layout.tag(tag)));
+  builder_.store({exception, stop_site_offset}, builder_.i64(raw(rt::Stop::nowhere)));
   builder_.store({exception, trail_length_offset}, builder_.i64(0));
   uint32_t offset = payload_offset;
   for (const Value value : pop(module_.tags[tag].type->params.size())) {

@@ -117,6 +117,7 @@ class Translator {
   void close_try(Label& label);
   BlockId dispatch(rt::RegionIndex region);
   BlockId enter_clause(const rt::Clause& clause);
+  Value offset_of_stop();
 
   void throw_new(const Instruction& instruction);
   void throw_box(Value box);

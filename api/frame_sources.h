@@ -1,0 +1,26 @@
+// Ties the frames of a backtrace to their modules' debug information. A Frame is plain data that
+// hosts copy and erase, so it is known here by its contents, and not by its position.
+#pragma once
+
+#include <backstop/backtrace.h>
+
+#include <map>
+#include <memory>
+#include <utility>
+
+#include "runtime/module/source_info.h"
+
+namespace backstop::detail {
+
+struct FrameSources {
+  static std::pair<uint32_t, uint64_t> key_of(const Frame& frame) {
+    return {frame.function_index, frame.offset};
+  }
+
+  std::map<std::pair<uint32_t, uint64_t>, std::shared_ptr<const rt::SourceInfo>> of_frame;
+};
+
+// Puts the frames of `outer` after those of `inner`. Of two gaps, the first stays where it is.
+void append_frames(Backtrace& inner, const Backtrace& outer);
+
+}  // namespace backstop::detail
