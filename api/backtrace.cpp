@@ -21,11 +21,6 @@ constexpr size_t innermost_lines = 48;
 constexpr size_t outermost_lines = 16;
 constexpr size_t longest_name = 1000;
 
-std::string spell(std::string_view symbol) {
-  const std::string name = rt::demangle(symbol);
-  return printable(name.size() > longest_name ? name.substr(0, longest_name) + "..." : name);
-}
-
 std::string describe(const Backtrace& backtrace, const Frame& frame, uint64_t depth) {
   std::vector<SourceLocation> locations = backtrace.source_of(frame);
   if (locations.empty()) {
@@ -37,9 +32,7 @@ std::string describe(const Backtrace& backtrace, const Frame& frame, uint64_t de
   }
   std::string text;
   for (const SourceLocation& location : locations) {
-    const std::string name = location.function_name.empty()
-                                 ? fmt::format("function {}", frame.function_index)
-                                 : spell(location.function_name);
+    const std::string name = function_name_of({location.function_name, frame.function_index, 0});
     const std::string place =
         location.line == 0 ? fmt::format("{:#x}", frame.offset)
                            : rt::describe_line(location.file, location.line, location.column);
@@ -111,6 +104,14 @@ std::string describe_gap(const Line& line) {
 }
 
 }  // namespace
+
+std::string function_name_of(const Frame& frame) {
+  if (frame.function_name.empty()) {
+    return fmt::format("function {}", frame.function_index);
+  }
+  const std::string name = rt::demangle(frame.function_name);
+  return printable(name.size() > longest_name ? name.substr(0, longest_name) + "..." : name);
+}
 
 std::string to_string(const Backtrace& backtrace) {
   const std::span<const Frame> frames = backtrace.frames;

@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(wasm-run ${sources})
@@ -12,4 +13,5 @@ set_property(SOURCE options.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 backstop_see_folder(wasm-run cli)
 # The code cache tells one build from another by this.
 target_link_options(wasm-run PRIVATE LINKER:--build-id)
-target_link_libraries(wasm-run PRIVATE backstop::backstop CLI11::CLI11 fmt::fmt)
+target_link_libraries(wasm-run PRIVATE backstop::backstop CLI11::CLI11 fmt::fmt
+  nlohmann_json::nlohmann_json)

@@ -23,7 +23,7 @@ Everything after MODULE goes to the guest.
 The exit status is the guest's own, or else:
     1  the module cannot be read, validated or linked
     2  the command line is wrong
-  124  the timeout passed
+  124  the timeout passed, or the fuel ran out
   134  the guest trapped, aborted, or did not catch an exception
   141  the guest wrote to a pipe that nothing reads any more)";
 
@@ -49,11 +49,6 @@ DirectoryGrant parse_grant(const std::string& text, bool read_only) {
   }
   return {text.substr(0, split),
           split == std::string::npos ? "" : text.substr(split + separator.size()), read_only};
-}
-
-std::string host_variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
-  return value == nullptr ? "" : value;
 }
 
 // The XDG specification says to ignore a relative path.
@@ -173,6 +168,13 @@ void add_sandbox_options(CLI::App& app, Options& options) {
   add_repeated(app, "--env", "NAME[=VALUE]", "Set a variable, or pass on the host's",
                [&](const std::string& text) { set_variable(wasi.environment, text); });
   add_timeout(app, options);
+  const auto set_fuel = [&options](uint64_t fuel) {
+    options.fuel = fuel;
+    options.engine.burns_fuel = true;
+  };
+  app.add_option_function<uint64_t>("--fuel", set_fuel, "Stop after so many calls and loop rounds")
+      ->option_text("N")
+      ->check(expecting(CLI::TypeValidator<uint64_t>{}, "a whole number"));
   add_size(app, "--max-memory", options.limits.max_memory,
            "Limit memories, tables and heap together (64M, 2G)");
   add_size(app, "--max-stack", options.limits.max_stack, "Limit the call stack (default: 8M)");
@@ -193,7 +195,11 @@ void add_diagnostic_options(CLI::App& app, Options& options) {
                  (what == "ir" ? engine.dump_ir : engine.dump_asm) = write_to_stderr;
                })
       ->check(expecting(CLI::IsMember{{"ir", "asm"}}, "ir or asm"));
-  app.add_flag("--stats", options.stats, "Print where the time went");
+  app.add_flag("--stats", options.stats, "Print where the time went, and what threw most");
+  app.add_option_function<std::string>(
+         "--profile", [&](const std::string& path) { options.profile = path; },
+         "Sample the guest's stacks into a file for speedscope")
+      ->option_text("FILE");
   app.add_flag("--perf-map", engine.perf_map, "Name compiled functions in /tmp/perf-PID.map");
 }
 
@@ -222,6 +228,11 @@ void take_operands(Options& options, std::span<const std::string> rest) {
 
 }  // namespace
 
+std::string host_variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return value == nullptr ? "" : value;
+}
+
 std::optional<Options> parse_command_line(std::span<const char* const> arguments) {
   Options options;
   options.engine.interruptible_loops = false;  // Unless there is a timeout.
@@ -249,6 +260,9 @@ std::optional<Options> parse_command_line(std::span<const char* const> arguments
     throw CommandLineError{printable(error.what())};
   }
   take_operands(options, app.remaining());
+  options.engine.counts_throws = options.stats;
+  // Samples are taken where interruptions are.
+  options.engine.interruptible_loops |= options.profile.has_value();
   return options;
 }
 

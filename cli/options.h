@@ -21,6 +21,8 @@ struct Options {
   std::optional<std::string> invoke;
   std::optional<std::string> argv0;
   std::optional<Seconds> timeout;
+  std::optional<uint64_t> fuel;
+  std::optional<std::string> profile;
   bool check = false;
   bool check_link = false;
   bool trap_unknown_imports = false;
@@ -30,6 +32,9 @@ struct Options {
   StoreLimits limits;
   WasiOptions wasi;
 };
+
+// Empty if it is not set.
+std::string host_variable(const char* name);
 
 // Nothing if the command line asked for help or the version, which has then been printed.
 // Throws CommandLineError.

@@ -9,6 +9,8 @@
 #include <string>
 #include <system_error>
 
+#include "cli/colour.h"
+
 namespace backstop::cli {
 namespace {
 
@@ -25,6 +27,29 @@ double peak_mebibytes() {
   return static_cast<double>(usage.ru_maxrss) / kibibytes_in_mebibyte;
 }
 
+std::string describe_throws(std::span<const ThrowSite> sites) {
+  constexpr size_t most_shown = 10;
+  if (sites.empty()) {
+    return {};
+  }
+  std::string text = fmt::format("  {:>10}  {:>11}  type and place\n", "throws", "frames left");
+  for (const ThrowSite& site : sites.first(std::min(sites.size(), most_shown))) {
+    const Frame& frame = site.place.frames.front();
+    const std::vector<SourceLocation> source = site.place.source_of(frame);
+    const std::string place =
+        source.empty() || source.back().line == 0
+            ? fmt::format("{:#x}", frame.offset)
+            : fmt::format("{}:{}", printable(source.back().file), source.back().line);
+    text += fmt::format("  {:>10}  {:>11.1f}  {} in {} at {}\n", site.count, site.frames_left,
+                        site.type_name.empty() ? "an exception" : printable(site.type_name),
+                        function_name_of(frame), place);
+  }
+  if (sites.size() > most_shown) {
+    text += fmt::format("  and {} more places\n", sites.size() - most_shown);
+  }
+  return text;
+}
+
 }  // namespace
 
 void write_to_stderr(std::string_view text) {
@@ -39,10 +64,13 @@ void flush_stdout() {
 }
 
 void report(std::string_view message) {
-  write_to_stderr(fmt::format("wasm-run: {}{}", message, message.ends_with('\n') ? "" : "\n"));
+  const std::string text =
+      fmt::format("wasm-run: {}{}", message, message.ends_with('\n') ? "" : "\n");
+  write_to_stderr(wants_colour() ? in_colour(text) : text);
 }
 
-void report_statistics(const Statistics& statistics, const Timings& timings) {
+void report_statistics(const Statistics& statistics, const Timings& timings,
+                       std::span<const ThrowSite> throws) {
   std::string text = "statistics\n";
   text += phase("load", timings.load, fmt::format("{} bytes", statistics.module_bytes));
   text += phase("  of it, validating", statistics.load_time);
@@ -56,7 +84,7 @@ void report_statistics(const Statistics& statistics, const Timings& timings) {
                   statistics.compiled_bytes, statistics.machine_code_bytes);
   text += fmt::format("  took {} functions from the code cache\n", statistics.functions_restored);
   text += fmt::format("  peak memory {:.1f} MiB\n", peak_mebibytes());
-  report(text);
+  report(text + describe_throws(throws));
 }
 
 }  // namespace backstop::cli

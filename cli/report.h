@@ -2,7 +2,9 @@
 #pragma once
 
 #include <backstop/engine.h>
+#include <backstop/report.h>
 
+#include <span>
 #include <string_view>
 
 #include "cli/options.h"
@@ -25,6 +27,7 @@ struct Timings {
   Seconds run{};
 };
 
-void report_statistics(const Statistics& statistics, const Timings& timings);
+void report_statistics(const Statistics& statistics, const Timings& timings,
+                       std::span<const ThrowSite> throws = {});
 
 }  // namespace backstop::cli

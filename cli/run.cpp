@@ -1,7 +1,9 @@
 #include "cli/run.h"
 
 #include <backstop/backstop.h>
+#include <backstop/budget.h>
 #include <backstop/emscripten.h>
+#include <backstop/report.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +13,7 @@
 
 #include "cli/hints.h"
 #include "cli/invoke.h"
+#include "cli/profile.h"
 #include "cli/report.h"
 #include "cli/status.h"
 #include "cli/watchdog.h"
@@ -40,7 +43,10 @@ auto timed(Seconds& total, const Action& action) {
   return action();
 }
 
-Engine make_engine(const EngineOptions& options) {
+Engine make_engine(EngineOptions options, std::optional<Profile>& profile) {
+  if (profile) {
+    options.on_sample = std::bind_front(&Profile::add, &*profile);
+  }
   try {
     return Engine{options};
   } catch (const UsageError& error) {
@@ -48,9 +54,21 @@ Engine make_engine(const EngineOptions& options) {
   }
 }
 
-Emscripten add_host(Linker& linker, const Module& module, const WasiOptions& options) {
+// Each of the guest's threads has a store, and fuel, of its own.
+Emscripten add_host(Linker& linker, const Module& module, const Options& options,
+                    const ThrowCounter& throws) {
+  WasiOptions wasi = options.wasi;
+  wasi.link_thread = [&options, throws](Linker& each) {
+    if (options.fuel) {
+      set_fuel(each.store(), *options.fuel);
+    }
+    if (options.stats) {
+      throws.watch(each.store());
+    }
+  };
+  wasi.link_thread(linker);
   try {
-    return add_emscripten(linker, module, options);
+    return add_emscripten(linker, module, wasi);
   } catch (const ResourceError& unusable_directory) {
     throw CommandLineError{unusable_directory.what()};
   }
@@ -66,12 +84,13 @@ std::string describe_position(std::string_view thread, const Backtrace& backtrac
 // One guest, from linking to the report on how it ended.
 class Session {
  public:
-  Session(const Options& options, const Engine& engine, const Module& module)
+  Session(const Options& options, const Engine& engine, const Module& module,
+          const ThrowCounter& throws)
       : options_(options),
         module_(module),
         store_(engine, options.limits),
         linker_(store_),
-        host_(add_host(linker_, module, options.wasi)) {
+        host_(add_host(linker_, module, options, throws)) {
     if (options.trap_unknown_imports) {
       linker_.trap_unknown_imports();
     }
@@ -164,7 +183,14 @@ class Session {
                          describe_positions(trap->backtrace())));
       return status::timed_out;
     }
-    report(instance_ ? describe(*instance_, failure) : describe(failure));
+    if (const Trap* trap = failure.trap(); trap && trap->kind() == TrapKind::out_of_fuel) {
+      const uint32_t thread = trap->backtrace().thread;
+      report(fmt::format("ran out of fuel after {} units{}\n{}", options_.fuel.value_or(0),
+                         thread == 0 ? "" : fmt::format(" in thread {}", thread),
+                         to_string(trap->backtrace())));
+      return status::timed_out;
+    }
+    report(instance_ ? describe(*instance_, failure, {.quotes_source = true}) : describe(failure));
     return status::guest_failed;
   }
 
@@ -181,7 +207,12 @@ class Session {
 int run(const Options& options) {
   Watchdog watchdog{options.timeout};
   Timings timings;
-  const Engine engine = make_engine(options.engine);
+  std::optional<Profile> profile;
+  if (options.profile) {
+    profile.emplace(*options.profile);
+  }
+  const ThrowCounter throws;
+  const Engine engine = make_engine(options.engine, profile);
   const Module module = timed(timings.load, [&] { return load_program(engine, options.module); });
 
   int status = status::success;
@@ -189,11 +220,14 @@ int run(const Options& options) {
     const std::vector<Value> arguments =
         options.invoke ? parse_arguments(module, *options.invoke, options.guest_arguments)
                        : std::vector<Value>{};
-    Session session{options, engine, module};
+    Session session{options, engine, module, throws};
     status = options.check_link ? session.check_link() : session.run(arguments, watchdog, timings);
   }
   if (options.stats) {
-    report_statistics(engine.statistics(), timings);
+    report_statistics(engine.statistics(), timings, throws.sites());
+  }
+  if (profile) {
+    profile->write(options.module);
   }
   return status;
 }

@@ -12,4 +12,5 @@ backstop_add_folder(emscripten/threads RUNS_ONCE USES emscripten/dylink)
 backstop_add_folder(emscripten/report RUNS_ONCE USES emscripten/program LINK fmt::fmt)
 backstop_add_folder(emscripten RUNS_ONCE USES emscripten/control emscripten/threads emscripten/report
   wasi LINK fmt::fmt)
+backstop_add_folder(emscripten/library USES emscripten/threads LINK fmt::fmt)
 backstop_add_layer(emscripten wasi)

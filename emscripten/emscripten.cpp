@@ -15,6 +15,11 @@ Module load_program(const Engine& engine, const std::string& path) {
   return emscripten::Program::load(engine, path).module();
 }
 
+Module load_program(const Engine& engine, std::span<const uint8_t> binary,
+                    std::string_view script) {
+  return emscripten::Program::from_bytes(engine, binary, script).module();
+}
+
 Emscripten add_emscripten(Linker& linker, const Module& module, WasiOptions options) {
   Emscripten guest{Wasi{std::move(options)}};
   auto host =
@@ -25,7 +30,8 @@ Emscripten add_emscripten(Linker& linker, const Module& module, WasiOptions opti
 }
 
 void Emscripten::run_constructors(const Instance& instance) const {
-  emscripten::run_constructors(instance);
+  emscripten::run_constructors(
+      instance, worker_ ? worker_->thread()->system->cookies : emscripten::Cookies{});
   if (worker_ && worker_->loader()) {
     worker_->loader()->run_constructors();
   }
@@ -69,8 +75,12 @@ int Emscripten::run(const Instance& instance) const {
                                     [&] { return run_to_exit(instance); });
   });
   if (worker_ && internal::is_alive(instance)) {
-    emscripten::close_mappings(worker_->thread()->system->mappings);
-    worker_->thread()->system->terminals.restore();
+    emscripten::System& system = *worker_->thread()->system;
+    emscripten::close_mappings(system.mappings);
+    system.terminals.restore();
+    if (status) {
+      system.cookies.check(instance);
+    }
   }
   return status.value();
 }

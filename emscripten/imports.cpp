@@ -32,7 +32,7 @@ constexpr auto features = std::to_array<Feature>({
      "The program uses embind, which needs JavaScript. Build it without -lembind (--bind), and "
      "export plain functions with -sEXPORTED_FUNCTIONS.",
      true},
-    {"emscripten_fiber_swap emscripten_scan_registers __asyncjs__*",
+    {"emscripten_scan_registers __asyncjs__*",
      "The program suspends itself through JavaScript. Build it without -sASYNCIFY and -sJSPI."},
     {"_wasmfs_*",
      "The program uses a back end of WasmFS that is JavaScript. Link it without "
@@ -42,10 +42,6 @@ constexpr auto features = std::to_array<Feature>({
     {"invoke_* _emscripten_throw_longjmp __cxa_* __resumeException llvm_eh_typeid_for",
      "invoke_* and its kin need the types and the table that emcc gives them. Build with "
      "-fwasm-exceptions.",
-     true},
-    {"emscripten_pc_get_* emscripten_stack_snapshot _emscripten_sanitizer_*",
-     "The sanitizers' run-time library needs JavaScript. Build without -fsanitize, or with "
-     "-fsanitize=undefined -fsanitize-minimal-runtime.",
      true},
     {"emscripten_set_* emscripten_request_* emscripten_webgl_* emscripten_start_fetch SDL_* glfw* "
      "glut* egl*",

@@ -9,7 +9,7 @@ _wasm_run() {
   local flags='--check --check-link --trap-unknown-imports --compile-all --no-cache --allow-all
     --trace-unwind --stats --perf-map --help --version'
   local valued=' --tier --invoke --argv0 --dir --dir-ro --cwd --env --timeout --max-memory '
-  valued+='--max-stack --max-threads --dump '
+  valued+='--max-stack --max-threads --fuel --dump --profile '
   local current=${COMP_WORDS[COMP_CWORD]} option='' word index joined=false
   COMPREPLY=()
 
@@ -36,6 +36,7 @@ _wasm_run() {
     --tier) _wasm_run_offer -W 'auto interp jit stress' -- "$current" ;;
     --dump) _wasm_run_offer -W 'ir asm' -- "$current" ;;
     --env) _wasm_run_offer -e -- "$current" ;;
+    --profile) _wasm_run_offer -f -- "$current" ;;
     --dir | --dir-ro | --cwd) _wasm_run_offer -d -- "$current" ;;
     '')
       if [[ $current == -* ]]; then

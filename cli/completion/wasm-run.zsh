@@ -15,12 +15,14 @@ _arguments -S -A '-*' \
   '--cwd=[start the guest in this directory]:directory:_files -/' \
   '*--env=[set a variable, or pass one on]:variable:_parameters -g "*export*"' \
   '--timeout=[stop after this long]:duration: ' \
+  '--fuel=[stop after so many calls and loop rounds]:number: ' \
   '--max-memory=[limit memories, tables and heap together]:size: ' \
   '--max-stack=[limit the call stack]:size: ' \
   '--max-threads=[limit the threads besides the main one]:number: ' \
   '--trace-unwind[print each throw, each frame left and each catch]' \
   '*--dump=[print each function that is compiled]:listing:(ir asm)' \
   '--stats[print where the time went]' \
+  '--profile=[sample the stacks of the guest into a file]:file:_files' \
   '--perf-map[name compiled functions for perf]' \
   '(- *)--help[print the help]' \
   '(- *)--version[print the version]' \

@@ -60,6 +60,16 @@ void write_throw(Assembler& code, Scaffold& scaffold) {
   header(code.get(object)).word(1).store(thrown_header::reference_count);
   header(code.get(object)).get(Assembler::param(1)).store(thrown_header::type_info);
   header(code.get(object)).get(Assembler::param(2)).store(thrown_header::destructor);
+  header(code.get(object)).word(0).store(thrown_header::rethrows);
+  begin_flight(code, scaffold.exceptions(), object);
+}
+
+// Only reports read the count, so it may miss what two threads do at once.
+void throw_again(Assembler& code, Scaffold& scaffold, LocalIndex object) {
+  take_reference(code, scaffold, object);
+  header(code.get(object));
+  header(code.get(object)).load(thrown_header::rethrows).add_to_word(thrown_header::one_rethrow);
+  code.store(thrown_header::rethrows);
   begin_flight(code, scaffold.exceptions(), object);
 }
 
@@ -68,16 +78,12 @@ void write_rethrow(Assembler& code, Scaffold& scaffold) {
   const LocalIndex object = code.add_word_local();
   code.get(state.caught).op(Opcode::local_tee, object).on_words(Opcode::i32_eqz);
   code.if_true([&] { code.call(scaffold.import(private_import::rethrow_nothing, "v")); });
-  take_reference(code, scaffold, object);
-  begin_flight(code, state, object);
+  throw_again(code, scaffold, object);
 }
 
 void write_rethrow_primary(Assembler& code, Scaffold& scaffold) {
   const LocalIndex object = Assembler::param(0);
-  code.get(object).is_nonzero().if_true([&] {
-    take_reference(code, scaffold, object);
-    begin_flight(code, scaffold.exceptions(), object);
-  });
+  code.get(object).is_nonzero().if_true([&] { throw_again(code, scaffold, object); });
 }
 
 void write_resume(Assembler& code, Scaffold& scaffold) {

@@ -44,6 +44,11 @@ PromiseId Promises::then(PromiseId id, const Callbacks& callbacks) {
   return follower;
 }
 
+std::optional<Promises::Outcome> Promises::outcome_of(PromiseId id) const {
+  const auto found = promises_.find(id);
+  return found == promises_.end() ? std::nullopt : found->second.outcome;
+}
+
 void Promises::settle(PromiseId id, Outcome outcome) {
   const auto found = promises_.find(id);
   if (found == promises_.end() || found->second.outcome) {

@@ -26,6 +26,11 @@ class Promises {
     uint64_t data = 0;
   };
 
+  struct Outcome {
+    bool is_fulfilled;
+    uint64_t value;
+  };
+
   explicit Promises(EventLoop& events) : events_(events) {}
 
   PromiseId create();
@@ -33,15 +38,12 @@ class Promises {
   void resolve(PromiseId id, Verdict verdict, uint64_t value);
   // The promise of the callback's result.
   PromiseId then(PromiseId id, const Callbacks& callbacks);
+  // Nothing until it is settled.
+  std::optional<Outcome> outcome_of(PromiseId id) const;
 
   void clear() { promises_.clear(); }
 
  private:
-  struct Outcome {
-    bool is_fulfilled;
-    uint64_t value;
-  };
-
   struct Reaction {
     Callbacks callbacks;
     PromiseId follower;

@@ -58,6 +58,9 @@ namespace thrown_header {
 inline constexpr uint32_t reference_count = 0;
 inline constexpr uint32_t type_info = 1;
 inline constexpr uint32_t destructor = 2;
+// Its first two bytes are flags. In the rest, this host counts how often it has been thrown again.
+inline constexpr uint32_t rethrows = 3;
+inline constexpr int32_t one_rethrow = 1 << 16;
 inline constexpr uint32_t adjusted_pointer = 4;
 inline constexpr uint32_t size = 6;
 }  // namespace thrown_header

@@ -71,6 +71,17 @@ Program Program::load(const Engine& engine, const std::string& path) {
   return Program{module};
 }
 
+Program Program::from_bytes(const Engine& engine, std::span<const uint8_t> binary,
+                            std::string_view script_text) {
+  Script script{"the script", std::string{script_text}};
+  std::optional<std::vector<uint8_t>> inside =
+      binary.empty() ? script.extract_module() : std::nullopt;
+  const Module module =
+      inside ? Module::from_bytes(engine, std::move(*inside)) : Module::from_bytes(engine, binary);
+  internal::note_on(module, [&] { return std::make_shared<const Script>(std::move(script)); });
+  return Program{module};
+}
+
 const rt::Module& Program::code() const {
   return internal::runtime_of(module_);
 }
@@ -82,6 +93,13 @@ bool Program::aborts_without_memory() const {
   }
   const auto is_fixed = [](const rt::Limits& pages) { return pages.maximum == pages.minimum; };
   return is_wasm32(code()) && is_fixed(code().memories[rt::MemoryIndex{0}].type.pages);
+}
+
+// Its messages survive any minifier.
+Cookies Program::cookies() const {
+  const bool has_checks = script_ && !code().memories.empty();
+  return {has_checks && script_->contains("Stack cookie has been overwritten"),
+          has_checks && script_->contains("heap memory area (address zero)")};
 }
 
 bool is_from_emscripten(const rt::Module& module) {

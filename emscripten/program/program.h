@@ -8,8 +8,10 @@
 #include <backstop/module.h>
 
 #include <memory>
+#include <span>
 #include <string>
 
+#include "emscripten/program/c_stack.h"
 #include "emscripten/program/release.h"
 #include "emscripten/program/script.h"
 #include "runtime/module/module.h"
@@ -23,6 +25,9 @@ class Program {
 
   // `path` names a module or its script. Throws InvalidModule.
   static Program load(const Engine& engine, const std::string& path);
+  // `binary` is empty if the module is inside the script.
+  static Program from_bytes(const Engine& engine, std::span<const uint8_t> binary,
+                            std::string_view script_text);
 
   const Module& module() const { return module_; }
   const rt::Module& code() const;
@@ -35,6 +40,7 @@ class Program {
 
   // Whether it ends when its heap cannot grow, rather than let malloc return null.
   bool aborts_without_memory() const;
+  Cookies cookies() const;
 
  private:
   std::shared_ptr<const Script> script_;

@@ -1,6 +1,7 @@
 // Words a failure so that it reads the same whichever encoding and form the guest was built in.
 
 #include <backstop/emscripten.h>
+#include <backstop/report.h>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,10 +12,15 @@
 #include <vector>
 
 #include "api/threads.h"
+#include "emscripten/program/c_stack.h"
 #include "emscripten/program/guest.h"
 #include "emscripten/program/program.h"
 #include "emscripten/program/stack_pointer.h"
+#include "emscripten/report/origins.h"
+#include "emscripten/report/plumbing.h"
+#include "emscripten/report/source_text.h"
 #include "emscripten/report/thrown_object.h"
+#include "runtime/module/demangle.h"
 
 namespace backstop {
 namespace emscripten {
@@ -22,10 +28,9 @@ namespace {
 
 constexpr size_t longest_text = 4000;
 
-// Functions of the C and C++ libraries that one encoding has in the module and another imports.
-constexpr auto plumbing = std::to_array<std::string_view>(
-    {"_Unwind_RaiseException", "__cxa_throw", "__cxa_rethrow", "__cxa_rethrow_primary_exception",
-     "__wasm_longjmp", "emscripten_longjmp", "__clang_call_terminate"});
+// A forged chain of nested exceptions may be circular.
+constexpr size_t longest_chain = 16;
+constexpr std::string_view terminate_cause = ": std::terminate was called";
 
 struct AbortPath {
   std::string_view function;
@@ -34,17 +39,25 @@ struct AbortPath {
 
 // Callers before their callees.
 constexpr auto abort_paths = std::to_array<AbortPath>({
-    {"std::terminate()", ": std::terminate was called"},
+    {"std::terminate()", terminate_cause},
+    {"_ZSt9terminatev", terminate_cause},
     {"__assert_fail", ": assertion failed"},
     {"abort", ""},
     {"_abort_js", ""},
 });
 constexpr size_t longest_abort_path = 6;
 
-struct Report {
-  std::string cause;
+struct Section {
+  std::string heading;
   Backtrace backtrace = {};
+};
+
+// The first section has the cause as its heading.
+struct Report {
+  std::vector<Section> sections;
   std::vector<std::string> notes = {};
+
+  std::string& cause() { return sections.front().heading; }
 };
 
 // Keeps the line breaks of a guest's message, but indents them, so that it cannot pose as ours.
@@ -62,18 +75,6 @@ std::string quote(std::string_view text) {
 
 std::string to_text(const CppException& exception) {
   return quote(exception.type_name) + (exception.what ? ": " + quote(*exception.what) : "");
-}
-
-void drop_innermost(Backtrace& backtrace, size_t count) {
-  backtrace.frames.erase(backtrace.frames.begin(), backtrace.frames.begin() + count);
-  backtrace.omitted_before -= std::min(backtrace.omitted_before, count);
-}
-
-void drop_plumbing(Backtrace& backtrace) {
-  const auto first_kept = std::ranges::find_if(backtrace.frames, [](const Frame& frame) {
-    return std::ranges::find(plumbing, frame.function_name) == plumbing.end();
-  });
-  drop_innermost(backtrace, first_kept - backtrace.frames.begin());
 }
 
 std::string name_of_tag(const Instance& instance, const AnyTag& tag) {
@@ -107,27 +108,62 @@ bool cannot_catch(const rt::Module& module) {
          !find_function(module, {"__cxa_can_catch"}, "iiii");
 }
 
-Report report_exception(const Instance* instance, const Exception& exception) {
-  Report report{.cause = "uncaught exception with " + describe_payload(exception),
-                .backtrace = exception.backtrace()};
-  if (instance == nullptr || !internal::is_alive(exception)) {
-    return report;
+// `last` stands in for a throw that is not remembered.
+void add_history(Report& report, const Instance& instance, const TypedObject& object,
+                 const std::string& heading, const Backtrace& last = {}) {
+  ThrowHistory history = history_of(instance, object);
+  const bool ends_in_last = !history.throws.empty() && history.throws.back().frames == last.frames;
+  if (!last.frames.empty() && !ends_in_last) {
+    history = {.throws = {last}, .is_whole = true};
   }
-  if (const std::optional<CppException> thrown = cpp_exception(*instance, exception)) {
-    report.cause = "uncaught C++ exception " + to_text(*thrown);
+  report.sections.push_back({heading});
+  if (!history.is_whole) {
+    report.notes.emplace_back("the first throw was too long ago to be shown");
+  }
+  for (const Backtrace& backtrace : history.throws) {
+    if (history.is_whole && &backtrace == &history.throws.front()) {
+      report.sections.back().backtrace = backtrace;
+    } else {
+      report.sections.push_back({"thrown again:", backtrace});
+    }
+  }
+}
+
+void add_nested(Report& report, const Instance& instance, TypedObject object) {
+  for (size_t depth = 0; depth < longest_chain; ++depth) {
+    const std::optional<TypedObject> nested = find_nested_object(instance, object);
+    const std::optional<CppException> thrown = nested ? inspect(instance, *nested) : std::nullopt;
+    if (!nested || !thrown) {
+      return;
+    }
+    object = *nested;
+    add_history(report, instance, object, "caused by " + to_text(*thrown));
+  }
+}
+
+Report report_exception(const Instance* instance, const Exception& exception) {
+  if (instance == nullptr || !internal::is_alive(exception)) {
+    return {{{"uncaught exception with " + describe_payload(exception), exception.backtrace()}}};
+  }
+  const std::optional<TypedObject> object = find_thrown_object(*instance, exception);
+  if (const auto thrown = object ? inspect(*instance, *object) : std::nullopt; object && thrown) {
+    Report report;
+    add_history(report, *instance, *object, "uncaught C++ exception " + to_text(*thrown),
+                exception.backtrace());
+    add_nested(report, *instance, *object);
     if (cannot_catch(module_of(*instance))) {
       report.notes.emplace_back(
           "the module has no handlers; unless it is built with -fwasm-exceptions or -fexceptions, "
           "emcc leaves out every catch");
     }
-  } else if (is_longjmp(*instance, exception)) {
-    report.cause = "longjmp found no active setjmp to return to";
-  } else {
-    report.cause =
-        fmt::format("uncaught exception with {} and {}", name_of_tag(*instance, exception.tag()),
-                    describe_payload(exception));
+    return report;
   }
-  return report;
+  if (is_longjmp(*instance, exception)) {
+    return {{{"longjmp found no active setjmp to return to", whole_jump(*instance, exception)}}};
+  }
+  return {{{fmt::format("uncaught exception with {} and {}",
+                        name_of_tag(*instance, exception.tag()), describe_payload(exception)),
+            exception.backtrace()}}};
 }
 
 // Only the names of frames tell why the C library aborted, and that a standalone module did at all,
@@ -149,31 +185,69 @@ bool aborts_by_trapping(const rt::Module& module) {
   return find_stack_pointer(module) && !is_glue_form(module);
 }
 
-Report report_trap(const Instance* instance, const Trap& trap) {
-  Report report{.cause = fmt::format("trap: {}", trap.message()), .backtrace = trap.backtrace()};
-  if (trap.kind() == TrapKind::stack_exhausted) {
-    report.notes.emplace_back(
-        "unless the recursion is endless, a larger --max-stack (StoreLimits::max_stack) lets it go "
-        "deeper");
+// Empty if it is not known.
+std::string innermost_function(Backtrace backtrace) {
+  drop_plumbing(backtrace);
+  if (backtrace.frames.empty()) {
+    return {};
   }
-  const bool is_abort = trap.kind() == TrapKind::host && trap.message().starts_with(abort_prefix);
-  if (is_abort && trap.message() != abort_prefix) {
-    report.cause = trap.message();
-    return report;
+  const std::vector<SourceLocation> locations = backtrace.source_of(backtrace.frames.front());
+  return rt::demangle(locations.size() > 1 ? locations.front().function_name
+                                           : backtrace.frames.front().function_name);
+}
+
+void add_active_exception(Report& report, const Instance& instance) {
+  const std::optional<TypedObject> object = find_live_object(instance);
+  const std::optional<CppException> thrown = object ? inspect(instance, *object) : std::nullopt;
+  if (!object || !thrown) {
+    return;
   }
-  if (!is_abort && trap.kind() != TrapKind::unreachable) {
-    return report;
+  const std::string function = innermost_function(report.sections.front().backtrace);
+  if (report.cause().ends_with(terminate_cause) && !function.empty()) {
+    report.notes.push_back(fmt::format(
+        "the exception could not leave {}, which is noexcept, unless that called std::terminate "
+        "itself",
+        quote(function)));
   }
-  if (const std::optional<std::string> cause = explain_abort(report.backtrace); cause || is_abort) {
-    report.cause = cause.value_or(std::string{abort_prefix});
+  add_history(report, instance, *object, "note: a C++ exception was active: " + to_text(*thrown));
+  add_nested(report, instance, *object);
+}
+
+void explain_unreachable_or_abort(Report& report, const Instance* instance, bool is_abort) {
+  const std::optional<std::string> cause = explain_abort(report.sections.front().backtrace);
+  if (cause || is_abort) {
+    report.cause() = cause.value_or(std::string{abort_prefix});
   } else if (instance != nullptr && aborts_by_trapping(module_of(*instance))) {
     report.notes.emplace_back(
         "in a standalone module, abort(), a failed assert and std::terminate() end in this trap, "
         "as does a throw that was built without -fwasm-exceptions or -fexceptions");
   }
-  const auto object = instance == nullptr ? std::nullopt : find_live_object(*instance);
-  if (const auto thrown = object ? inspect(*instance, *object) : std::nullopt) {
-    report.notes.insert(report.notes.begin(), "a C++ exception was active: " + to_text(*thrown));
+  if (instance != nullptr) {
+    add_active_exception(report, *instance);
+  }
+}
+
+Report report_trap(const Instance* instance, const Trap& trap) {
+  Report report{{{fmt::format("trap: {}", trap.message()), trap.backtrace()}}};
+  if (!trap.detail().empty()) {
+    report.notes.emplace_back(trap.detail());
+  }
+  if (trap.kind() == TrapKind::stack_exhausted) {
+    report.notes.emplace_back(
+        "unless the recursion is endless, a larger --max-stack (StoreLimits::max_stack) lets it go "
+        "deeper");
+  }
+  // Before any other call into the guest can fail.
+  const Result<bool> overflow =
+      attempt([&] { return instance != nullptr && has_overflowed(*instance); });
+  const bool is_abort = trap.kind() == TrapKind::host && trap.message().starts_with(abort_prefix);
+  if (is_abort && trap.message() != abort_prefix) {
+    report.cause() = trap.message();
+  } else if (is_abort || trap.kind() == TrapKind::unreachable) {
+    explain_unreachable_or_abort(report, instance, is_abort);
+  }
+  if (overflow && overflow.value() && !report.cause().ends_with(stack_overflow_cause)) {
+    report.cause() += fmt::format(", after {}", stack_overflow_cause);
   }
   return report;
 }
@@ -185,23 +259,44 @@ Report make_report(const Instance* instance, const Failure& failure) {
   if (const Trap* trap = failure.trap()) {
     return report_trap(instance, *trap);
   }
-  return {.cause = failure.message()};
+  return {{{failure.message()}}};
 }
 
-std::string describe(const Instance* instance, const Failure& failure) {
+std::string to_text(const Section& section) {
+  std::string text = section.heading + "\n";
+  if (const Backtrace& backtrace = section.backtrace; backtrace.thread != 0) {
+    text += fmt::format("in thread {}{}\n", backtrace.thread, backtrace.frames.empty() ? "" : ":");
+  }
+  return text + to_string(section.backtrace);
+}
+
+bool lacks_names(const Backtrace& backtrace) {
+  const auto is_nameless = [&](const Frame& frame) {
+    const std::vector<SourceLocation> locations = backtrace.source_of(frame);
+    return frame.function_name.empty() &&
+           (locations.empty() || locations.back().function_name.empty());
+  };
+  return !backtrace.frames.empty() && std::ranges::all_of(backtrace.frames, is_nameless);
+}
+
+std::string describe(const Instance* instance, const Failure& failure,
+                     const ReportOptions& options) {
   Report report = make_report(instance, failure);
-  drop_plumbing(report.backtrace);
-  const std::vector<Frame>& frames = report.backtrace.frames;
-  const auto is_nameless = [](const Frame& frame) { return frame.function_name.empty(); };
-  if (!frames.empty() && std::ranges::all_of(frames, is_nameless)) {
+  std::string text;
+  bool wants_quote = options.quotes_source && instance != nullptr;
+  bool has_names = true;
+  for (Section& section : report.sections) {
+    drop_plumbing(section.backtrace);
+    has_names = has_names && !lacks_names(section.backtrace);
+    const std::string source =
+        wants_quote ? quote_source(section.backtrace, instance->module().path()) : "";
+    wants_quote = wants_quote && source.empty();
+    text += to_text(section) + source;
+  }
+  if (!has_names) {
     report.notes.emplace_back(
         "the module has no function names; emcc keeps them with --profiling-funcs");
   }
-  std::string text = report.cause + "\n";
-  if (report.backtrace.thread != 0) {
-    text += fmt::format("in thread {}{}\n", report.backtrace.thread, frames.empty() ? "" : ":");
-  }
-  text += to_string(report.backtrace);
   for (const std::string& note : report.notes) {
     text += fmt::format("note: {}\n", note);
   }
@@ -211,16 +306,21 @@ std::string describe(const Instance* instance, const Failure& failure) {
 }  // namespace
 }  // namespace emscripten
 
-std::string describe(const Instance& instance, const Failure& failure) {
+std::string describe(const Instance& instance, const Failure& failure,
+                     const ReportOptions& options) {
   if (!internal::is_alive(instance)) {
     return describe(failure);
   }
   const Instance failed = internal::twin_that_failed(instance, failure);
-  return emscripten::describe(&failed, failure);
+  return emscripten::describe(&failed, failure, options);
+}
+
+std::string describe(const Instance& instance, const Failure& failure) {
+  return describe(instance, failure, {});
 }
 
 std::string describe(const Failure& failure) {
-  return emscripten::describe(nullptr, failure);
+  return emscripten::describe(nullptr, failure, {});
 }
 
 }  // namespace backstop

@@ -71,6 +71,10 @@ bool is_javascript_style(const Instance& instance, const Exception& exception) {
   return is_called(instance, internal::runtime_of(exception.tag()), private_export::cpp_tag);
 }
 
+bool has_javascript_style(const Instance& instance) {
+  return find_tag(module_of(instance), private_export::cpp_tag).has_value();
+}
+
 std::optional<TypedObject> from_object(const GuestMemory& memory, uint64_t object) {
   return TypedObject{
       object, memory.word(object - memory.words(thrown_header::size - thrown_header::type_info))};
@@ -137,12 +141,59 @@ bool release_wasm_style(const Instance& instance, uint64_t header, const TypedOb
 
 std::optional<TypedObject> find_thrown_object(const Instance& instance,
                                               const Exception& exception) {
-  const std::optional<uint64_t> pointer = pointer_in(instance, exception);
-  if (!pointer) {
+  return find_thrown_object(instance, internal::runtime_of(exception.tag()),
+                            pointer_in(instance, exception).value_or(0));
+}
+
+std::optional<TypedObject> find_thrown_object(const Instance& instance, const rt::TagInstance& tag,
+                                              uint64_t payload) {
+  if (payload == 0 || !carries_pointer(instance, tag)) {
     return std::nullopt;
   }
-  const auto find = is_javascript_style(instance, exception) ? from_object : from_unwind_header;
-  return guarded([&] { return find(memory_of(instance), *pointer); });
+  const auto find =
+      is_called(instance, tag, private_export::cpp_tag) ? from_object : from_unwind_header;
+  return guarded([&] { return find(memory_of(instance), payload); });
+}
+
+bool is_payload_of(const Instance& instance, uint64_t payload, const TypedObject& object) {
+  if (has_javascript_style(instance)) {
+    return payload == object.address;
+  }
+  const auto found = guarded([&] { return from_unwind_header(memory_of(instance), payload); });
+  return found && found->address == object.address;
+}
+
+bool is_dependent_payload(const Instance& instance, uint64_t payload) {
+  const auto read_class = [&] {
+    return std::optional{memory_of(instance).read<uint64_t>(payload)};
+  };
+  return guarded(read_class) == unwind_header::dependent_class;
+}
+
+std::optional<uint64_t> count_rethrows(const Instance& instance, const TypedObject& object) {
+  if (!has_javascript_style(instance)) {
+    return std::nullopt;
+  }
+  const GuestMemory memory = memory_of(instance);
+  const uint64_t field =
+      object.address - memory.words(thrown_header::size - thrown_header::rethrows);
+  return guarded([&] { return std::optional{memory.word(field) / thrown_header::one_rethrow}; });
+}
+
+// A std::nested_exception is a vtable pointer and a std::exception_ptr, which is the object's
+// address.
+std::optional<TypedObject> find_nested_object(const Instance& instance, const TypedObject& object) {
+  return guarded([&]() -> std::optional<TypedObject> {
+    const GuestMemory memory = memory_of(instance);
+    const std::optional<uint64_t> base = find_base(memory, object, "St16nested_exception");
+    const uint64_t nested = base ? memory.word(*base + memory.words(1)) : 0;
+    if (nested == 0) {
+      return std::nullopt;
+    }
+    return has_javascript_style(instance)
+               ? from_object(memory, nested)
+               : from_unwind_header(memory, nested - unwind_header::size);
+  });
 }
 
 std::optional<TypedObject> find_live_object(const Instance& instance) {
@@ -169,20 +220,22 @@ std::optional<CppException> inspect(const Instance& instance, const TypedObject&
 }
 
 bool is_longjmp(const Instance& instance, const Exception& exception) {
-  const rt::TagInstance& tag = internal::runtime_of(exception.tag());
+  return is_longjmp(instance, internal::runtime_of(exception.tag()),
+                    pointer_in(instance, exception).value_or(0));
+}
+
+bool is_longjmp(const Instance& instance, const rt::TagInstance& tag, uint64_t payload) {
   if (is_called(instance, tag, private_export::longjmp_tag) ||
       is_called(instance, tag, longjmp_tag_name)) {
     return true;
   }
-  // The payload lies two words into the jmp_buf, and begins with the address of that.
-  const std::optional<uint64_t> payload = pointer_in(instance, exception);
-  if (!payload) {
+  if (!carries_pointer(instance, tag)) {
     return false;
   }
+  // The payload lies two words into the jmp_buf, and begins with the address of that.
   const GuestMemory memory = memory_of(instance);
-  return *payload > memory.words(2) && guarded([&] {
-                                         return std::optional{memory.word(*payload)};
-                                       }) == *payload - memory.words(2);
+  const auto read_first = [&] { return std::optional{memory.word(payload)}; };
+  return payload > memory.words(2) && guarded(read_first) == payload - memory.words(2);
 }
 
 }  // namespace emscripten

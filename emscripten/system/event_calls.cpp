@@ -1,10 +1,12 @@
-// What a program asks of its thread's event loop: to stay alive, timers, a main loop and promises.
+// What a program asks of its thread's event loop: to stay alive, timers, a main loop, fibers and
+// promises.
 
 #include <array>
 #include <chrono>
 
 #include "emscripten/program/callbacks.h"
 #include "emscripten/program/guest.h"
+#include "emscripten/system/lifecycle.h"
 #include "emscripten/system/system.h"
 
 namespace backstop::emscripten {
@@ -117,13 +119,10 @@ NoResult set_immediate_loop(SystemCall& call, Pointer function, Pointer data) {
 
 // The script leaves the guest's frames meanwhile, by -sASYNCIFY or -sJSPI. Here they simply stay,
 // and the loop runs on top of them.
-NoResult sleep_in_loop(SystemCall& call, uint32_t milliseconds) {
+void run_loop_until(SystemCall& call, const std::function<bool()>& is_over) {
   EventLoop& events = call.events();
-  const auto is_over = std::make_shared<bool>(false);
-  events.set_timer(events.new_timer(), after_milliseconds(milliseconds),
-                   [is_over](const Instance& /*instance*/) { *is_over = true; });
   events.run_nested([&] {
-    while (!*is_over) {
+    while (!is_over()) {
       if (const std::optional<Task> task = events.take_due_task()) {
         (*task)(call.main_instance());
       } else {
@@ -132,6 +131,22 @@ NoResult sleep_in_loop(SystemCall& call, uint32_t milliseconds) {
       }
     }
   });
+}
+
+NoResult sleep_in_loop(SystemCall& call, uint32_t milliseconds) {
+  const auto is_over = std::make_shared<bool>(false);
+  call.events().set_timer(call.events().new_timer(), after_milliseconds(milliseconds),
+                          [is_over](const Instance& /*instance*/) { *is_over = true; });
+  run_loop_until(call, [&] { return *is_over; });
+  return {};
+}
+
+NoResult swap_fibers(SystemCall& call, Pointer from, Pointer to) {
+  const Instance instance = call.main_instance();
+  if (!call.thread().fibers.swap(instance, rt::raw(from), rt::raw(to), call.system().cookies)) {
+    run_exit_handlers(instance);
+    throw Exit{0};
+  }
   return {};
 }
 
@@ -197,6 +212,21 @@ Pointer chain_promise(SystemCall& call, Pointer promise, Pointer on_fulfilled, P
   return Pointer{rt::raw(call.thread().promises.then(PromiseId{rt::raw(promise)}, callbacks))};
 }
 
+NoResult await_promise(SystemCall& call, Pointer result, Pointer promise) {
+  Promises& promises = call.thread().promises;
+  // Unlike the guest's own, nobody destroys this one.
+  const PromiseId follower = promises.then(PromiseId{rt::raw(promise)}, {});
+  run_loop_until(call, [&] { return promises.outcome_of(follower).has_value(); });
+  const Promises::Outcome outcome = promises.outcome_of(follower).value();
+  promises.destroy(follower);
+  using enum Promises::Verdict;
+  wasi::RecordWriter{call}
+      .add<Promises::Verdict>(outcome.is_fulfilled ? fulfil : reject)
+      .add<Pointer>(Pointer{outcome.value})
+      .write_to(result);
+  return {};
+}
+
 }  // namespace
 
 std::span<const wasi::Binding> event_calls() {
@@ -214,6 +244,7 @@ std::span<const wasi::Binding> event_calls() {
       bind<set_timeout_loop>("emscripten_set_timeout_loop"),
       bind<set_immediate_loop>("emscripten_set_immediate_loop"),
       bind<sleep_in_loop>("emscripten_sleep"),
+      bind<swap_fibers>("emscripten_fiber_swap"),
       bind<call_later>("emscripten_async_call"),
       bind<clear_timer>("emscripten_clear_timeout"),
       bind<clear_timer>("emscripten_clear_immediate"),
@@ -231,6 +262,7 @@ std::span<const wasi::Binding> event_calls() {
       bind<destroy_promise>("emscripten_promise_destroy"),
       bind<resolve_promise>("emscripten_promise_resolve"),
       bind<chain_promise>("emscripten_promise_then"),
+      bind<await_promise>("emscripten_promise_await"),
   };
   return calls;
 }

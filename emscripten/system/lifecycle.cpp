@@ -14,22 +14,6 @@ bool has_exit_handlers(const Instance& instance) {
   return find_function(instance, {"__funcs_on_exit"}, "v").has_value();
 }
 
-// The bytes between the stack pointer and the data below it. An optimised module does not say where
-// its stack ends, so this counts any zero-initialised data in between too.
-uint64_t room_below(const rt::Module& module, uint64_t stack_pointer) {
-  uint64_t data_end = 0;
-  for (const rt::DataSegment& segment : module.data) {
-    if (segment.offset.size() == 1) {
-      const uint64_t end = segment.offset.front().bits[0] + segment.bytes.size();
-      data_end = end <= stack_pointer ? std::max(data_end, end) : data_end;
-    } else if (segment.offset.empty()) {
-      // With threads, the module copies its data into place itself.
-      data_end += data_end + segment.bytes.size() <= stack_pointer ? segment.bytes.size() : 0;
-    }
-  }
-  return stack_pointer - data_end;
-}
-
 // Puts a null-terminated array of strings on the C stack, and returns its address.
 uint64_t push_strings(const Instance& instance, const Func& stack_alloc,
                       std::span<const std::string> strings) {
@@ -85,9 +69,10 @@ int call_main(const Instance& instance, rt::FunctionIndex index, const wasi::Pro
 
 }  // namespace
 
-void run_constructors(const Instance& instance) {
+void run_constructors(const Instance& instance, const Cookies& cookies) {
   call_if_exported(instance, "emscripten_stack_init");
   arm_stack_checks(instance);
+  cookies.write(instance);
   call_if_exported(instance, "__wasm_call_ctors");
 }
 

@@ -8,7 +8,7 @@
 
 namespace backstop::emscripten {
 
-void run_constructors(const Instance& instance);
+void run_constructors(const Instance& instance, const Cookies& cookies);
 
 // Gives the running thread the instance's thread-local variables, and returns their address.
 uint64_t initialize_tls(const Instance& instance);

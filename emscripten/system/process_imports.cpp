@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "emscripten/program/abi.h"
+#include "emscripten/program/c_stack.h"
 #include "emscripten/program/guest.h"
 #include "emscripten/system/lifecycle.h"
 #include "emscripten/system/system.h"
@@ -43,7 +44,7 @@ NoResult fail_assertion(SystemCall& call, Pointer condition, Pointer file, int32
 }
 
 NoResult report_stack_overflow(SystemCall& /*call*/, Pointer /*requested*/) {
-  throw aborted("the C stack overflowed; link with a larger -sSTACK_SIZE");
+  throw aborted(stack_overflow_cause);
 }
 
 NoResult report_unexpected(SystemCall& /*call*/, Pointer /*exception*/) {

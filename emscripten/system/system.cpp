@@ -40,6 +40,7 @@ System::System(Store& store, std::shared_ptr<wasi::Process> guest, const Program
       release(program.release()),
       is_named_by_script(program.is_named_by_script()),
       aborts_without_memory(program.aborts_without_memory()),
+      cookies(program.cookies()),
       activity(std::make_shared<Activity>(store)) {
   if (const Script* script = program.script()) {
     apply_script(files, *script);
@@ -57,7 +58,8 @@ GuestThread::GuestThread(Store& store, std::shared_ptr<System> shared, bool is_t
       is_main(is_the_main_one),
       events(std::make_shared<EventLoop>(store, system->activity)),
       main_loop(*events),
-      promises(*events) {}
+      promises(*events),
+      fibers(system->activity) {}
 
 int32_t system_call_result(posix::CallError failure) {
   // Emscripten's C library has WASI's numbers, except that it takes ENOTSUP from Linux's spare
@@ -73,10 +75,10 @@ int32_t system_call_result(posix::CallError failure) {
 
 // Of two bindings with one name and type, the binder takes the first.
 std::span<const wasi::Binding> system_calls(const Release& release) {
-  static const std::vector<wasi::Binding>& calls =
-      wasi::join({early_mapping_calls(), calendar_calls(), descriptor_calls(), event_calls(),
-                  mapping_calls(), math_calls(), network_calls(), package_calls(), path_calls(),
-                  polling_calls(), process_calls(), timer_calls(), wasmfs_calls()});
+  static const std::vector<wasi::Binding>& calls = wasi::join(
+      {early_mapping_calls(), calendar_calls(), call_stack_calls(), descriptor_calls(),
+       event_calls(), log_calls(), mapping_calls(), math_calls(), network_calls(), package_calls(),
+       path_calls(), polling_calls(), process_calls(), timer_calls(), wasmfs_calls()});
   return std::span{calls}.subspan(release.has_early_mapping ? 0 : early_mapping_calls().size());
 }
 

@@ -8,9 +8,11 @@
 #include <utility>
 
 #include "emscripten/events/event_loop.h"
+#include "emscripten/events/fibers.h"
 #include "emscripten/events/main_loop.h"
 #include "emscripten/events/promises.h"
 #include "emscripten/program/program.h"
+#include "emscripten/system/call_stacks.h"
 #include "emscripten/system/file_system.h"
 #include "emscripten/system/mappings.h"
 #include "emscripten/system/terminal.h"
@@ -32,6 +34,7 @@ struct System {
   const Release& release;
   bool is_named_by_script;
   bool aborts_without_memory;
+  Cookies cookies;
   Mappings mappings;
   Terminals terminals;
   Timers timers;
@@ -47,6 +50,8 @@ struct GuestThread {
   std::shared_ptr<EventLoop> events;
   MainLoop main_loop;
   Promises promises;
+  Fibers fibers;
+  CallStacks call_stacks;
   /// The instance with the C library, if side modules may make calls too.
   std::optional<Instance> main_instance;
 };
@@ -102,8 +107,10 @@ bool always(SystemCall& /*call*/) {
 }
 
 std::span<const wasi::Binding> calendar_calls();
+std::span<const wasi::Binding> call_stack_calls();
 std::span<const wasi::Binding> descriptor_calls();
 std::span<const wasi::Binding> event_calls();
+std::span<const wasi::Binding> log_calls();
 std::span<const wasi::Binding> mapping_calls();
 std::span<const wasi::Binding> math_calls();
 std::span<const wasi::Binding> network_calls();

@@ -104,8 +104,11 @@ void Worker::run_pthread(const Instance& instance, Pointer pthread, Pointer rout
   pthread_ = pthread;
   result_ = 0;
   move_to_stack_of(instance, rt::raw(pthread));
+  const Cookies cookie{.at_stack_end = thread_->system->cookies.at_stack_end};
   enter_pthread(instance, pthread);
+  cookie.write(instance);
   result_ = call_back_with(instance, 'p', rt::raw(routine), {rt::raw(argument)});
+  cookie.check(instance);
 }
 
 bool Worker::has_exited(const Instance& instance) const {
@@ -120,6 +123,7 @@ void Worker::release_pthread(const Instance& instance) {
   }
   async_waits_.cancel_all();
   thread_->promises.clear();
+  thread_->fibers.clear();
   thread_->main_loop.cancel();
   internal::set_thread_number(store_, rt::main_thread);
   pool_->release(std::exchange(pthread_, Pointer::null), std::exchange(is_detached_, false));

@@ -61,6 +61,9 @@ struct Backtrace {
   [[nodiscard]] std::vector<SourceLocation> source_of(const Frame& frame) const;
 };
 
+/// The frame's function for people to read: demangled and printable, or such as "function 12".
+std::string function_name_of(const Frame& frame);
+
 /// One line for each frame and each function inlined in it, with names demangled and made
 /// printable, and repetitions folded.
 std::string to_string(const Backtrace& backtrace);

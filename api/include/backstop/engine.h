@@ -68,7 +68,7 @@ struct EngineOptions {
   std::uint64_t max_cache_size = std::uint64_t{1} << 30U;
   /// Makes code count its work, for `set_fuel` (budget.h).
   bool burns_fuel = false;
-  /// Makes code report each throw, for `Emscripten::throw_sites`. A throw then takes longer.
+  /// Makes code report each throw, for a `ThrowCounter` (report.h). A throw then takes longer.
   bool counts_throws = false;
   /// If set, is given a sample of each running guest about once in a millisecond. A guest is
   /// sampled at a call or, with `interruptible_loops`, at the head of a loop.

@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace backstop {
@@ -17,6 +19,9 @@ class Exception;
 class Failure;
 class Module;
 
+namespace detail {
+class LibraryState;
+}
 namespace emscripten {
 class Worker;
 }
@@ -24,6 +29,11 @@ class Worker;
 /// Like `Module::load`, but `path` may also name the script that emcc wrote, with its module
 /// beside it or inside it.
 Module load_program(const Engine& engine, const std::string& path);
+
+/// The same from memory. `script` gives the names that a minified module lacks, and `binary` is
+/// empty if the module is inside the script.
+Module load_program(const Engine& engine, std::span<const std::uint8_t> binary,
+                    std::string_view script);
 
 /// The files that a guest has made in memory, outside `/tmp`. They end with it.
 struct UnsavedFiles {
@@ -56,6 +66,7 @@ class Emscripten {
   [[nodiscard]] UnsavedFiles unsaved_files() const;
 
  private:
+  friend detail::LibraryState;
   friend Emscripten add_emscripten(Linker& linker, const Module& module, WasiOptions options);
   explicit Emscripten(Wasi wasi) : wasi_(std::move(wasi)) {}
 
