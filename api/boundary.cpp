@@ -129,7 +129,7 @@ void make_pending(StoreState& state, const Exception& exception) {
   }
   const auto& tag = *static_cast<const rt::TagInstance*>(Access::tag(exception).object);
   const auto& payload = Access::inline_payload(exception);
-  std::copy(payload.begin(), payload.end(), rt::begin_throw(state.context(), tag));
+  std::copy_n(payload.begin(), tag.type->param_slots, rt::begin_throw(state.context(), tag));
 }
 
 HostOutcome fail_host_call(const StoreId& store, const Failure& failure) {

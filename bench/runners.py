@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.programs import Benchmark
-from scripts.lib.cache import ROOT, file_digest, key_of
+from scripts.lib.cache import CACHE, ROOT, file_digest, key_of
 from scripts.lib.toolchain import Encoding, cached, emscripten_tool, installed, run_tool
 
-TIERS = ("auto", "jit", "interp", "stress")
+# "cached" is auto with the code cache, which the others run without.
+TIERS = ("auto", "jit", "interp", "stress", "cached")
 WASMER_BACKENDS = ("cranelift", "llvm")
 
 

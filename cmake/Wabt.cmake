@@ -5,7 +5,8 @@
 # would put the whole prefix on the include path. Here the archive is named by its full path and the
 # headers are seen through a folder that holds nothing else, so the prefix lends no other library.
 #
-# Users of the target get BACKSTOP_WABT_HAS_EXNREF: 1 if this wabt parses try_table, else 0.
+# Users of the target get BACKSTOP_WABT_HAS_EXNREF: 1 if this wabt parses try_table, else 0; and
+# likewise BACKSTOP_WABT_HAS_WIDE_ARITHMETIC.
 
 find_library(wabt_archive NAMES libwabt.a HINTS "${wabt_ROOT}/lib" NO_CACHE)
 find_path(wabt_headers NAMES wabt/wast-parser.h HINTS "${wabt_ROOT}/include" NO_CACHE)
@@ -25,11 +26,15 @@ else()
   set(BACKSTOP_WABT_HAS_EXNREF 0)
 endif()
 
+file(STRINGS "${wabt_headers}/wabt/feature.def" wabt_wide_rows REGEX "wide_arithmetic")
+list(LENGTH wabt_wide_rows wabt_has_wide_arithmetic)
+
 add_library(backstop_wabt INTERFACE)
 target_include_directories(backstop_wabt SYSTEM INTERFACE "$<BUILD_INTERFACE:${wabt_view}>")
 # The second definition changes the command line with the prefix, so that a switch recompiles.
 string(MD5 wabt_identity "${wabt_headers}")
 target_compile_definitions(backstop_wabt INTERFACE
   BACKSTOP_WABT_HAS_EXNREF=${BACKSTOP_WABT_HAS_EXNREF}
+  BACKSTOP_WABT_HAS_WIDE_ARITHMETIC=${wabt_has_wide_arithmetic}
   BACKSTOP_WABT_${wabt_identity})
 target_link_libraries(backstop_wabt INTERFACE "${wabt_archive}")

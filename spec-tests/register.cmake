@@ -1,5 +1,5 @@
 # Read by ctest. Makes a test of each script on each tier, for the project's own scripts, for the
-# official suite in BACKSTOP_SPEC_SUITE, and for the threads proposal in BACKSTOP_SPEC_PROPOSALS.
+# official suite in BACKSTOP_SPEC_SUITE, and for the proposals in BACKSTOP_SPEC_PROPOSALS.
 
 set(tiers interp)
 if(spec_has_jit)
@@ -98,13 +98,16 @@ else()
   add_remedy_test(spec/official "Set BACKSTOP_SPEC_SUITE to a checkout of WebAssembly/testsuite")
 endif()
 
-set(scripts "")
-if(NOT "$ENV{BACKSTOP_SPEC_PROPOSALS}" STREQUAL "")
-  get_filename_component(proposals "$ENV{BACKSTOP_SPEC_PROPOSALS}" ABSOLUTE BASE_DIR "$ENV{PWD}")
-  find_scripts("${proposals}/threads")
-endif()
-if(scripts)
-  add_script_tests(threads "${proposals}/threads" ON "")
-else()
-  add_remedy_test(spec/threads "Set BACKSTOP_SPEC_PROPOSALS to a folder that has the threads scripts")
-endif()
+foreach(proposal threads wide-arithmetic)
+  set(scripts "")
+  if(NOT "$ENV{BACKSTOP_SPEC_PROPOSALS}" STREQUAL "")
+    get_filename_component(proposals "$ENV{BACKSTOP_SPEC_PROPOSALS}" ABSOLUTE BASE_DIR "$ENV{PWD}")
+    find_scripts("${proposals}/${proposal}")
+  endif()
+  if(scripts)
+    add_script_tests(${proposal} "${proposals}/${proposal}" ON "")
+  else()
+    add_remedy_test(spec/${proposal}
+      "Set BACKSTOP_SPEC_PROPOSALS to a folder that has the ${proposal} scripts")
+  endif()
+endforeach()

@@ -17,6 +17,7 @@ backstop_define_headers(test HEADERS ${standard_headers} <fmt/format.h> <gmock/g
 # What the tests of a folder link. Any other folder gets every layer.
 set(layers_of_module runtime)
 set(layers_of_runtime api)
+set(layers_of_tasks api)
 set(layers_of_unwind api)
 set(layers_of_differential api)
 set(layers_of_support "")
@@ -60,6 +61,18 @@ function(backstop_add_test_program folder)
     DISCOVERY_TIMEOUT 60
     NO_PRETTY_VALUES
     PROPERTIES LABELS ${folder} TIMEOUT 300 ${check_jit})
+endfunction()
+
+# For a folder whose GoogleTest cases build guests: the first run on a machine also builds
+# Emscripten's system libraries. CTest reads this after it has discovered the cases.
+function(backstop_allow_time_for_guests folder)
+  set(timeouts "${CMAKE_CURRENT_BINARY_DIR}/timeouts.cmake")
+  file(CONFIGURE OUTPUT "${timeouts}" @ONLY CONTENT [[
+foreach(test IN LISTS @folder@_tests_TESTS)
+  set_tests_properties("${test}" PROPERTIES TIMEOUT 1800)
+endforeach()
+]])
+  set_property(DIRECTORY .. APPEND PROPERTY TEST_INCLUDE_FILES "${timeouts}")
 endfunction()
 
 function(backstop_add_python_tests folder script)

@@ -216,6 +216,9 @@ wabt::Features text_features() {
   features.enable_relaxed_simd();
   features.enable_tail_call();
   features.enable_threads();
+#if BACKSTOP_WABT_HAS_WIDE_ARITHMETIC
+  features.enable_wide_arithmetic();
+#endif
   return features;
 }
 

@@ -27,5 +27,15 @@ endfunction()
 
 add_example(first_call)
 add_example(exceptions)
+add_example(request_loop)
+
+# Lua's sources, built with emcc as the guide to libraries shows.
+set(LUA_GUEST "" CACHE FILEPATH "The lua.js for lua_host to run")
+if(LUA_GUEST)
+  add_example(lua_host "${LUA_GUEST}")
+else()
+  add_executable(lua_host lua_host.cpp)
+  target_link_libraries(lua_host PRIVATE backstop::backstop)
+endif()
 add_example(plugin_host
   plugins/throws.wat plugins/traps.wat plugins/loops.wat plugins/doubles.wat)

@@ -173,7 +173,8 @@ need_library_tools() {
 
 # The compilers of the guest programs, and the real programs among them.
 need_guest_tools() {
-  need_apt make tcl bzip2 xz-utils duktape-dev googletest libstb-dev sqlite3 emscripten
+  need_apt make tcl bzip2 xz-utils duktape-dev googletest libstb-dev sqlite3 emscripten zsh \
+    fish
   optional provide binaryen install_from_conda binaryen=121
   optional provide emscripten install_from_conda emscripten=4.0.9 nodejs=26
   optional provide emscripten-3.1.58 install_from_conda emscripten=3.1.58

@@ -275,5 +275,17 @@ TEST_P(Failures, RecursionTrapsOnTheMainThreadAndOnASmallStack) {
   pthread_attr_destroy(&attributes);
 }
 
+// Throws take their records from a ring, where each lies right behind the last one's payload.
+TEST_P(Failures, OneHostExceptionDoesNotSpoilTheNext) {
+  const Tag<int32_t> error{store};
+  linker.define("host", "fail", [&](int32_t code) -> Result<> { return error(code); });
+  const Instance guest = instantiate(R"(
+    (import "host" "fail" (func $fail (param i32)))
+    (func (export "run") (param i32) (call $fail (local.get 0))))");
+  for (int32_t code = 0; code < 200; ++code) {
+    ASSERT_EQ(guest.func<void(int32_t)>("run").try_call(code).caught(error), std::tuple{code});
+  }
+}
+
 }  // namespace
 }  // namespace backstop::test

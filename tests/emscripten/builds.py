@@ -1,8 +1,8 @@
 """Builds the C and C++ programs in programs/.
 
-Run as a module, it builds the plug-in of embedding_test.cpp and prints its path:
+Run as a module, it builds a library for a GoogleTest program and prints its path:
 
-    python3 -m tests.emscripten.builds ENCODING wasm|js [LINK_FLAG...]
+    python3 -m tests.emscripten.builds SOURCE ENCODING wasm|js [LINK_FLAG...]
 """
 
 import sys
@@ -20,11 +20,11 @@ def program(source: str, *link_flags: str, defines: tuple[str, ...] = ()) -> Pro
     return Program(Path(source).stem, (FOLDER / source,), (), compile_flags, link_flags)
 
 
-def build_plugin(encoding: str, form: str, *link_flags: str) -> Path:
+def build_library(source: str, encoding: str, form: str, *link_flags: str) -> Path:
     require_current_release()
-    plugin = program("plugin.cpp", "--no-entry", "-sERROR_ON_UNDEFINED_SYMBOLS=0", *link_flags)
-    return build(plugin, Target(Encoding(encoding), glue=form == "js"))
+    library = program(source, "--no-entry", "-sERROR_ON_UNDEFINED_SYMBOLS=0", *link_flags)
+    return build(library, Target(Encoding(encoding), glue=form == "js"))
 
 
 if __name__ == "__main__":
-    print(build_plugin(*sys.argv[1:]), end="")
+    print(build_library(*sys.argv[1:]), end="")

@@ -7,15 +7,12 @@
 #include <vector>
 
 #include "tests/api/fixture.h"
-#include "tests/support/environment.h"
-#include "tests/support/process.h"
+#include "tests/emscripten/library_build.h"
 
 namespace backstop::test {
 namespace {
 
 using testing::StartsWith;
-
-using Build = std::vector<std::string>;
 
 const Build javascript_style{"invoke", "js"};
 const Build with_catch_exports{"exnref", "wasm",
@@ -31,13 +28,7 @@ class Plugin : public OnEveryTier {
   }
 
   Instance load(const Build& build) {
-    std::vector<std::string> command{"python3", "-B", "-m", "tests.emscripten.builds"};
-    command.insert(command.end(), build.begin(), build.end());
-    const ProcessResult built = run_process(
-        command, {.working_directory = source_path(""), .timeout = std::chrono::minutes{25}});
-    EXPECT_EQ(built.status, 0) << built.err;
-
-    const Module module = load_program(engine, built.out);
+    const Module module = load_program(engine, build_library("plugin.cpp", build));
     const Emscripten host = add_emscripten(linker, module);
     const Instance instance = linker.instantiate(module);
     host.initialize(instance);

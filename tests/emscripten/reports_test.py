@@ -75,10 +75,32 @@ class Reports(GuestCase):
         }.items():
             self.assert_report(how, f"uncaught C++ exception {thrown}", FROM_ORIGIN)
 
-    def test_rethrow_begins_a_new_backtrace(self) -> None:
-        self.assert_report("rethrow", DISK_FULL, ["rethrows", "main"])
-        frames = ["std::rethrow_exception(std::exception_ptr)", "rethrows_pointer", "main"]
-        self.assert_report("rethrow-pointer", DISK_FULL, frames)
+    def test_a_rethrown_exception_shows_its_first_throw_and_then_the_others(self) -> None:
+        again = ["std::rethrow_exception(std::exception_ptr)", "rethrows_pointer", "main"]
+        for how, frames in (("rethrow", ["rethrows", "main"]), ("rethrow-pointer", again)):
+            for report in self.reports(how):
+                first, _, second = report.partition("thrown again:\n")
+                self.assertRegex(first, rf"\A{DISK_FULL}\n  #0 origin at \w+\n\Z")
+                self.assertEqual(frames_up_to_main(second), frames, report)
+
+    def test_an_earlier_exception_at_the_same_address_is_not_taken_for_the_first(self) -> None:
+        for report in self.reports("second", (*EVERY_STYLE, MINIFIED, Target(Encoding.EXNREF))):
+            self.assertEqual(report.count("thrown again"), 1, report)
+            self.assertNotIn("throws_and_catches", report)
+
+    def test_an_origin_that_is_forgotten_is_said_to_be(self) -> None:
+        for report in self.reports("forgotten"):
+            self.assertIn("the first throw was too long ago", report)
+            self.assertNotIn("throws_and_catches", report)
+
+    def test_nested_exceptions_show_their_chain(self) -> None:
+        for report in self.reports("nested"):
+            self.assertRegex(
+                report,
+                r"(?s)\Auncaught [^\n]*logic_error>: level 2\n.*"
+                r"caused by [^\n]*logic_error>: level 1\n.* wraps at .*"
+                r"caused by std::runtime_error: disk full\n  #0 origin at ",
+            )
 
     def test_deep_backtrace_is_folded(self) -> None:
         for report in self.reports("deep"):
@@ -103,13 +125,14 @@ class Reports(GuestCase):
             "noexcept", "aborted: std::terminate was called", ["must_not_throw", "main"]
         )
         for report in self.reports("noexcept"):
-            self.assertIn("note: a C++ exception was active: std::runtime_error: disk full", report)
+            self.assertIn(
+                "exception was active: std::runtime_error: disk full\n  #0 origin", report
+            )
+            self.assertIn("could not leave must_not_throw, which is noexcept", report)
 
     def test_escaping_longjmp(self) -> None:
         cause = "longjmp found no active setjmp to return to"
-        self.assert_report("longjmp", cause, FROM_ORIGIN, WASM_STYLE)
-        # Here each frame with a landing pad calls longjmp anew.
-        self.assert_report("longjmp", cause, ["does_not_match", "main"], JAVASCRIPT_STYLE)
+        self.assert_report("longjmp", cause, FROM_ORIGIN)
 
     def test_exit_runs_no_destructors_of_locals(self) -> None:
         for target in EVERY_STYLE:

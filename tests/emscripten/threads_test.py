@@ -90,13 +90,17 @@ class Threads(ProgramCase):
             for turn, name in enumerate(("busy", "waiting", "reading", "main", "new"))
         )
         for on_main in ((), ("on the main thread",)):
-            outcome = self.outcome(f"--dir={self.folder}::/lib", script, "/lib/counter.so", *on_main)
+            outcome = self.outcome(
+                f"--dir={self.folder}::/lib", script, "/lib/counter.so", *on_main
+            )
             self.assertEqual(outcome, Outcome(0, expected, ""))
 
 
 class Endings(ProgramCase):
     def script(self, encoding: Encoding = Encoding.INVOKE) -> Path:
-        return build(threaded("endings.cpp", "-sEXIT_RUNTIME", "--profiling-funcs"), target(encoding))
+        return build(
+            threaded("endings.cpp", "-sEXIT_RUNTIME", "--profiling-funcs"), target(encoding)
+        )
 
     def test_the_end_of_main_stops_a_thread_that_spins(self) -> None:
         self.assertEqual(self.outcome(self.script(), "return"), Outcome(3, "at exit\n", ""))
@@ -149,6 +153,21 @@ class Events(ProgramCase):
             "soon\nawake\nstep 3\nstep 2\nstep 1\ntick 1\ntick 2\n"
             "fulfilled at last\nrejected again\n"
         )
-        self.assertEqual(self.outcome(build(program("events.c", "-sASYNCIFY"), GLUE)), Outcome(0, expected, ""))
+        self.assertEqual(
+            self.outcome(build(program("events.c", "-sASYNCIFY"), GLUE)), Outcome(0, expected, "")
+        )
         script = build(program("events.c", "-sASYNCIFY", "-sEXIT_RUNTIME"), GLUE)
         self.assertEqual(self.outcome(script), Outcome(0, f"{expected}at exit\n", ""))
+
+
+class Suspension(ProgramCase):
+    def test_fibers_and_awaiting_a_promise(self) -> None:
+        expected = "10 1\n11 2\n50000\n1 refused\nthe fiber returns\n"
+        script = build(program("fibers.c", "-sASYNCIFY"), GLUE)
+        self.assertEqual(self.outcome("--max-memory=64M", script), Outcome(0, expected, ""))
+
+    def test_a_handler_sleeps_and_throws_again(self) -> None:
+        expected = Outcome(0, "attempt 1\nattempt 2\nattempt 3\ngave up: busy\n", "")
+        for flag, encoding in (("-sASYNCIFY", Encoding.INVOKE), ("-sJSPI", Encoding.LEGACY)):
+            script = build(program("sleep_in_catch.cpp", flag), Target(encoding, glue=True))
+            self.assertEqual(self.outcome(script), expected)

@@ -95,6 +95,7 @@ class Body {
   void selection(Type type, Size size);
   void tee(Type type, Size size);
   void operation(Type type, Size size);
+  void wide_operation(Type type, Size size);
   void apply(Opcode opcode, Size size);
   void operand(Opcode opcode, uint32_t position, Size size);
   void lane_immediates(const rt::OpcodeInfo& opcode);

@@ -48,18 +48,20 @@ void Body::value_from_seed(Type type, Size size, uint64_t seed) {
     return leaf(type, size);
   }
   const bool is_number = !is_reference(type);
-  choose<Type, Size>({{when(is_number, 60), &Body::operation},
-                      {when(is_number, 10), &Body::load},
-                      {when(!is_number, 40), &Body::reference},
-                      {4, &Body::leaf},
-                      {5, &Body::selection},
-                      {5, &Body::tee},
-                      {when(size > repeated_size + 1, 5), &Body::repeated},
-                      {when(size > 4, 5 + size), &Body::construct_value},
-                      {when(function_.role != Role::leaf, 6), &Body::call_value},
-                      {when(features_.gc, 10), &Body::heap_read},
-                      {when(features_.gc && type == Type::i32, 8), &Body::reference_test}},
-                     type, size - 1);
+  choose<Type, Size>(
+      {{when(is_number, 60), &Body::operation},
+       {when(is_number, 10), &Body::load},
+       {when(features_.wide_arithmetic && type == Type::i64, 20), &Body::wide_operation},
+       {when(!is_number, 40), &Body::reference},
+       {4, &Body::leaf},
+       {5, &Body::selection},
+       {5, &Body::tee},
+       {when(size > repeated_size + 1, 5), &Body::repeated},
+       {when(size > 4, 5 + size), &Body::construct_value},
+       {when(function_.role != Role::leaf, 6), &Body::call_value},
+       {when(features_.gc, 10), &Body::heap_read},
+       {when(features_.gc && type == Type::i32, 8), &Body::reference_test}},
+      type, size - 1);
 }
 
 // A value whose every bit is fixed, fit to be stored.
@@ -127,6 +129,15 @@ void Body::tee(Type type, Size size) {
 
 void Body::operation(Type type, Size size) {
   apply(pick_operation(type, features_, random_), size);
+}
+
+// The two halves of the result become one value, or the high one goes unused.
+void Body::wide_operation(Type type, Size size) {
+  const Opcode opcode =
+      random_.pick(std::vector{i64_add128, i64_sub128, i64_mul_wide_s, i64_mul_wide_u});
+  const bool is_product = opcode == i64_mul_wide_s || opcode == i64_mul_wide_u;
+  values(Types(is_product ? 2 : 4, type), size);
+  out_.op(opcode).op(random_.pick(std::vector{i64_xor, i64_add, i64_sub, drop}));
 }
 
 void Body::apply(Opcode opcode, Size size) {

@@ -102,6 +102,7 @@ void Plan::choose_features(Random& random, bool is_portable) {
   Random aside{Random{random}.next()};  // The other programs keep their seeds.
   features.atomics = aside.percent(25) && !is_portable;
   features.shared_memories = features.atomics && aside.percent(90);
+  features.wide_arithmetic = aside.percent(25) && !is_portable;
   features.risk_per_mille = random.pick({0, 0, 0, 0, 5, 20, 60});
 
   const auto offer = [&](bool is_on, Type type, uint32_t most_shares) {

@@ -48,6 +48,7 @@ struct Features {
   bool host = false;
   bool atomics = false;
   bool shared_memories = false;
+  bool wide_arithmetic = false;
   uint32_t risk_per_mille = 0;  // How often an instruction that may trap is left unguarded.
 
   bool has_exceptions() const { return legacy_exceptions || exnref; }

@@ -33,7 +33,6 @@ class CacheEntry {
   CacheEntry& operator=(const CacheEntry&) = delete;
 
   // These know only what the file held at first.
-  bool empty() const { return index_.empty(); }
   bool contains(uint32_t number) const { return find(number) != nullptr; }
   // Nothing if it is absent or damaged.
   std::optional<Record> read(uint32_t number) const;

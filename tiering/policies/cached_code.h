@@ -22,7 +22,6 @@ class CachedCode {
   CachedCode(const std::shared_ptr<const Cache>& cache, const rt::Module& module,
              const jit::Options& options);
 
-  bool empty() const { return entry_.empty(); }
   bool contains(rt::FunctionIndex function) const { return entry_.contains(raw(function)); }
   std::optional<jit::MachineCode> read(rt::FunctionIndex function) const;
   void add(rt::FunctionIndex function, const jit::MachineCode& code);

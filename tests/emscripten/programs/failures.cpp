@@ -114,6 +114,25 @@ FRAME void rethrows_pointer() {
   std::rethrow_exception(kept);
 }
 
+FRAME void wraps(int level) {
+  try {
+    level == 1 ? origin() : wraps(level - 1);
+  } catch (...) {
+    std::throw_with_nested(std::logic_error{level == 1 ? "level 1" : "level 2"});
+  }
+}
+
+FRAME void rethrows_much_later() {
+  try {
+    origin();
+  } catch (...) {
+    for (int round = 0; round < 100; ++round) {
+      throws_and_catches();
+    }
+    throw;
+  }
+}
+
 FRAME void must_not_throw() noexcept {
   origin();
 }
@@ -136,6 +155,13 @@ int main(int argc, char** argv) {
     rethrows();
   } else if (how == "rethrow-pointer") {
     rethrows_pointer();
+  } else if (how == "second") {
+    throws_and_catches();
+    rethrows();
+  } else if (how == "forgotten") {
+    rethrows_much_later();
+  } else if (how == "nested") {
+    wraps(2);
   } else if (how == "noexcept") {
     must_not_throw();
   } else if (how == "deep") {

@@ -30,6 +30,7 @@
 ;; L0:
 ;; cmp qword ptr [r11+8], r14
 ;; long jne L0  ; switch_instance
+;; L3:
 ;; L2:  ; b0
 ;; mov eax, dword ptr [r15+16]
 ;; lea r8d, [rax+rsi]
@@ -40,15 +41,15 @@
 ;; mov eax, edi
 ;; and eax, 3
 ;; cmp eax, 2
-;; jne L3
+;; jne L4
 ;; mov eax, dword ptr [r15+rdi+2]
-;; L4:
+;; L5:
 ;; mov r11, rax
 ;; and r11d, esi
 ;; lock cmpxchg dword ptr [r15+rdi+2], r11d, eax
-;; short jne L4
+;; short jne L5
 ;; mov eax, eax
 ;; clc
 ;; ret
-;; L3:
+;; L4:
 ;; long call L0  ; trap: unaligned atomic

@@ -26,6 +26,7 @@
 ;; L0:
 ;; cmp qword ptr [r11+8], r14
 ;; long jne L0  ; switch_instance
+;; L3:
 ;; L2:  ; b0
 ;; mov eax, 0xCCCCCCCD
 ;; imul rax, rdi
@@ -36,13 +37,14 @@
 ;; L0:
 ;; cmp qword ptr [r11+8], r14
 ;; long jne L0  ; switch_instance
+;; L3:
 ;; L2:  ; b0
 ;; mov rax, rdi
 ;; test esi, esi
-;; je L3
+;; je L4
 ;; xor edx, edx
 ;; div edx, eax, esi
 ;; clc
 ;; ret
-;; L3:
+;; L4:
 ;; long call L0  ; trap: integer divide by zero

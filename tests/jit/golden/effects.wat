@@ -25,6 +25,7 @@
 ;; L0:
 ;; cmp qword ptr [r11+8], r14
 ;; long jne L0  ; switch_instance
+;; L3:
 ;; L2:  ; b0
 ;; mov eax, dword ptr [r15+rdi+4]
 ;; mov eax, dword ptr [r15+rdi]

@@ -23,6 +23,7 @@
 ;; L0:
 ;; cmp qword ptr [r11+8], r14
 ;; long jne L0  ; switch_instance
+;; L5:
 ;; L2:  ; b0
 ;; mov rax, rdi
 ;; L3:  ; b1

@@ -35,12 +35,14 @@
 ;; L0:
 ;; cmp qword ptr [r11+8], r14
 ;; long jne L0  ; switch_instance
+;; L5:
 ;; L2:  ; b0
 ;; xor eax, eax
 ;; L3:  ; b1
 ;; mov r11, qword ptr [r14]
 ;; cmp rsp, qword ptr [r11]
-;; jb L5
+;; jb L6
+;; L7:
 ;; add eax, dword ptr [r15+rdi]
 ;; add edi, 4
 ;; cmp edi, esi
@@ -48,5 +50,6 @@
 ;; L4:  ; b3
 ;; clc
 ;; ret
-;; L5:
+;; L6:
 ;; long call L0  ; stack_limit
+;; short jmp L7

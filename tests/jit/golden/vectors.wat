@@ -22,6 +22,7 @@
 ;; L0:
 ;; cmp qword ptr [r11+8], r14
 ;; long jne L0  ; switch_instance
+;; L3:
 ;; L2:  ; b0
 ;; vmovups xmm0, xmmword ptr [r15+rdi]
 ;; vaddps xmm0, xmm0, xmmword ptr [r15+rsi]

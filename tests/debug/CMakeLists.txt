@@ -1,0 +1,1 @@
+backstop_allow_time_for_guests(debug)
