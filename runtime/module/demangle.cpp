@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 #include <unordered_map>
 
 // Otherwise libiberty declares that function in its own way.
@@ -94,14 +95,24 @@ std::string spell_in_child(const std::string& symbol) {
 // A trace of unwinding asks for the same few names again and again.
 std::string spell_in_child_once(const std::string& symbol) {
   constexpr size_t most_kept = 256;
-  static thread_local std::unordered_map<std::string, std::string> spellings;
-  if (const auto known = spellings.find(symbol); known != spellings.end()) {
-    return known->second;
+  struct Known {
+    std::mutex mutex;
+    std::unordered_map<std::string, std::string> spellings;
+  };
+  // Not a thread_local, whose destructor would keep the shared library from being unloaded.
+  static Known& known = *new Known;
+
+  std::unique_lock lock{known.mutex};
+  if (const auto found = known.spellings.find(symbol); found != known.spellings.end()) {
+    return found->second;
   }
-  if (spellings.size() == most_kept) {
-    spellings.clear();
+  lock.unlock();
+  std::string spelling = spell_in_child(symbol);
+  lock.lock();
+  if (known.spellings.size() >= most_kept) {
+    known.spellings.clear();
   }
-  return spellings[symbol] = spell_in_child(symbol);
+  return known.spellings[symbol] = std::move(spelling);
 }
 
 }  // namespace
