@@ -7,8 +7,13 @@
 #include <map>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "runtime/module/source_info.h"
+
+namespace backstop::rt {
+class Instance;
+}
 
 namespace backstop::detail {
 
@@ -18,6 +23,13 @@ struct FrameSources {
   }
 
   std::map<std::pair<uint32_t, uint64_t>, std::shared_ptr<const rt::SourceInfo>> of_frame;
+
+  // What wasm.h tells of a frame. These do go by position, in the backtrace as it was made.
+  struct Origin {
+    const rt::Instance* instance;  // It may be gone.
+    uint64_t function_offset;
+  };
+  std::vector<Origin> origins;
 };
 
 // Puts the frames of `outer` after those of `inner`. Of two gaps, the first stays where it is.

@@ -155,11 +155,12 @@ Backtrace to_public(const rt::Backtrace& backtrace) {
     const std::string_view name = module.function_name(frame.function);
     converted.frames.push_back(
         {std::string{name.substr(0, longest_name)}, raw(frame.function), raw(frame.offset)});
+    sources.origins.push_back({frame.instance, raw(module.functions[frame.function].offset)});
     if (module.has_source_lines()) {
       sources.of_frame.emplace(FrameSources::key_of(converted.frames.back()), module.source);
     }
   }
-  if (!sources.of_frame.empty()) {
+  if (!backtrace.frames.empty()) {
     converted.sources = std::make_shared<const FrameSources>(std::move(sources));
   }
   return converted;
