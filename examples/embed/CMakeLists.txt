@@ -39,3 +39,19 @@ else()
 endif()
 add_example(plugin_host
   plugins/throws.wat plugins/traps.wat plugins/loops.wat plugins/doubles.wat)
+
+# The hosts in C and in Python. The second needs the shared library, and the first prefers it.
+enable_language(C)
+set(c_library backstop::c)
+if(TARGET backstop::shared)
+  set(c_library backstop::shared)
+  add_test(NAME embed/python_host
+    COMMAND bash -o pipefail -c "python3 python_host.py \"$1\" | diff python_host.expected -"
+      bash $<TARGET_FILE:backstop::shared>
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+endif()
+add_executable(c_host c_host.c)
+target_link_libraries(c_host PRIVATE ${c_library})
+add_test(NAME embed/c_host
+  COMMAND bash -o pipefail -c "\"$1\" | diff c_host.expected -" bash $<TARGET_FILE:c_host>
+  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
