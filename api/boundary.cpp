@@ -129,6 +129,7 @@ void make_pending(StoreState& state, const Exception& exception) {
   }
   const auto& tag = *static_cast<const rt::TagInstance*>(Access::tag(exception).object);
   const auto& payload = Access::inline_payload(exception);
+  // No more than that: a record of the ring has less room than `payload`.
   std::copy_n(payload.begin(), tag.type->param_slots, rt::begin_throw(state.context(), tag));
 }
 
