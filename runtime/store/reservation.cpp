@@ -48,6 +48,20 @@ class Pool {
   // Gives its ranges back to the system, and says whether it had any.
   bool drain() {
     const std::scoped_lock lock{mutex_};
+    return unmap_all();
+  }
+
+  // A child of `fork` may have inherited it locked.
+  void drain_unless_locked() {
+    if (const std::unique_lock lock{mutex_, std::try_to_lock}) {
+      unmap_all();
+    }
+  }
+
+ private:
+  static constexpr size_t capacity = 16;
+
+  bool unmap_all() {
     bool had_any = false;
     for (Range& range : ranges_) {
       if (range.base != nullptr) {
@@ -59,15 +73,17 @@ class Pool {
     return had_any;
   }
 
- private:
-  static constexpr size_t capacity = 16;
-
   std::mutex mutex_;
   std::array<Range, capacity> ranges_{};
   size_t evictions_ = 0;
 };
 
 constinit Pool pool;
+
+// For when the library is unloaded. At exit it does no harm, since the pool stays usable.
+[[gnu::destructor]] void drain_pool() {
+  pool.drain_unless_locked();
+}
 
 // Of the reservations that are in use.
 constinit std::atomic<uint64_t> reserved_bytes = 0;

@@ -22,11 +22,17 @@ GUEST = b"""
 """
 TIERS = ("auto", "interp", "jit", "stress")
 TEN_MILLISECONDS = 10_000_000
+# Enough for the range for compiled code, but not for that of a guest's memory.
+MOST_KIBIBYTES_LOST = 3 << 20
 
 
 def status(field: str) -> str:
     lines = Path("/proc/self/status").read_text().splitlines()
     return dict(line.split(":", 1) for line in lines)[field].strip()
+
+
+def address_space() -> int:
+    return int(status("VmSize").removesuffix("kB"))
 
 
 def fault_handler() -> int | None:
@@ -111,10 +117,12 @@ def main() -> None:
         signal.signal(signal.SIGSEGV, lambda number, _: received.append(number))
     before = process_state()
     for _ in range(3):
+        size_before = address_space()
         library = ctypes.CDLL(path)
         use(library, tier)
         assert ctypes.CDLL(None).dlclose(c_void_p(library._handle)) == 0
         assert eventually(lambda: process_state() == before), (before, process_state())
+        assert address_space() - size_before < MOST_KIBIBYTES_LOST
 
         # The library's handlers for `fork` must have gone with it.
         if (child := os.fork()) == 0:
