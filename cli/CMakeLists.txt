@@ -15,3 +15,4 @@ backstop_see_folder(wasm-run cli)
 target_link_options(wasm-run PRIVATE LINKER:--build-id)
 target_link_libraries(wasm-run PRIVATE backstop::backstop CLI11::CLI11 fmt::fmt
   nlohmann_json::nlohmann_json)
+include(script_mode.cmake)

@@ -135,6 +135,7 @@ void add_running_options(CLI::App& app, Options& options) {
       "--invoke", [&](const std::string& name) { options.invoke = name; },
       "Call this export with the guest arguments; print its results");
   invoke->option_text("NAME");
+  app.add_flag("--js", options.is_script, "Run MODULE as JavaScript, in the same sandbox");
   app.add_flag("--check", options.check, "Validate the module, and do not run it");
   app.add_flag("--check-link", options.check_link,
                "Say whether it would link and what is missing; do not run it");

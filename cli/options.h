@@ -23,6 +23,7 @@ struct Options {
   std::optional<Seconds> timeout;
   std::optional<uint64_t> fuel;
   std::optional<std::string> profile;
+  bool is_script = false;
   bool check = false;
   bool check_link = false;
   bool trap_unknown_imports = false;

@@ -15,6 +15,7 @@
 #include "cli/invoke.h"
 #include "cli/profile.h"
 #include "cli/report.h"
+#include "cli/script.h"
 #include "cli/status.h"
 #include "cli/watchdog.h"
 
@@ -213,6 +214,9 @@ int run(const Options& options) {
   }
   const ThrowCounter throws;
   const Engine engine = make_engine(options.engine, profile);
+  if (options.is_script) {
+    return run_script(options, engine, watchdog);
+  }
   const Module module = timed(timings.load, [&] { return load_program(engine, options.module); });
 
   int status = status::success;

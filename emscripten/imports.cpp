@@ -25,18 +25,19 @@ struct Feature {
 constexpr auto features = std::to_array<Feature>({
     {"<*", "Closure hid the name of an import in angle brackets. Link without --closure=1."},
     {"emscripten_asm_const_* emscripten_run_script* emscripten_async_run_script",
-     "The program runs JavaScript of its own (EM_ASM or emscripten_run_script). No flag avoids "
-     "that: remove those calls, or pass --trap-unknown-imports if they are never reached."},
+     "The program runs JavaScript of its own (EM_ASM or emscripten_run_script). Run its script "
+     "with --js, remove those calls, or pass --trap-unknown-imports if they are never reached."},
     {"__sys_*", "The program was built by an Emscripten older than 3.1.6. Rebuild it.", true},
     {"_embind_* _emval_*",
-     "The program uses embind, which needs JavaScript. Build it without -lembind (--bind), and "
-     "export plain functions with -sEXPORTED_FUNCTIONS.",
+     "The program uses embind, which needs JavaScript. Run its script with --js, or build it "
+     "without -lembind (--bind) and export plain functions with -sEXPORTED_FUNCTIONS.",
      true},
     {"emscripten_scan_registers __asyncjs__*",
-     "The program suspends itself through JavaScript. Build it without -sASYNCIFY and -sJSPI."},
+     "The program suspends itself through JavaScript. Run its script with --js, or build it "
+     "without -sASYNCIFY and -sJSPI."},
     {"_wasmfs_*",
-     "The program uses a back end of WasmFS that is JavaScript. Link it without "
-     "-sWASMFS."},
+     "The program uses a back end of WasmFS that is JavaScript. Run its script with --js, or "
+     "link it without -sWASMFS."},
     {"_dlopen_js _dlsym_js",
      "The program opens libraries, but was not linked to. Link it with -sMAIN_MODULE."},
     {"invoke_* _emscripten_throw_longjmp __cxa_* __resumeException llvm_eh_typeid_for",
@@ -52,8 +53,8 @@ constexpr auto features = std::to_array<Feature>({
 constexpr std::string_view unknown_advice =
     "An `env` function that is not part of this host comes from EM_JS, --js-library or "
     "Emscripten's own JavaScript library, or was left undefined by "
-    "-sERROR_ON_UNDEFINED_SYMBOLS=0. Define it in C, or pass --trap-unknown-imports if it is never "
-    "called.";
+    "-sERROR_ON_UNDEFINED_SYMBOLS=0. Run its script with --js, define it in C, or pass "
+    "--trap-unknown-imports if it is never called.";
 
 std::optional<Extern> make_tag(Store& store, const Import& import) {
   return AnyTag{store, std::get<TagType>(import.type)};

@@ -6,7 +6,7 @@ _wasm_run_offer() {
 }
 
 _wasm_run() {
-  local flags='--check --check-link --trap-unknown-imports --compile-all --no-cache --allow-all
+  local flags='--js --check --check-link --trap-unknown-imports --compile-all --no-cache --allow-all
     --trace-unwind --stats --perf-map --help --version'
   local valued=' --tier --invoke --argv0 --dir --dir-ro --cwd --env --timeout --max-memory '
   valued+='--max-stack --max-threads --fuel --dump --profile '

@@ -4,6 +4,7 @@ complete -c wasm-run -l tier -x -a 'auto interp jit stress' -d 'What runs the co
 complete -c wasm-run -l invoke -x -d 'Call an export and print its results'
 complete -c wasm-run -l check -d 'Validate the module, and do not run it'
 complete -c wasm-run -l check-link -d 'Say whether it would link, and what is missing'
+complete -c wasm-run -l js -d 'Run the module as JavaScript'
 complete -c wasm-run -l argv0 -x -d 'The name that the guest has for itself'
 complete -c wasm-run -l trap-unknown-imports -d 'Let missing functions link, and trap when called'
 complete -c wasm-run -l compile-all -d 'Compile every function before the start'

@@ -5,6 +5,7 @@ _arguments -S -A '-*' \
   '--invoke=[call an export and print its results]:export name: ' \
   '--check[validate the module, and do not run it]' \
   '--check-link[say whether it would link, and what is missing]' \
+  '--js[run the module as JavaScript]' \
   '--argv0=[the name that the guest has for itself]:name: ' \
   '--trap-unknown-imports[let missing functions link, and trap when called]' \
   '--compile-all[compile every function before the start]' \

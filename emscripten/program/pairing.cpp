@@ -115,8 +115,8 @@ std::string module_path_of(const Script& script) {
     }
   }
   throw InvalidModule{fmt::format(
-      "{} is JavaScript with no module inside it, and there is no {} beside it; if emcc wrote it, "
-      "keep the two together, and link without -sWASM=0",
+      "{} is JavaScript with no module inside it, and there is no {} beside it; run it with --js "
+      "or, if emcc wrote it, keep the two together and link without -sWASM=0",
       printable(script.path()), printable(names.front()))};
 }
 

@@ -8,6 +8,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/backstop
 
+# shellcheck source=scripts/lib/script_mode.sh
+source "$root/scripts/lib/script_mode.sh"
+
 use_preset() {
   preset=$1
   if [[ $preset == release ]]; then
@@ -158,6 +161,7 @@ need_build_tools() {
   # Debian's wabt cannot parse try_table, so a newer one is better where it can be had.
   if find_conda >/dev/null; then
     optional provide wabt install_from_conda wabt=1.0.40
+    need_script_engine
   fi
 }
 
@@ -183,6 +187,7 @@ need_guest_tools() {
   optional provide sources/libpng install_source libpng1.6
   optional provide sources/sqlite install_sqlite_source sqlite3
   optional provide sources/yosys install_from_npm @yowasp/yosys@0.70.62-dev.1236
+  need_script_packages
 }
 
 need_sanitizer_tools() {
@@ -203,6 +208,9 @@ configure() {
   fi
   if [[ -f $cache/asmjit/.installed && $preset != aarch64 ]]; then
     options+=("-Dasmjit_DIR=$cache/asmjit/lib/cmake/asmjit")
+  fi
+  if [[ -f $cache/quickjs/.installed ]]; then
+    options+=("-Dquickjs_ROOT=$cache/quickjs")
   fi
   if command -v ccache >/dev/null; then
     options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)

@@ -1,0 +1,64 @@
+// What a binding to another language needs beyond <backstop/backstop.h>: to find its own object for
+// a handle, to supply any import, and to count its own memory against a store's limit.
+#pragma once
+
+#include <backstop/func.h>
+#include <backstop/instance.h>
+#include <backstop/module.h>
+#include <backstop/store.h>
+#include <backstop/value.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace backstop {
+
+/// Tells the things of one store apart. A function has the same one as a reference to it. That of
+/// a struct, an array or an exception may be given to another once nothing refers to it.
+enum class Identity : std::uint64_t {};
+
+/// The identity of what a handle names.
+Identity identity_of(const Extern& entity);
+Identity identity_of(const Ref& ref);
+
+/// A host function for `module.imports()[position]`, with exactly that type, even if it is one
+/// that the host could not declare. Throws `UsageError` if that is not a function.
+Func make_import(Store& store, const Module& module, std::size_t position,
+                 DynamicCallable callable);
+
+/// The index of `func` in the module that defines it, or that `make_import` made it for; else 0.
+std::uint32_t index_of(const Func& func);
+
+/// The contents of all custom sections called `name`, in order, valid as long as the module.
+std::vector<std::span<const std::uint8_t>> custom_sections(const Module& module,
+                                                           std::string_view name);
+
+/// Counts what the host keeps for a guest against the `max_memory` of a store. Copies draw on the
+/// same limit. Any thread may use one, also after the store is gone.
+class MemoryAccount {
+ public:
+  /// An account on the limit of `store`.
+  explicit MemoryAccount(const Store& store);
+
+  /// Takes `bytes` from what is left, unless there is less.
+  [[nodiscard]] bool try_charge(std::uint64_t bytes) const;
+
+  /// Gives back what has been charged.
+  void refund(std::uint64_t bytes) const;
+
+  /// How many more bytes could be charged.
+  [[nodiscard]] std::uint64_t room() const;
+
+ private:
+  std::shared_ptr<void> limit_;
+};
+
+/// A store for another thread, with the engine and limits of `store`. The two draw on one
+/// `max_memory`. Its guests must not start threads once `store` is gone.
+std::unique_ptr<Store> make_companion_store(Store& store);
+
+}  // namespace backstop

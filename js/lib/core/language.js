@@ -1,0 +1,69 @@
+// What scripts expect of V8's built-in objects, where QuickJS lacks it or must do it differently.
+"use strict";
+
+const native = require("../native.js");
+
+function defineMethods(target, methods) {
+  for (const [name, value] of Object.entries(methods)) {
+    Object.defineProperty(target, name, { value, writable: true, configurable: true });
+  }
+}
+
+defineMethods(Error, {
+  stackTraceLimit: 10,
+  captureStackTrace: (target, above) => require("./stack.js").capture(target, above),
+});
+
+defineMethods(Atomics, {
+  wait: (array, index, value, timeout) =>
+    require("./atomics.js").wait(array, index, value, timeout),
+  notify: (array, index, count) => require("./atomics.js").notify(array, index, count),
+});
+
+defineMethods(Array, {
+  async fromAsync(items, map = (item, _index) => item) {
+    const isIterable = items[Symbol.asyncIterator] || items[Symbol.iterator];
+    const array = [];
+    for await (const item of isIterable ? items : Array.from(items)) {
+      array.push(await map(item, array.length));
+    }
+    return array;
+  },
+});
+
+for (const name of ["dispose", "asyncDispose"]) {
+  Object.defineProperty(Symbol, name, { value: Symbol.for(`nodejs.${name}`) });
+}
+
+// A memory's buffer is the memory itself, so only its growth may detach it.
+for (const name of ["transfer", "transferToFixedLength"]) {
+  const transfer = ArrayBuffer.prototype[name];
+  defineMethods(ArrayBuffer.prototype, {
+    [name](...args) {
+      if (native.isMemoryBuffer(this)) {
+        throw new TypeError("the buffer of a WebAssembly.Memory cannot be detached");
+      }
+      return transfer.apply(this, args);
+    },
+  });
+}
+
+// QuickJS copies between arrays of two types one element at a time. Emscripten's files do that to
+// all their bytes, whose bits are the same in either type.
+const setElements = Uint8Array.prototype.set;
+/** @type {any[][]} */
+const byteArrays = [
+  [Uint8Array, Int8Array],
+  [Int8Array, Uint8Array],
+];
+for (const [Target, Source] of byteArrays) {
+  defineMethods(Target.prototype, {
+    set(source, offset = 0) {
+      const isOtherType = source instanceof Source && source.length > 0;
+      const same = isOtherType
+        ? new Target(source.buffer, source.byteOffset, source.length)
+        : source;
+      setElements.call(this, same, offset);
+    },
+  });
+}

@@ -1,0 +1,111 @@
+// What becomes of a value that is thrown and not caught: a listener's call, or a report and the end.
+"use strict";
+
+const native = require("../native.js");
+const process = require("../node/process.js");
+const { writeText } = require("./output.js");
+
+// As in Node.
+const uncaughtStatus = 1;
+const failedListenerStatus = 7;
+
+const mostFrames = 64;
+
+/** Without the frames of this library, which are no help, and with repetitions folded. */
+function tidy(frames) {
+  const lines = [];
+  let previous;
+  let repeats = 0;
+  for (const line of frames.split("\n")) {
+    if (line.includes(" (backstop:") || line.endsWith(" (native)")) {
+      continue;
+    }
+    if (line === previous) {
+      repeats += 1;
+      continue;
+    }
+    if (repeats > 0) {
+      lines.push(`    ... ${repeats} more of the same`);
+    }
+    repeats = 0;
+    previous = line;
+    if (line !== "") {
+      lines.push(line);
+    }
+  }
+  return lines.length > mostFrames ? [...lines.slice(0, mostFrames), "    ..."] : lines;
+}
+
+function isWasmException(thrown) {
+  return thrown instanceof require("../wasm/entities.js").Exception;
+}
+
+/** Emscripten's script throws the object's address, or in a debug build an object that has it. */
+function explainAsCpp(thrown, hasLeftWasm) {
+  if (isWasmException(thrown)) {
+    return native.explainThrown(thrown);
+  }
+  const address = hasLeftWasm && typeof thrown === "number" ? thrown : thrown?.excPtr;
+  return Number.isSafeInteger(address) ? native.explainThrown(address) : undefined;
+}
+
+function causeOf(thrown, hasLeftWasm) {
+  const explanation = explainAsCpp(thrown, hasLeftWasm);
+  if (explanation) {
+    return `C++ exception ${explanation}`;
+  }
+  if (isWasmException(thrown)) {
+    return `WebAssembly.Exception with the payload (${native.describePayload(thrown)})`;
+  }
+  if (thrown instanceof Error) {
+    return Error.prototype.toString.call(thrown);
+  }
+  return require("../node/inspect.js").inspect(thrown);
+}
+
+/** The lines of a report, which are safe on a terminal. */
+function describe(thrown) {
+  try {
+    const wasmFrames = native.backtraceOf(thrown);
+    const cause = causeOf(thrown, wasmFrames !== "");
+    const stack = wasmFrames || (typeof thrown?.stack === "string" ? thrown.stack : "");
+    const frames = stack.startsWith(cause) ? stack.slice(cause.length) : stack;
+    return [...cause.split("\n"), ...tidy(frames)].map(native.printable).join("\n");
+  } catch {
+    return "value that cannot be shown";
+  }
+}
+
+function fail(thrown, status) {
+  if (native.control) {
+    require("./worker_start.js").reportToParent(thrown, describe);
+  } else {
+    writeText(2, `wasm-run: uncaught ${describe(thrown)}\n`);
+  }
+  try {
+    process.exit(status);
+  } finally {
+    native.exit(status);
+  }
+}
+
+function handleException(thrown, origin = "uncaughtException") {
+  let isHandled;
+  try {
+    process.emit("uncaughtExceptionMonitor", thrown, origin);
+    isHandled = process.emit("uncaughtException", thrown, origin);
+  } catch (again) {
+    fail(again, failedListenerStatus);
+  }
+  if (!isHandled) {
+    fail(thrown, uncaughtStatus);
+  }
+}
+
+function handleRejection(reason, promise) {
+  if (!process.emit("unhandledRejection", reason, promise)) {
+    handleException(reason, "unhandledRejection");
+  }
+}
+
+module.exports = { handleException, handleRejection, tidy };

@@ -1,0 +1,133 @@
+// `buffer`: the kept library, with native code for whatever it would do to text byte by byte.
+"use strict";
+
+const kept = require("kept/buffer/index.js");
+
+const { bytesOf } = require("../core/bytes.js");
+const { coded, refusals } = require("../core/errors.js");
+const { defineLazily } = require("../core/lazy.js");
+const native = require("../native.js");
+
+const { Buffer } = kept;
+const { from, byteLength } = Buffer;
+const { fill } = Buffer.prototype;
+
+/** The longest string that QuickJS has. */
+const mostCharacters = 2 ** 30 - 1;
+
+const encodings = new Map(
+  Object.entries({
+    utf8: "utf8 utf-8",
+    utf16le: "utf16le utf-16le ucs2 ucs-2",
+    latin1: "latin1 binary",
+    ascii: "ascii",
+    hex: "hex",
+    base64: "base64",
+    base64url: "base64url",
+  }).flatMap(([encoding, names]) => names.split(" ").map((name) => [name, encoding])),
+);
+
+/** @returns {any} */
+function encodingNamed(name) {
+  const encoding = name ? encodings.get(`${name}`.toLowerCase()) : "utf8";
+  if (!encoding) {
+    throw coded(TypeError, "ERR_UNKNOWN_ENCODING", `Unknown encoding: ${name}`);
+  }
+  return encoding;
+}
+
+function view(bytes, start, end) {
+  const clamp = (position) => Math.min(Math.max(Math.trunc(position) || 0, 0), bytes.length);
+  const first = clamp(start);
+  return new Uint8Array(bytes.buffer, bytes.byteOffset + first, Math.max(clamp(end) - first, 0));
+}
+
+Object.assign(Buffer, {
+  isEncoding: (name) => typeof name === "string" && encodings.has(name.toLowerCase()),
+
+  from(value, encodingOrOffset, length) {
+    if (typeof value === "string") {
+      const encoding = encodingNamed(typeof encodingOrOffset === "string" && encodingOrOffset);
+      return from(native.encode(value, encoding));
+    }
+    // The library would copy these one by one.
+    const isList = Array.isArray(value) || value instanceof Uint8Array;
+    return isList ? from(new Uint8Array(value).buffer) : from(value, encodingOrOffset, length);
+  },
+
+  byteLength(value, encoding) {
+    if (typeof value !== "string") {
+      return byteLength(value);
+    }
+    const name = Buffer.isEncoding(encoding) ? encodingNamed(encoding) : "utf8";
+    return name === "utf8" ? native.utf8Length(value) : native.encode(value, name).byteLength;
+  },
+});
+
+Object.assign(Buffer.prototype, {
+  toString(encoding, start = 0, end = Infinity) {
+    return native.decode(view(this, start, end), encodingNamed(encoding));
+  },
+
+  /** @this {Uint8Array} */
+  write(text, ...rest) {
+    const encoding = encodingNamed(rest.find((each) => typeof each === "string"));
+    const [offset = 0, length = Infinity] = rest.filter((each) => typeof each !== "string");
+    if (offset < 0 || offset > this.length) {
+      throw coded(RangeError, "ERR_OUT_OF_RANGE", 'The value of "offset" is out of range');
+    }
+    const target = view(this, offset, offset + length);
+    if (encoding === "utf8") {
+      return native.encodeInto(text, target);
+    }
+    const room = encoding === "utf16le" ? target.length - (target.length % 2) : target.length;
+    const bytes = view(new Uint8Array(native.encode(text, encoding)), 0, room);
+    target.set(bytes);
+    return bytes.length;
+  },
+
+  fill(value, ...rest) {
+    return (typeof value === "number" ? Uint8Array.prototype.fill : fill).call(
+      this,
+      value,
+      ...rest,
+    );
+  },
+});
+
+function invalidCharacter() {
+  const { DOMException } = require("../web/events.js");
+  return new DOMException("Invalid character", "InvalidCharacterError");
+}
+
+function atob(data) {
+  const text = `${data}`.replace(/[\t\n\f\r ]/g, "");
+  const digits = text.length % 4 === 0 && text.endsWith("=") ? text.replace(/==?$/, "") : text;
+  if (digits.length % 4 === 1 || /[^A-Za-z0-9+/]/.test(digits)) {
+    throw invalidCharacter();
+  }
+  return native.decode(new Uint8Array(native.encode(digits, "base64")), "latin1");
+}
+
+function btoa(data) {
+  if (/[\u0100-\uffff]/.test(data)) {
+    throw invalidCharacter();
+  }
+  return native.decode(new Uint8Array(native.encode(`${data}`, "latin1")), "base64");
+}
+
+module.exports = {
+  INSPECT_MAX_BYTES: kept.INSPECT_MAX_BYTES,
+  SlowBuffer: kept.SlowBuffer,
+  kMaxLength: kept.kMaxLength,
+  ...refusals("buffer", "resolveObjectURL transcode"),
+  Buffer,
+  atob,
+  btoa,
+  constants: { MAX_LENGTH: kept.kMaxLength, MAX_STRING_LENGTH: mostCharacters },
+  isUtf8: (source) => native.isUtf8(bytesOf(source)),
+};
+defineLazily(module.exports, {
+  Blob: () => require("../web/blob.js").Blob,
+  File: () => require("../web/blob.js").File,
+});

@@ -1,0 +1,204 @@
+// The Wasm that stands in for an invoke_* wrapper, and the rehearsals that it is made from.
+// invokes.js explains both.
+"use strict";
+
+const native = require("../native.js");
+const encoder = require("./encoder.js");
+const { LinkError } = require("./errors.js");
+const { WebAssembly } = require("./namespace.js");
+
+const { clauses, functionType, getLocals, op, types, unsigned, vector, zeroOf } = encoder;
+
+/** @typedef {{call: Function, params?: string[], results?: string[]}} Wrapper */
+
+/** What stackSave gives in a rehearsal. */
+const mark = 0x7ead0;
+
+/**
+ * A module with a function "invoke SLOT" for each wrapper, which jumps to that slot of its table.
+ * @param {Wrapper[]} wrappers
+ * @param {Function[]} firstCalls What the table has at first.
+ */
+function makeSwitchboard(wrappers, firstCalls) {
+  const forward = ({ params }, name, slot, jump) => ({
+    name: `${name} ${slot}`,
+    type: slot,
+    code: [getLocals(0, params.length), jump],
+  });
+  const toImport = (wrapper, slot) =>
+    forward(wrapper, "first", slot, [op.returnCall, unsigned(slot)]);
+  const toTable = (wrapper, slot) =>
+    forward(wrapper, "invoke", slot, [
+      encoder.constant(slot),
+      op.returnCallIndirect,
+      unsigned(slot),
+      0,
+    ]);
+  const switchboard = encoder.instantiate(
+    {
+      definitions: wrappers.map(({ params, results }) => functionType(params, results)),
+      imports: wrappers.map((_wrapper, slot) => ["function", unsigned(slot)]),
+      tableSize: wrappers.length,
+      functions: [...wrappers.map(toImport), ...wrappers.map(toTable)],
+    },
+    firstCalls,
+  );
+  for (const slot of wrappers.keys()) {
+    native.setElement(switchboard.table, slot, [switchboard[`first ${slot}`]]);
+  }
+  return switchboard;
+}
+
+/**
+ * The exports that the wrapper calls if the second of them throws `thrown`.
+ * @param {Wrapper} wrapper
+ */
+function rehearse({ call }, args, thrown) {
+  const calls = [];
+  const standIn = (func, given) => {
+    calls.push({ func, given });
+    if (calls.length === 2) {
+      throw thrown;
+    }
+    return mark;
+  };
+  try {
+    native.rehearse(() => call(...args), standIn);
+    return { calls, isPassedOn: false };
+  } catch (escaped) {
+    return { calls, isPassedOn: Object.is(escaped, thrown) };
+  }
+}
+
+function areSame(first, second) {
+  return first.length === second.length && first.every((each, at) => Object.is(each, second[at]));
+}
+
+/**
+ * Gives a function that does the rest of the wrapper's `catch`, and says whether that has stopped
+ * the exception. The wrapper goes by the class of what is thrown, so one rehearsal does for each.
+ */
+function makeRecovery(wrapper, args) {
+  const setThrewByKind = new Map();
+  return (thrown) => {
+    let kind = thrown;
+    if (typeof thrown === "number" && !Number.isNaN(thrown)) {
+      kind = Number;
+    } else if (typeof thrown === "object" && thrown !== null) {
+      kind = Object.getPrototypeOf(thrown);
+    }
+    let setThrew = setThrewByKind.get(kind);
+    if (setThrew === undefined) {
+      const { calls, isPassedOn } = rehearse(wrapper, args, thrown);
+      setThrew = isPassedOn ? null : (calls[3]?.func ?? null);
+      setThrewByKind.set(kind, setThrew);
+    }
+    setThrew?.(1, 0);
+    return setThrew !== null;
+  };
+}
+
+const type = { guard: 0, callee: 1, save: 2, restore: 3, recover: 4, scriptTag: 5, caught: 6 };
+const imported = { save: 0, restore: 1, recover: 2, other: 3 };
+
+/**
+ * With a table, `other` is the wrapper, which can also call an entry of the wrong type. Without,
+ * it is the export that takes the index and makes the call.
+ * @param {Wrapper} wrapper
+ */
+function guardCode({ params, results }, hasTable) {
+  const all = getLocals(0, params.length);
+  const [index, ...rest] = all;
+  const [sp, exception] = [unsigned(params.length), unsigned(params.length + 1)];
+  const restore = [op.localGet, sp, op.call, imported.restore];
+  const leaveWrongTypes = [
+    [index, op.tableGet, 0, op.refTest, type.callee, op.i32Eqz],
+    [op.if, types.none, all, op.returnCall, imported.other, op.end],
+  ];
+  const call = hasTable
+    ? [rest, index, op.callIndirect, type.callee, 0]
+    : [all, op.call, imported.other];
+  const handlers = vector([
+    [clauses.catchRef, 0, 0],
+    [clauses.catchAllRef, 1],
+  ]);
+  return [
+    hasTable ? leaveWrongTypes : [],
+    [op.call, imported.save, op.localSet, sp],
+    [op.block, types.exnref],
+    [op.block, type.caught],
+    [op.tryTable, types.none, handlers, call, op.return, op.end, op.unreachable],
+    op.end,
+    [op.localSet, exception, restore, op.call, imported.recover],
+    [op.if, types.none, results.map(zeroOf), op.return, op.end],
+    [op.localGet, exception, op.throwRef],
+    op.end,
+    [restore, op.throwRef],
+  ];
+}
+
+/** @param {Wrapper} wrapper */
+function instantiateGuard(wrapper, functions, table) {
+  const { params, results } = wrapper;
+  const isException = 0;
+  const letters = { i32: "i", i64: "j", f32: "f", f64: "d" };
+  const name = `invoke_${[results[0], ...params.slice(1)].map((t) => letters[t] ?? "v").join("")}`;
+  const parts = {
+    definitions: [
+      functionType(params, results),
+      functionType(params.slice(1), results),
+      functionType([], ["i32"]),
+      functionType(["i32"], []),
+      functionType(["externref"], ["i32"]),
+      functionType(["externref"], []),
+      functionType([], ["externref", "exnref"]),
+    ],
+    imports: [
+      ...[type.save, type.restore, type.recover, type.guard].map((each) => ["function", each]),
+      ["tag", [isException, type.scriptTag]],
+      ...(table ? [["table", encoder.tableType(0)]] : []),
+    ],
+    functions: [
+      {
+        name,
+        type: type.guard,
+        locals: ["i32", "exnref"],
+        code: guardCode(wrapper, Boolean(table)),
+      },
+    ],
+  };
+  return encoder.instantiate(parts, [...functions, WebAssembly.JSTag, table])[name];
+}
+
+/**
+ * @param {Wrapper} wrapper
+ * @param {any[]} args Of a call that is about to be made.
+ * @param {object[]} tables Those that the instance imports or exports.
+ * @returns {Function | undefined} Nothing if the wrapper does anything else than it should.
+ */
+function makeGuard(wrapper, args, tables) {
+  const { calls, isPassedOn } = rehearse(wrapper, args, new Error("a rehearsal"));
+  const [save, callee, restore] = calls;
+  if (!isPassedOn || calls.length !== 3 || !areSame(restore.given, [mark])) {
+    return undefined;
+  }
+  const [index, ...rest] = args;
+  const holdsCallee = (table) =>
+    index >>> 0 < native.tableLength(table) && native.getElement(table, index) === callee.func;
+  const table = areSame(callee.given, rest) ? tables.find(holdsCallee) : undefined;
+  if (!table && !areSame(callee.given, args)) {
+    return undefined;
+  }
+  const other = table ? wrapper.call : callee.func;
+  const functions = [save.func, restore.func, makeRecovery(wrapper, args), other];
+  try {
+    return instantiateGuard(wrapper, functions, table);
+  } catch (error) {
+    if (error instanceof LinkError) {
+      return undefined;
+    }
+    throw error;
+  }
+}
+
+module.exports = { makeGuard, makeSwitchboard };

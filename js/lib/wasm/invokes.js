@@ -1,0 +1,102 @@
+// Keeps Emscripten's guarded calls in Wasm.
+//
+// Without Wasm exceptions, a call in a `try` or after a `setjmp` goes through an import like this:
+//
+//   function invoke_ii(index, a1) {
+//     var sp = stackSave();
+//     try { return getWasmTableEntry(index)(a1); }
+//     catch (e) { stackRestore(sp); if (e !== e + 0) throw e; _setThrew(1, 0); }
+//   }
+//
+// An import with that shape, whatever its names, is given a Wasm function that jumps through a
+// table of ours. At the first call the wrapper is *rehearsed*: it runs while no export does, which
+// shows what its names stand for. If it does just what is written above, the table gets a Wasm
+// function that does the same (guard.js). If not, every call goes on to the wrapper.
+"use strict";
+
+const native = require("../native.js");
+
+const numberTypes = ["i32", "i64", "f32", "f64"];
+const longestWrapper = 1024;
+let wrapperShape;
+
+/** It matches the source without white space. */
+function makeWrapperShape() {
+  const name = String.raw`[\w$]+`;
+  const callee = String.raw`[\w$.]+(?:\["${name}"\])?`;
+  const list = String.raw`\([\w$,.]*\)`;
+  const restore = String.raw`${callee}\(\k<sp>\)`;
+  const notNumber = String.raw`\k<e>!==\k<e>\+0(?:&&[\w$!="']*longjmp[\w$!="']*)?`;
+  const notOurs = String.raw`(?:${notNumber}|!\(\k<e>instanceof${name}\))`;
+  const zero = String.raw`(?:;(?:if\([\w$[\]="]+\))?return(?:0n|BigInt\(0\)))?`;
+  return new RegExp(
+    String.raw`^(?:function[\w$]*${list}|${list}=>)\{(?:var|let|const)(?<sp>${name})=${callee}\(\);` +
+      String.raw`try\{${callee}${list}(?:${list})?;?\}catch\((?<e>${name})\)\{` +
+      String.raw`(?:${restore};if\(|if\(+${restore},)${notOurs}\)+throw\k<e>;` +
+      String.raw`${callee}\(1,0\)${zero};?\}\}$`,
+  );
+}
+
+function hasWrapperShape(value) {
+  const source = typeof value === "function" ? Function.prototype.toString.call(value) : "";
+  if (source.length > longestWrapper || !source.includes("catch") || !source.includes("throw")) {
+    return false;
+  }
+  wrapperShape ??= makeWrapperShape();
+  return wrapperShape.test(source.replace(/\/\/.*|\s+/g, ""));
+}
+
+function isGuardable({ params = [], results = [] }) {
+  const areNumbers = params.concat(results).every((type) => numberTypes.includes(type));
+  return areNumbers && params[0] === "i32" && results.length <= 1;
+}
+
+class InvokeShortcuts {
+  #tables = [];
+  #switchboard;
+
+  /** @param {any[]} values Of the module's imports. */
+  constructor(module, values) {
+    /** What to instantiate it with instead. */
+    this.imports = [...values];
+    const wrappers = values
+      .map((call, position) => ({ call, position }))
+      .filter(({ call }) => hasWrapperShape(call))
+      .map((wrapper) => ({ ...wrapper, ...native.importType(module, wrapper.position) }))
+      .filter(isGuardable);
+    if (wrappers.length === 0) {
+      return;
+    }
+    const firstCalls = wrappers.map((wrapper, slot) => this.#makeFirstCall(wrapper, slot));
+    this.#switchboard = require("./guard.js").makeSwitchboard(wrappers, firstCalls);
+    wrappers.forEach(({ position }, slot) => {
+      this.imports[position] = this.#switchboard[`invoke ${slot}`];
+    });
+  }
+
+  /** @param {Record<string, unknown>} exports Of the instance. */
+  connect(exports) {
+    if (this.#switchboard) {
+      const all = [...this.imports, ...Object.values(exports)];
+      this.#tables = all.filter((value) => native.kindOf(value) === "table");
+    }
+  }
+
+  #makeFirstCall(wrapper, slot) {
+    let isDecided = false;
+    const { call } = wrapper;
+    return (...args) => {
+      if (!isDecided && this.#tables.length > 0) {
+        isDecided = true;
+        const guard = require("./guard.js").makeGuard(wrapper, args, this.#tables);
+        if (guard) {
+          native.setElement(this.#switchboard.table, slot, [guard]);
+          return guard(...args);
+        }
+      }
+      return call(...args);
+    };
+  }
+}
+
+module.exports = { InvokeShortcuts };

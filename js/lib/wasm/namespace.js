@@ -1,0 +1,66 @@
+// The WebAssembly namespace.
+"use strict";
+
+const native = require("../native.js");
+const entities = require("./entities.js");
+const errors = require("./errors.js");
+const { Instance, Module, ReadImports, compile } = require("./modules.js");
+const { Suspending, promising } = require("./promises.js");
+const { asInterface, toSequence } = require("./webidl.js");
+
+/** The imports are read at once, and the start function runs later. */
+async function instantiateModule(module, importObject) {
+  const imports = new ReadImports(module, importObject);
+  await undefined;
+  return new Instance(module, imports);
+}
+
+async function instantiateBytes(bytes, importObject, options) {
+  const module = compile(bytes, options);
+  await undefined;
+  return { module, instance: await instantiateModule(module, importObject) };
+}
+
+const WebAssembly = {
+  validate(bytes, options = undefined) {
+    try {
+      compile(bytes, options);
+      return true;
+    } catch (error) {
+      if (error instanceof errors.CompileError) {
+        return false;
+      }
+      throw error;
+    }
+  },
+
+  compile(bytes, options = undefined) {
+    return new Promise((resolve) => resolve(compile(bytes, options)));
+  },
+
+  instantiate(source, importObject = undefined, options = undefined) {
+    const instantiate = native.isModule(source) ? instantiateModule : instantiateBytes;
+    return instantiate(source, importObject, options);
+  },
+
+  promising,
+
+  get JSTag() {
+    return scriptTag;
+  },
+};
+
+const interfaces = { Module, Instance, Suspending, ...entities };
+Object.values(interfaces).forEach(asInterface);
+for (const [name, value] of Object.entries({ ...interfaces, ...errors })) {
+  Object.defineProperty(WebAssembly, name, { value, writable: true, configurable: true });
+}
+Object.defineProperty(WebAssembly, Symbol.toStringTag, {
+  value: "WebAssembly",
+  configurable: true,
+});
+
+const listOf = (results) => toSequence(results, "the results of the import");
+const scriptTag = native.setClasses({ ...interfaces, ...errors, RangeError, listOf });
+
+module.exports = { WebAssembly };

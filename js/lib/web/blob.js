@@ -1,0 +1,57 @@
+// Blob and File.
+"use strict";
+
+const { bytesOf, isAnyArrayBuffer, joinBytes } = require("../core/bytes.js");
+const { refusal } = require("../core/errors.js");
+const { TextDecoder, TextEncoder } = require("./encoding.js");
+
+class Blob {
+  #bytes;
+
+  constructor(parts = [], { type = "" } = {}) {
+    this.#bytes = joinBytes(Array.from(parts, Blob.#bytesOf));
+    this.type = type.toLowerCase();
+  }
+
+  static #bytesOf(part) {
+    if (part instanceof Blob) {
+      return part.#bytes;
+    }
+    const isBinary = ArrayBuffer.isView(part) || isAnyArrayBuffer(part);
+    return isBinary ? bytesOf(part) : new TextEncoder().encode(part);
+  }
+
+  get size() {
+    return this.#bytes.length;
+  }
+
+  slice(start, end, type) {
+    return new Blob([this.#bytes.subarray(start, end)], { type });
+  }
+
+  async bytes() {
+    return this.#bytes.slice();
+  }
+
+  async arrayBuffer() {
+    return this.#bytes.slice().buffer;
+  }
+
+  async text() {
+    return new TextDecoder().decode(this.#bytes);
+  }
+
+  stream() {
+    refusal("Blob.stream", "there are no web streams")();
+  }
+}
+
+class File extends Blob {
+  constructor(parts, name, options) {
+    super(parts, options);
+    this.name = `${name}`;
+    this.lastModified = options?.lastModified ?? Date.now();
+  }
+}
+
+module.exports = { Blob, File };

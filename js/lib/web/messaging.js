@@ -1,0 +1,130 @@
+// MessageChannel and MessagePort. As in Node, a port has both kinds of listeners: those of `on` get
+// the value, and those of `addEventListener` and `onmessage` an event.
+"use strict";
+
+const loop = require("../core/loop.js");
+const native = require("../native.js");
+const EventEmitter = require("../node/events.js");
+const { deserialize, send, takeHandle } = require("./clone.js");
+const { Event, MessageEvent } = require("./events.js");
+
+const receiveNow = Symbol("receiveNow");
+/** So that a port which is answered at once leaves time for the timers. */
+const mostMessagesInTurn = 1000;
+
+class MessagePort extends EventEmitter {
+  #handle;
+  #hasRef = true;
+  #onmessage = null;
+  #source = {
+    hasRef: () => this.#hasRef && this.listenerCount("message") > 0,
+    poll: () => this.#poll(),
+  };
+
+  /** @param {object} handle The native port. */
+  constructor(handle) {
+    super();
+    this.#handle = handle;
+    this.on("newListener", () => this.start());
+  }
+
+  #poll() {
+    for (let count = 0; this.listenerCount("message") > 0; count += 1) {
+      if (count === mostMessagesInTurn) {
+        this.start();
+        return;
+      }
+      const received = this[receiveNow]();
+      if (received === null) {
+        loop.removeSource(this.#source);
+        this.emit("close");
+      }
+      if (!received) {
+        return;
+      }
+      loop.runCallback(() => this.emit("message", received.message));
+    }
+  }
+
+  /** @returns {{message: any} | null | undefined} Null if the channel is closed. */
+  [receiveNow]() {
+    const sent = native.receive(this.#handle);
+    return sent && { message: deserialize(...sent) };
+  }
+
+  [takeHandle]() {
+    loop.removeSource(this.#source);
+    return this.#handle;
+  }
+
+  postMessage(value, transfers) {
+    send(this.#handle, value, transfers);
+  }
+
+  start() {
+    loop.addSource(this.#source);
+  }
+
+  close() {
+    native.closePort(this.#handle);
+    loop.removeSource(this.#source);
+    loop.addTick(() => this.emit("close"));
+  }
+
+  ref() {
+    this.#hasRef = true;
+  }
+
+  unref() {
+    this.#hasRef = false;
+  }
+
+  hasRef() {
+    return this.#source.hasRef();
+  }
+
+  addEventListener(type, listener, options) {
+    const adapter = (data) => {
+      if (options?.once) {
+        this.off(type, adapter);
+      }
+      const event = type === "message" ? new MessageEvent(type, { data }) : new Event(type);
+      listener.call(this, Object.assign(event, { target: this }));
+    };
+    // By this property, `off` finds the adapter from the listener.
+    this.on(type, Object.assign(adapter, { listener }));
+  }
+
+  removeEventListener(type, listener) {
+    this.off(type, listener);
+  }
+
+  get onmessage() {
+    return this.#onmessage;
+  }
+
+  set onmessage(listener) {
+    if (this.#onmessage) {
+      this.removeEventListener("message", this.#onmessage);
+    }
+    this.#onmessage = typeof listener === "function" ? listener : null;
+    if (this.#onmessage) {
+      this.addEventListener("message", listener);
+    }
+  }
+}
+
+class MessageChannel {
+  constructor() {
+    const [first, second] = native.makeChannel();
+    this.port1 = new MessagePort(first);
+    this.port2 = new MessagePort(second);
+  }
+}
+
+/** @param {MessagePort} port */
+function receiveMessageOnPort(port) {
+  return port[receiveNow]() ?? undefined;
+}
+
+module.exports = { MessageChannel, MessagePort, receiveMessageOnPort };

@@ -1,0 +1,6 @@
+// URL and URLSearchParams, from the kept library.
+"use strict";
+
+const { URL, URLSearchParams } = require("kept/whatwg-url/index.js");
+
+module.exports = { URL, URLSearchParams };

@@ -1,0 +1,26 @@
+// UTF-8 as the Encoding Standard has it, between bytes that may be anything and QuickJS's strings,
+// which may hold half of a surrogate pair.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace backstop::js {
+
+/// The length of the longest beginning of `bytes` that is well-formed.
+size_t well_formed_length(std::string_view bytes);
+
+/// With U+FFFD for each part that is not well-formed.
+std::string well_formed(std::string_view bytes);
+
+/// Overwrites each half of a pair in a Utf8View's text with U+FFFD, which is as long.
+void replace_surrogates(char* text, size_t size);
+
+inline bool is_continuation(char byte) {
+  constexpr unsigned kind_bits = 0xc0;
+  constexpr unsigned continuation_kind = 0x80;
+  return (static_cast<unsigned char>(byte) & kind_bits) == continuation_kind;
+}
+
+}  // namespace backstop::js

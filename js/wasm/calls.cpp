@@ -1,0 +1,130 @@
+#include "js/wasm/calls.h"
+
+#include <fmt/core.h>
+
+namespace backstop::js {
+namespace {
+
+// Arguments for QuickJS, which it only borrows.
+class ScriptArguments : public CallValues<JSValue> {
+ public:
+  ScriptArguments(JSContext* context, size_t count) : CallValues(count), context_(context) {}
+  ScriptArguments(const ScriptArguments&) = delete;
+  ScriptArguments& operator=(const ScriptArguments&) = delete;
+  ~ScriptArguments() {
+    for (const JSValue value : all()) {
+      JS_FreeValue(context_, value);
+    }
+  }
+
+ private:
+  JSContext* context_;
+};
+
+}  // namespace
+
+JSValue ExportedFunction::call(std::span<JSValueConst> arguments) {
+  return calls_.call_export(*this, arguments);
+}
+
+void Calls::require_convertible(const FuncType& type) const {
+  for (const ValueType param : type.params) {
+    objects_.require_convertible(param);
+  }
+  for (const ValueType result : type.results) {
+    objects_.require_convertible(result);
+  }
+}
+
+void Calls::convert_arguments(const FuncType& type, std::span<JSValueConst> arguments,
+                              CallValues<Value>& converted) {
+  require_convertible(type);
+  for (size_t index = 0; index < type.params.size(); ++index) {
+    const JSValueConst argument = index < arguments.size() ? arguments[index] : JS_UNDEFINED;
+    converted.add(objects_.to_wasm(argument, type.params[index]));
+  }
+}
+
+JsValue Calls::convert_results(std::span<const Value> results) {
+  if (results.size() <= 1) {
+    return results.empty() ? JsValue{} : objects_.to_js(results.front());
+  }
+  JsValue array = realm_.array();
+  for (uint32_t index = 0; index < results.size(); ++index) {
+    array.set(index, objects_.to_js(results[index]));
+  }
+  return array;
+}
+
+JSValue Calls::call_export(const ExportedFunction& function, std::span<JSValueConst> arguments) {
+  if (stand_in_ != nullptr) [[unlikely]] {
+    return call_stand_in(function, arguments);
+  }
+  CallValues<Value> converted{function.type.params.size()};
+  convert_arguments(function.type, arguments, converted);
+  Result<std::vector<Value>> result = function.func.try_call(converted.all());
+  objects_.notice_growth();
+  if (!result) {
+    return raise(result.failure());
+  }
+  return convert_results(std::move(result).value()).release();
+}
+
+JSValue Calls::call_script(const JsValue& callable, const FuncType& type,
+                           std::span<const Value> arguments) {
+  objects_.notice_growth();
+  require_convertible(type);
+  ScriptArguments converted{realm_.context(), arguments.size()};
+  for (const Value& argument : arguments) {
+    converted.add(objects_.to_js(argument).release());
+  }
+  return JS_Call(realm_.context(), callable.raw(), JS_UNDEFINED, static_cast<int>(arguments.size()),
+                 converted.all().data());
+}
+
+void Calls::convert_returned(const JsValue& returned, const FuncType& type,
+                             std::span<Value> results) {
+  if (results.size() == 1) {
+    results.front() = objects_.to_wasm(returned.raw(), type.results.front());
+  } else if (!results.empty()) {
+    const JsValue list = objects_.class_named("listOf").call({returned});
+    if (list.length() != results.size()) {
+      throw_type_error(realm_.context(), fmt::format("the import must return {} values, not {}",
+                                                     results.size(), list.length()));
+    }
+    for (uint32_t index = 0; index < results.size(); ++index) {
+      results[index] = objects_.to_wasm(list.at(index).raw(), type.results[index]);
+    }
+  }
+}
+
+Func Calls::make_import(const Module& module, size_t position, const JsValue& callable) {
+  const auto body = [this, callable, type = std::get<FuncType>(module.imports()[position].type)](
+                        Caller& caller, std::span<const Value> arguments,
+                        std::span<Value> results) -> Result<> {
+    return serve(caller, [&] {
+      const JSValue returned = call_script(callable, type, arguments);
+      if (JS_IsException(returned) != 0) {
+        return returned;
+      }
+      convert_returned(realm_.own(returned), type, results);
+      return JS_UNDEFINED;
+    });
+  };
+  return backstop::make_import(realm_.store(), module, position, body);
+}
+
+JsValue Calls::rehearse(const JsValue& action, const JsValue& stand_in) {
+  const Override<const JsValue*> rehearsing{stand_in_, &stand_in};
+  return action.call();
+}
+
+JSValue Calls::call_stand_in(const ExportedFunction& function, std::span<JSValueConst> arguments) {
+  const JsValue list = realm_.array();
+  for (uint32_t index = 0; index < arguments.size(); ++index) {
+    list.set(index, realm_.share(arguments[index]));
+  }
+  return stand_in_->call({realm_.share(function.self), list}).release();
+}
+
+}  // namespace backstop::js

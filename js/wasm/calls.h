@@ -1,0 +1,105 @@
+// Calls from JavaScript into Wasm, and from Wasm into JavaScript.
+#pragma once
+
+#include <backstop/backstop.h>
+
+#include <array>
+#include <cstddef>
+#include <memory_resource>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "js/wasm/failures.h"
+#include "js/wasm/objects.h"
+
+namespace backstop::js {
+
+/// The values of one call, which are on the native stack unless they are many.
+template <typename Element>
+class CallValues {
+ public:
+  explicit CallValues(size_t count) { elements_.reserve(count); }
+
+  void add(Element element) { elements_.push_back(std::move(element)); }
+  [[nodiscard]] std::span<Element> all() { return elements_; }
+
+ private:
+  static constexpr size_t usual_count = 10;
+
+  alignas(Element) std::array<std::byte, usual_count * sizeof(Element)> room_;
+  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size()};
+  std::pmr::vector<Element> elements_{&memory_};
+};
+
+/// Gives a variable another value for as long as it exists.
+template <typename T>
+class Override {
+ public:
+  Override(T& variable, T value)
+      : variable_(variable), before_(std::exchange(variable, std::move(value))) {}
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+  ~Override() { variable_ = std::move(before_); }
+
+ private:
+  T& variable_;
+  T before_;
+};
+
+class Calls {
+ public:
+  Calls(Realm& realm, Objects& objects, Failures& failures)
+      : realm_(realm), objects_(objects), failures_(failures) {}
+
+  /// Returns a value that the caller owns, or JS_EXCEPTION.
+  JSValue call_export(const ExportedFunction& function, std::span<JSValueConst> arguments);
+
+  /// The host function through which the import at `position` calls `callable`.
+  Func make_import(const Module& module, size_t position, const JsValue& callable);
+
+  /// Makes `failure` of a call into Wasm the pending exception, and returns JS_EXCEPTION.
+  JSValue raise(const Failure& failure) { return failures_.raise(failure, innermost_import_); }
+
+  /// Calls `action`, during which no export runs. `stand_in` is called for each instead, with the
+  /// function and an array of its arguments.
+  JsValue rehearse(const JsValue& action, const JsValue& stand_in);
+
+  // The steps of those calls.
+
+  void convert_arguments(const FuncType& type, std::span<JSValueConst> arguments,
+                         CallValues<Value>& converted);
+  JsValue convert_results(std::span<const Value> results);
+  /// Returns a value that the caller owns, or JS_EXCEPTION.
+  JSValue call_script(const JsValue& callable, const FuncType& type,
+                      std::span<const Value> arguments);
+  void convert_returned(const JsValue& returned, const FuncType& type, std::span<Value> results);
+
+  /// An import runs JavaScript only through this. `action` returns JS_UNDEFINED or JS_EXCEPTION,
+  /// so that the script's throws take no C++ exception.
+  template <typename Action>
+  Result<> serve(const Caller& caller, const Action& action) {
+    const Override<const Caller*> running{innermost_import_, &caller};
+    if (JS_IsException(guarded(realm_, action)) != 0 || realm_.is_stopping()) {
+      return failures_.take_pending();
+    }
+    return {};
+  }
+
+  /// Whether the native stack that is running has a frame of JavaScript above one of Wasm.
+  [[nodiscard]] bool is_in_import() const { return innermost_import_ != nullptr; }
+  /// For as long as another native stack runs.
+  [[nodiscard]] Override<const Caller*> leave_stack() { return {innermost_import_, nullptr}; }
+
+ private:
+  void require_convertible(const FuncType& type) const;
+  JSValue call_stand_in(const ExportedFunction& function, std::span<JSValueConst> arguments);
+
+  Realm& realm_;
+  Objects& objects_;
+  Failures& failures_;
+  const Caller* innermost_import_ = nullptr;
+  const JsValue* stand_in_ = nullptr;
+};
+
+}  // namespace backstop::js

@@ -1,0 +1,90 @@
+"""A script as a process: its arguments, streams and status, and the reports of its failures."""
+
+from tests.js.support import ScriptCase
+from tests.support.guest_case import TIERS
+
+GUEST = """
+const { instantiate } = require("./check.cjs");
+const tag = new WebAssembly.Tag({ parameters: ["i64"] });
+const guest = instantiate("exceptions", { call: () => inner(), tag, JSTag: WebAssembly.JSTag });
+"""
+
+
+class Process(ScriptCase):
+    def test_arguments_and_variables(self) -> None:
+        script = self.write("main.js", "console.log(process.argv.slice(2), process.env)")
+        outcome = self.run_script("--env", "A=b=c", script, "one", "--two")
+        self.assert_prints(outcome, "[ 'one', '--two' ] { A: 'b=c' }\n")
+
+    def test_standard_input(self) -> None:
+        by_lines = """require("readline").createInterface(process.stdin)
+                        .on("line", (line) => console.log(line.length))"""
+        at_once = """console.log(require("fs").readFileSync(0).length)"""
+        for text, out in ((by_lines, "3\n100000\n"), (at_once, "100004\n")):
+            outcome = self.run_script(self.write("main.js", text), stdin="abc\n" + "x" * 100000)
+            self.assert_prints(outcome, out)
+
+    def test_statuses(self) -> None:
+        self.assert_prints(self.run_text(""), "")
+        listening = "process.on('exit', (status) => console.log(status)); process.exitCode = 4"
+        self.assert_prints(self.run_text(listening), "4\n", status=4)
+        stuck = self.run_text("await new Promise(() => {})")
+        self.assert_fails(stuck, "a promise that nothing will settle", status=13)
+
+    def test_exit_passes_every_handler(self) -> None:
+        self.copy_scripts()
+        text = """
+            const inner = async () => process.exit(5);
+            setTimeout(console.log, 0, "timer");
+            try { guest.swallow(); } finally { console.log("finally"); }"""
+        for tier in TIERS:
+            self.assert_prints(self.run_text(GUEST + text, f"--tier={tier}"), "", status=5)
+
+    def test_first_line_and_line_ends(self) -> None:
+        for name in ("a b.cjs", "a b.mjs"):
+            text = "\ufeff#!/usr/bin/env node\r\nconsole.log(1)\r\n"
+            self.assert_prints(self.run_text(text, name=name), "1\n")
+
+
+class Reports(ScriptCase):
+    def test_one_backtrace_has_both_languages(self) -> None:
+        self.copy_scripts()
+        outer = r"\s+at inner .*main\.js:5.*\s+at call .*\s+at pass \(wasm:0x.*\s+at outer .*js:6"
+        cases = {
+            "throw new RangeError('mine')": r"uncaught RangeError: mine" + outer,
+            "guest.trap()": r"uncaught RuntimeError: unreachable.*\s+at trap \(wasm:.*" + outer,
+            "guest.raise()": r"uncaught WebAssembly.Exception .*\(5\)\s+at raise \(wasm:[^$]*outer",
+        }
+        for action, pattern in cases.items():
+            text = f"function inner() {{ {action}; }}\nfunction outer() {{ guest.pass(); }} outer()"
+            for tier in TIERS:
+                with self.subTest(action=action, tier=tier):
+                    self.assert_fails(self.run_text(GUEST + text, f"--tier={tier}"), pattern)
+
+    def test_other_uncaught_values(self) -> None:
+        self.assert_fails(self.run_text("Promise.reject({ a: 1 })"), r"uncaught \{ a: 1 \}")
+        self.assert_fails(self.run_text("throw new Error('\\x1b[2J')"), r"Error: \\.*\[2J")
+        self.assert_fails(self.run_text("export {}; null.a"), r"TypeError.*\s+at .*main\.js:1")
+        in_worker = "new (require('worker_threads').Worker)('throw Error(`far`)', { eval: true })"
+        self.assert_fails(self.run_text(in_worker), "uncaught Error: far")
+
+    def test_bad_scripts(self) -> None:
+        self.assert_fails(self.run_text("\nlet 1"), r"SyntaxError.*\s+at .*main\.js:2")
+        self.assert_fails(self.run_text("\0asm\1\0\0\0"), "no script: run it without --js")
+        self.assertRegex(self.run_script("absent.js").err, "absent.js: cannot read the file")
+        self.assertRegex(self.run_text("", "--check").err, "--check .* cannot be used with --js")
+
+    def test_what_is_missing_is_named(self) -> None:
+        cases = {
+            "require('node:absent')": "no module node:absent",
+            "require('absent')": "Cannot find module 'absent'",
+            "import { absent } from 'fs'": "node:fs has no export named 'absent'",
+            "require('fs').watch('.')": "fs.watch is not available",
+            "require('net').connect()": "net.connect is not available.*no network",
+            "import { spawn } from 'child_process'; spawn()": "spawn .*no child processes",
+            "require('./addon.node')": "addon.node .*no native add-ons",
+        }
+        self.write("addon.node", "")
+        for text, pattern in cases.items():
+            with self.subTest(text=text):
+                self.assert_fails(self.run_text(text), pattern)

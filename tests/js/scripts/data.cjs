@@ -1,0 +1,119 @@
+// Text, bytes, URLs and the like.
+const assert = require("node:assert/strict");
+const crypto = require("node:crypto");
+const url = require("node:url");
+const util = require("node:util");
+const vm = require("node:vm");
+const zlib = require("node:zlib");
+const { run } = require("./check.cjs");
+
+const text = "aé€😀";
+
+run({
+  buffers() {
+    const expected = {
+      hex: "61c3a9e282acf09f9880",
+      base64: "YcOp4oKs8J+YgA==",
+      base64url: "YcOp4oKs8J-YgA",
+    };
+    for (const [encoding, encoded] of Object.entries(expected)) {
+      assert.equal(Buffer.from(text).toString(encoding), encoded);
+      assert.equal(Buffer.from(encoded, encoding).toString(), text);
+    }
+    assert.equal(Buffer.from(text, "utf16le").toString("ucs2"), text);
+    assert.equal(Buffer.from("\ud800").toString("hex"), "efbfbd");
+    assert.equal(Buffer.from([0x61, 0xe9]).toString("latin1", 1), "é");
+    assert.equal(Buffer.alloc(5).write(text, 1), 3);
+    assert.equal(Buffer.byteLength(text), 10);
+    assert.equal(atob(btoa("é")), "é");
+    assert.throws(() => Buffer.from("a", "klingon"), { code: "ERR_UNKNOWN_ENCODING" });
+  },
+
+  "bytes of either sign"() {
+    const unsigned = new Uint8Array(4);
+    unsigned.set(Int8Array.of(9, -1, -128).subarray(1), 1);
+    assert.deepEqual([...unsigned], [0, 255, 128, 0]);
+    new Int8Array(unsigned.buffer).set(unsigned.subarray(0, 3), 1);
+    assert.deepEqual([...unsigned], [0, 0, 255, 128]);
+    assert.throws(() => unsigned.set(new Int8Array(5)), RangeError);
+  },
+
+  decoding() {
+    for (const encoding of ["utf-8", "utf-16le"]) {
+      const decoder = new TextDecoder(encoding);
+      const bytes = [...Buffer.from(`\ufeff${text}`, encoding)];
+      const parts = bytes.map((byte) => decoder.decode(Uint8Array.of(byte), { stream: true }));
+      assert.equal(parts.join("") + decoder.decode(), text);
+    }
+    const damaged = Uint8Array.of(0x61, 0xe2, 0x82, 0x62);
+    assert.equal(new TextDecoder().decode(damaged), "a\ufffdb");
+    assert.throws(() => new TextDecoder("utf-8", { fatal: true }).decode(damaged), TypeError);
+    assert.deepEqual(new TextEncoder().encodeInto(text, new Uint8Array(5)), {
+      read: 2,
+      written: 3,
+    });
+  },
+
+  urls() {
+    assert.equal(new URL("../a b?c#d", "file:///x/y/z").href, "file:///x/a%20b?c#d");
+    assert.equal(new URL("https://bücher.example/").host, "xn--bcher-kva.example");
+    assert.equal(url.fileURLToPath(url.pathToFileURL("/a b/#é%?")), "/a b/#é%?");
+    assert.throws(() => url.fileURLToPath("https://example.org/"), TypeError);
+  },
+
+  formatting() {
+    assert.equal(
+      util.format("%s=%d", "a", 1, [2n], new Map([[1, {}]])),
+      "a=1 [ 2n ] Map(1) { 1 => {} }",
+    );
+    assert.equal(util.inspect(Promise.resolve([1])), "Promise { [ 1 ] }");
+    assert.equal(util.inspect(Buffer.from("ab")), "<Buffer 61 62>");
+    const error = Object.assign(new RangeError("wide"), { code: 7 });
+    assert.match(util.inspect(error), /^RangeError: wide\n {4}at .*data\.cjs.*code: 7/s);
+  },
+
+  async digests() {
+    const expected = "a9993e364706816aba3e25717850c26c9cd0d89d";
+    assert.equal(crypto.createHash("sha1").update("a").update("bc").digest("hex"), expected);
+    const digest = await globalThis.crypto.subtle.digest("SHA-1", Buffer.from("abc"));
+    assert.equal(Buffer.from(digest).toString("hex"), expected);
+    assert.notDeepEqual(crypto.randomBytes(16), crypto.randomBytes(16));
+    assert.match(
+      crypto.randomUUID(),
+      /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/,
+    );
+  },
+
+  async compression() {
+    const packed = await util.promisify(zlib.gzip)(text.repeat(100000));
+    assert.equal(zlib.unzipSync(packed).toString(), text.repeat(100000));
+    assert.throws(() => zlib.gunzipSync(packed.subarray(0, 50)), /unexpected end/);
+  },
+
+  async blobs() {
+    assert.equal(await new Blob(["a", Uint8Array.of(98), new Blob(["c"])]).slice(1).text(), "bc");
+  },
+
+  cloning() {
+    const bytes = Uint16Array.of(1, 2, 3);
+    const value = { list: [undefined, -0, NaN, 1n], map: new Map([[/a/g, new Date(5)]]), bytes };
+    Object.assign(value, { self: value, part: bytes.subarray(1), error: new TypeError("t") });
+    const copy = structuredClone(value);
+    assert.deepEqual(copy, value);
+    assert(copy.self === copy && copy.part.buffer === copy.bytes.buffer);
+    structuredClone(bytes, { transfer: [bytes.buffer] });
+    assert.equal(bytes.length, 0);
+    assert.throws(() => structuredClone(() => {}), { name: "DataCloneError" });
+  },
+
+  assertions() {
+    assert.throws(() => assert.deepEqual({ a: [1] }, { a: ["1"] }), assert.AssertionError);
+    assert.throws(() => assert.deepEqual(new Set([1]), new Set([2])), assert.AssertionError);
+    assert.throws(() => assert.throws(() => {}), assert.AssertionError);
+    assert.throws(() => assert.throws(assert.fail, RangeError));
+  },
+
+  evaluating() {
+    assert.equal(vm.runInThisContext("typeof require"), "undefined");
+  },
+});

@@ -1,0 +1,97 @@
+// A guarded call does the same whether or not it stays in Wasm.
+const assert = require("node:assert/strict");
+const { instantiate, run, thrownBy } = require("./check.cjs");
+
+const entry = { double: 0, failing: 1, constant: 2, raising: 3 };
+const rounds = 2000;
+class Unwinding {}
+
+let guest;
+let thrown;
+let lookups = 0;
+let calls = 0;
+
+function entryAt(index) {
+  lookups += 1;
+  return guest.table.get(index);
+}
+
+const wrappers = {
+  release: function (index, a1) {
+    var sp = guest.stackSave(); // eslint-disable-line no-var
+    try {
+      return entryAt(index)(a1);
+    } catch (e) {
+      guest.stackRestore(sp);
+      if (e !== e + 0) throw e; // eslint-disable-line curly
+      guest.setThrew(1, 0);
+    }
+  },
+  debug: (index, ...rest) => {
+    const sp = guest.stackSave();
+    try {
+      return entryAt(index)(...rest);
+    } catch (e) {
+      if ((guest.stackRestore(sp), !(e instanceof Unwinding))) throw e; // eslint-disable-line curly
+      guest.setThrew(1, 0);
+    }
+  },
+  counting(index, a1) {
+    calls += 1;
+    return wrappers.release(index, a1);
+  },
+};
+
+function check(invoke_ii, stopped) {
+  const fail = () => {
+    throw thrown;
+  };
+  const state = () => [guest.sp.value, guest.threw.value];
+  guest = instantiate("invokes", { invoke_ii, fail });
+  lookups = 0;
+  for (let round = 0; round < rounds; round += 1) {
+    assert.equal(guest.guarded(entry.double, round), 2 * round);
+    thrown = stopped();
+    assert.equal(guest.guarded(entry.failing, 1), 0);
+    assert.deepEqual(state(), [1000, 1]);
+  }
+  const staysInWasm = lookups < 10;
+
+  for (thrown of [new Error("not the guest's"), "text", NaN]) {
+    assert.equal(
+      thrownBy(() => guest.guarded(entry.failing, 1)),
+      thrown,
+    );
+    assert.deepEqual(state(), [1000, 0]);
+  }
+  assert.equal(guest.guarded(entry.constant, 1), 77);
+  return staysInWasm;
+}
+
+const hasShortcuts = "backstop" in process.versions;
+
+run({
+  "a release build's wrapper"() {
+    assert.equal(
+      check(wrappers.release, () => Infinity),
+      hasShortcuts,
+    );
+  },
+
+  "a debug build's wrapper"() {
+    assert.equal(
+      check(wrappers.debug, () => new Unwinding()),
+      hasShortcuts,
+    );
+    assert(thrownBy(() => guest.guarded(entry.raising, 1)).is(guest.own));
+    assert.equal(guest.sp.value, 1000);
+  },
+
+  "a wrapper that does more is always called"() {
+    assert.equal(
+      check(wrappers.counting, () => 8),
+      false,
+    );
+    assert.equal(calls, 2 * rounds + 4);
+  },
+});

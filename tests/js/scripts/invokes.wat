@@ -1,0 +1,25 @@
+;; What emcc makes of a call that may throw, without Wasm exceptions.
+(module
+  (import "host" "invoke_ii" (func $invoke_ii (param i32 i32) (result i32)))
+  (import "host" "fail" (func $fail))
+  (tag $own (export "own"))
+  (global $sp (export "sp") (mut i32) (i32.const 1000))
+  (global $threw (export "threw") (mut i32) (i32.const 0))
+  (table (export "table") funcref (elem $double $failing $constant $raising))
+
+  (func $double (param i32) (result i32) (i32.mul (local.get 0) (i32.const 2)))
+  (func $failing (param i32) (result i32)
+    (global.set $sp (i32.const 0))
+    (call $fail)
+    (local.get 0))
+  (func $constant (result i32) (i32.const 77))
+  (func $raising (param i32) (result i32)
+    (global.set $sp (i32.const 0))
+    (throw $own))
+
+  (func (export "stackSave") (result i32) (global.get $sp))
+  (func (export "stackRestore") (param i32) (global.set $sp (local.get 0)))
+  (func (export "setThrew") (param i32 i32) (global.set $threw (local.get 0)))
+  (func (export "guarded") (param i32 i32) (result i32)
+    (global.set $threw (i32.const 0))
+    (call $invoke_ii (local.get 0) (local.get 1))))
