@@ -34,7 +34,7 @@ class ScratchRecords {
   static std::vector<const Exception*> recent(const Exception& latest);
   // As far as the exception of such a record has come.
   static const Exception& latest_of(const Exception& record) {
-    return record.box == nullptr ? record : *record.box;
+    return record.box == nullptr ? record : *record.box;  // NOLINT(*-const-ref-from-parameter)
   }
 
   // For the collector: takes back the trails of the boxes that it is about to free.

@@ -1,10 +1,11 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-# The code of the embedding guide, linked as an embedder would link it.
-set(guide "${PROJECT_SOURCE_DIR}/docs/embedding.md")
+# The code of the embedding guides, linked as an embedder would link it.
+set(guides embedding.md libraries.md tasks.md)
+list(TRANSFORM guides PREPEND "${PROJECT_SOURCE_DIR}/docs/")
 add_custom_command(OUTPUT guide.cpp
-  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/extract_guide.py" "${guide}" guide.cpp
-  DEPENDS extract_guide.py "${guide}"
+  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/extract_guide.py" guide.cpp ${guides}
+  DEPENDS extract_guide.py ${guides}
   VERBATIM)
 add_executable(guide_tests guide.cpp)
 backstop_set_warnings(guide_tests)

@@ -1,4 +1,4 @@
-"""extract_guide.py GUIDE OUTPUT: turns the C++ blocks of the embedding guide into tests.
+"""extract_guide.py OUTPUT GUIDE...: turns the C++ blocks of the embedding guides into tests.
 
 The first block is a whole program, and each later one is the body of a function that begins as
 that program does. A block that is followed by a text block is run and must print that text. The
@@ -12,7 +12,10 @@ from pathlib import Path
 BLOCK = re.compile(r"^```cpp\n(?P<code>.*?)^```\n(\n```text\n(?P<out>.*?)^```)?", re.M | re.S)
 
 PRELUDE = """\
-#include <backstop/emscripten.h>
+#include <backstop/budget.h>
+#include <backstop/library.h>
+#include <backstop/linked_module.h>
+#include <backstop/object.h>
 #include <gtest/gtest.h>
 
 #include <thread>
@@ -37,12 +40,14 @@ TEST(Guide, Block{number}) {{
 """
 
 
-def translate(guide: Path) -> str:
-    text = guide.read_text(encoding="utf-8")
+def translate(guides: list[Path]) -> str:
     source = PRELUDE
-    for number, block in enumerate(BLOCK.finditer(text), start=1):
+    blocks = [
+        (guide, block) for guide in guides for block in BLOCK.finditer(guide.read_text("utf-8"))
+    ]
+    for number, (guide, block) in enumerate(blocks, start=1):
         name = f"block_{number}"
-        line = text.count("\n", 0, block.start("code")) + 1
+        line = block.string.count("\n", 0, block.start("code")) + 1
         code = f'#line {line} "{guide.name}"\n{block["code"]}'
         if number == 1:
             source += code.replace("int main()", f"void {name}()")
@@ -54,4 +59,5 @@ def translate(guide: Path) -> str:
 
 
 if __name__ == "__main__":
-    Path(sys.argv[2]).write_text(translate(Path(sys.argv[1])), encoding="utf-8")
+    output, *pages = map(Path, sys.argv[1:])
+    output.write_text(translate(pages), encoding="utf-8")
