@@ -4,7 +4,9 @@
 #include <array>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "debug/elf_image.h"
 
@@ -34,23 +36,54 @@ constexpr bool is_dropped(uint64_t address) {
 struct Range {
   uint64_t begin;
   uint64_t end;
-  Dwarf_Die entry;
 };
 
-// Ranges that are added, and then searched.
+// Says which of several entries an address belongs to. A range that is added cuts into the one in
+// which it begins, as an inlined function does into its caller. An optimiser may leave ranges that
+// overlap or run backwards, and those then give the answers that LLVM's tools give.
 class RangeIndex {
  public:
-  void add(const Range& range) { ranges_.push_back(range); }
-  void finish() { std::ranges::sort(ranges_, {}, &Range::begin); }
+  void add(const Range& range, size_t entry) {
+    if (const auto outer = piece_at(range.begin); outer != pieces_.end()) {
+      if (range.end < outer->second.end) {
+        pieces_[range.end] = outer->second;
+      }
+      outer->second.end = range.begin;
+    }
+    pieces_[range.begin] = {range.end, entry};
+  }
 
-  Dwarf_Die* find(uint64_t address) {
-    const auto next = std::ranges::upper_bound(ranges_, address, {}, &Range::begin);
-    const bool is_found = next != ranges_.begin() && address < std::prev(next)->end;
-    return is_found ? &std::prev(next)->entry : nullptr;
+  std::optional<size_t> find(uint64_t address) {
+    const auto piece = piece_at(address);
+    return piece == pieces_.end() ? std::nullopt : std::optional{piece->second.entry};
   }
 
  private:
-  std::vector<Range> ranges_;
+  struct Piece {
+    uint64_t end;
+    size_t entry;
+  };
+
+  std::map<uint64_t, Piece>::iterator piece_at(uint64_t address) {
+    const auto next = pieces_.upper_bound(address);
+    const bool is_found = next != pieces_.begin() && address < std::prev(next)->second.end;
+    return is_found ? std::prev(next) : pieces_.end();
+  }
+
+  std::map<uint64_t, Piece> pieces_;
+};
+
+struct Function {
+  Dwarf_Die entry;
+  std::optional<size_t> inlined_in;
+};
+
+// Its functions are found when it is first looked into.
+struct Unit {
+  Dwarf_Die entry;
+  bool is_indexed = false;
+  std::vector<Function> functions = {};
+  RangeIndex index = {};
 };
 
 class Reader final : public Dwarf {
@@ -63,25 +96,30 @@ class Reader final : public Dwarf {
     Dwarf_Die entry{};
     while (dwarf_ && take_step() &&
            dw_.dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &entry, nullptr) == 0) {
-      add_ranges(entry, units_);
+      add_ranges(entry, units_.size(), index_);
+      units_.push_back({entry});
     }
-    units_.finish();
   }
 
   bool is_open() const { return dwarf_ != nullptr; }
 
   std::vector<rt::SourceFrame> locate(uint64_t address) override {
     steps_left_ = most_steps;
-    Dwarf_Die* const unit = units_.find(address);
-    if (unit == nullptr) {
+    const std::optional<size_t> position = index_.find(address);
+    if (!position) {
       return {};
     }
-    std::vector<rt::SourceFrame> frames{line_at(*unit, address)};
-    std::vector<Dwarf_Die> functions = functions_at(*unit, address);
-    for (; !functions.empty(); functions.pop_back()) {
-      frames.back().function = name_of(functions.back());
-      if (functions.size() > 1) {
-        frames.push_back(call_of(*unit, functions.back()));
+    Unit& unit = units_[*position];
+    if (!std::exchange(unit.is_indexed, true)) {
+      index_functions(unit, unit.entry, std::nullopt, 0);
+    }
+    std::vector<rt::SourceFrame> frames{line_at(unit.entry, address)};
+    for (std::optional<size_t> next = unit.index.find(address); next;) {
+      Function& function = unit.functions[*next];
+      frames.back().function = name_of(function.entry);
+      next = function.inlined_in;
+      if (next) {
+        frames.push_back(call_of(unit.entry, function.entry));
       }
     }
     return frames;
@@ -90,79 +128,35 @@ class Reader final : public Dwarf {
  private:
   bool take_step() { return steps_left_ != 0 && --steps_left_ != 0; }
 
-  template <typename Action>
-  void for_each_range(Dwarf_Die& entry, const Action& action) {
+  void add_ranges(Dwarf_Die& entry, size_t position, RangeIndex& index) {
     Dwarf_Addr base = 0;
-    Range range{0, 0, entry};
+    Range range{};
     for (ptrdiff_t next = dw_.dwarf_ranges(&entry, 0, &base, &range.begin, &range.end);
          next > 0 && take_step();
          next = dw_.dwarf_ranges(&entry, next, &base, &range.begin, &range.end)) {
-      if (!is_dropped(range.begin) && range.begin < range.end) {
-        action(range);
+      if (!is_dropped(range.begin) && range.begin != range.end) {
+        index.add(range, position);
       }
     }
   }
 
-  void add_ranges(Dwarf_Die& entry, RangeIndex& index) {
-    for_each_range(entry, [&](const Range& range) { index.add(range); });
-  }
-
-  bool covers(Dwarf_Die& entry, uint64_t address) {
-    bool is_inside = false;
-    for_each_range(entry, [&](const Range& range) {
-      is_inside = is_inside || (range.begin <= address && address < range.end);
-    });
-    return is_inside;
-  }
-
-  std::vector<Dwarf_Die> children_of(Dwarf_Die& parent) {
-    std::vector<Dwarf_Die> children;
+  // They may lie in namespaces, classes, blocks and other functions.
+  void index_functions(Unit& unit, Dwarf_Die& parent, std::optional<size_t> enclosing,
+                       size_t depth) {
     Dwarf_Die child{};
     for (int status = dw_.dwarf_child(&parent, &child); status == 0 && take_step();
          status = dw_.dwarf_siblingof(&child, &child)) {
-      children.push_back(child);
-    }
-    return children;
-  }
-
-  // They may lie in namespaces, classes and other functions.
-  void index_functions(Dwarf_Die& parent, size_t depth, RangeIndex& index) {
-    for (Dwarf_Die& child : children_of(parent)) {
-      if (dw_.dwarf_tag(&child) == DW_TAG_subprogram) {
-        add_ranges(child, index);
+      const int tag = dw_.dwarf_tag(&child);
+      std::optional<size_t> function = enclosing;
+      if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
+        function = unit.functions.size();
+        add_ranges(child, unit.functions.size(), unit.index);
+        unit.functions.push_back({child, tag == DW_TAG_subprogram ? std::nullopt : enclosing});
       }
       if (depth < deepest_scope) {
-        index_functions(child, depth + 1, index);
+        index_functions(unit, child, function, depth + 1);
       }
     }
-  }
-
-  // The one that has the code, and then those inlined in it.
-  std::vector<Dwarf_Die> functions_at(Dwarf_Die& unit, uint64_t address) {
-    const auto [known, is_new] = functions_.try_emplace(unit.addr);
-    if (is_new) {
-      index_functions(unit, 0, known->second);
-      known->second.finish();
-    }
-    const Dwarf_Die* const outermost = known->second.find(address);
-    if (outermost == nullptr) {
-      return {};
-    }
-    std::vector<Dwarf_Die> functions{*outermost};
-    Dwarf_Die scope = *outermost;
-    for (size_t depth = 0; depth < deepest_scope; ++depth) {
-      std::vector<Dwarf_Die> inner = children_of(scope);
-      const auto next =
-          std::ranges::find_if(inner, [&](Dwarf_Die& each) { return covers(each, address); });
-      if (next == inner.end()) {
-        break;
-      }
-      scope = *next;
-      if (dw_.dwarf_tag(&scope) == DW_TAG_inlined_subroutine) {
-        functions.push_back(scope);
-      }
-    }
-    return functions;
   }
 
   // A string that lacks its end stops at that of the image, whose last byte is zero.
@@ -219,8 +213,8 @@ class Reader final : public Dwarf {
   std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, dw_.elf_end};
   std::unique_ptr<::Dwarf, int (*)(::Dwarf*)> dwarf_{nullptr, dw_.dwarf_end};
   size_t steps_left_ = most_steps;
-  RangeIndex units_;
-  std::map<const void*, RangeIndex> functions_;  // Of the units that have been looked into.
+  std::vector<Unit> units_;
+  RangeIndex index_;
 };
 
 std::unique_ptr<Dwarf> read_dwarf(std::span<const rt::CustomSection> sections) {

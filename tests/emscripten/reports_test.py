@@ -80,7 +80,7 @@ class Reports(GuestCase):
         for how, frames in (("rethrow", ["rethrows", "main"]), ("rethrow-pointer", again)):
             for report in self.reports(how):
                 first, _, second = report.partition("thrown again:\n")
-                self.assertRegex(first, rf"\A{DISK_FULL}\n  #0 origin at \w+\n\Z")
+                self.assertRegex(first, rf"\A{re.escape(DISK_FULL)}\n  #0 origin at \w+\n\Z")
                 self.assertEqual(frames_up_to_main(second), frames, report)
 
     def test_an_earlier_exception_at_the_same_address_is_not_taken_for_the_first(self) -> None:

@@ -111,7 +111,7 @@ TEST(Refusal, NamesAnUnsupportedFeature) {
   EXPECT_THAT(with_code({0xFE, 0x04}),
               AllOf(HasSubstr("unsupported"), HasSubstr("shared-everything")));
   EXPECT_THAT(with_code({0xE2, 0x00}), HasSubstr("stack switching"));
-  EXPECT_THAT(with_code({0xFC, 0x13}), HasSubstr("wide arithmetic"));
+  EXPECT_THAT(with_code({0xFC, 0x30}), HasSubstr("half-precision"));
   EXPECT_THAT(with_code({0xFF}), HasSubstr("illegal opcode 0xff"));
 
   const Encoder small_pages = Encoder{}.append({1, 0x08, 1, 0});

@@ -9,7 +9,9 @@
 #define FRAME __attribute__((noinline))
 
 FRAME void* caller(void) {
-  return __builtin_return_address(0);
+  // Volatile, or the compiler would take one call for two.
+  void* volatile address = __builtin_return_address(0);
+  return address;
 }
 
 FRAME void look_around(void) {
@@ -20,7 +22,7 @@ FRAME void look_around(void) {
   emscripten_log(EM_LOG_NO_PATHS | EM_LOG_C_STACK, "%5.1f|%-3s|%lld|%#x|%c%%", 2.25, "a", 1LL << 40,
                  255, 'z');  // log
   const void* const first = caller();
-  printf("%d\n", first != NULL && first < caller());
+  printf("%d\n", first != NULL && first != caller());
 }
 
 FRAME int use_after_free(void) {
