@@ -13,6 +13,7 @@ set(kept_patterns
   resolve.exports/dist/index.js
   string_decoder/lib/*.js
   tr46/index.js tr46/lib/*
+  web-streams-polyfill/dist/ponyfill.js
   webidl-conversions/lib/*.js
   whatwg-url/index.js whatwg-url/webidl2js-wrapper.js whatwg-url/lib/*.js)
 

@@ -1,11 +1,12 @@
 # shellcheck shell=bash disable=SC2154
 # What script mode needs, for setup.sh, which defines $cache and the installers.
 
-# The libraries that are embedded in wasm-run, with all that they depend on. js/CMakeLists.txt says
+# The libraries that are embedded in wasm-run, with all that they use. js/pack/Pack.cmake says
 # which of their files.
-script_libraries=(base64-js@1.5.1 buffer@6.0.3 events@3.3.0 ieee754@1.2.1 node-inspect-extracted@3.3.4 path-browserify@1.0.1
-  punycode@2.3.1 readable-stream@4.8.0 resolve.exports@2.0.4 string_decoder@1.3.0
-  tr46@5.1.1 webidl-conversions@7.0.0 whatwg-url@14.2.0)
+script_libraries=(base64-js@1.5.1 buffer@6.0.3 events@3.3.0 ieee754@1.2.1
+  node-inspect-extracted@3.3.4 path-browserify@1.0.1 punycode@2.3.1 readable-stream@4.8.0
+  resolve.exports@2.0.4 string_decoder@1.3.0 tr46@5.1.1 web-streams-polyfill@4.5.1
+  webidl-conversions@7.0.0 whatwg-url@14.2.0)
 
 # The published packages that CI runs, and the others that tests/js and bench/ know.
 tested_packages=(sql.js@1.17.0 @electric-sql/pglite@0.6.4 @jspawn/qpdf-wasm@0.0.2)

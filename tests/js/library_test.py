@@ -38,6 +38,9 @@ class Library(ScriptCase):
     def test_workers(self) -> None:
         self.check("workers.cjs")
 
+    def test_wasi(self) -> None:
+        self.check("wasi.cjs")
+
     # These have no Wasm in them.
 
     def test_events(self) -> None:

@@ -82,6 +82,7 @@ class Reports(ScriptCase):
             "require('fs').watch('.')": "fs.watch is not available",
             "require('net').connect()": "net.connect is not available.*no network",
             "import { spawn } from 'child_process'; spawn()": "spawn .*no child processes",
+            "fetch('absent://nowhere')": "fetch of absent://nowhere .*no network",
             "require('./addon.node')": "addon.node .*no native add-ons",
         }
         self.write("addon.node", "")

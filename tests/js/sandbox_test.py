@@ -13,6 +13,7 @@ TIMED_OUT = 124
 READERS = {
     "fs": "require('fs').readFileSync(PATH, 'utf8').match(/secret/)[0]",
     "fs/promises": "(await require('fs/promises').readFile(PATH, 'utf8')).match(/secret/)[0]",
+    "fetch": "(await (await fetch(PATH)).text()).match(/secret/)[0]",
     "require": "require(PATH)",
     "import": "(await import(PATH)).default",
     "worker": """await new Promise((resolve, reject) => {

@@ -18,15 +18,23 @@ const homes = {
   "../web/crypto.js": "crypto",
   "../web/encoding.js": "TextDecoder TextEncoder",
   "../web/events.js": "CustomEvent DOMException Event EventTarget MessageEvent",
+  "../web/fetch.js": "fetch Headers Request Response",
   "../web/messaging.js": "MessageChannel MessagePort",
   "../web/url.js": "URL URLSearchParams",
 };
+
+const streamClasses = `ByteLengthQueuingStrategy CompressionStream CountQueuingStrategy
+  DecompressionStream ReadableStream ReadableStreamBYOBReader ReadableStreamDefaultReader
+  TextDecoderStream TextEncoderStream TransformStream WritableStream WritableStreamDefaultWriter`;
 
 const makers = { global: () => globalThis, process: () => require("../node/process.js") };
 for (const [file, names] of Object.entries(homes)) {
   for (const name of names.split(" ")) {
     makers[name] = () => require(file)[name];
   }
+}
+for (const name of streamClasses.split(/\s+/)) {
+  makers[name] = () => require("../web/streams.js").classes[name];
 }
 defineLazily(globalThis, makers, false);
 Object.defineProperty(globalThis, "WebAssembly", {

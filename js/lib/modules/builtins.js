@@ -26,6 +26,7 @@ const present = new Map(
     "readline/promises": () => require("../node/readline.js").promises,
     stream: () => require("../node/stream.js"),
     "stream/promises": () => require("../node/stream.js").promises,
+    "stream/web": () => require("../web/streams.js").classes,
     string_decoder: () => require("kept/string_decoder/lib/string_decoder.js"),
     timers: () => require("../node/timers.js"),
     "timers/promises": () => require("../node/timers.js").promises,
@@ -34,6 +35,7 @@ const present = new Map(
     util: () => require("../node/util.js"),
     "util/types": () => require("../node/types.js"),
     vm: () => require("../node/vm.js"),
+    wasi: () => require("../node/wasi/index.js"),
     worker_threads: () => require("../node/worker_threads.js"),
     zlib: () => require("../node/zlib.js"),
   }),
@@ -45,7 +47,7 @@ const absent = new Map(
     "there is no network": "dgram dns dns/promises http http2 https net tls",
     "there are no child processes": "child_process cluster",
     "it has only a part of Node's library":
-      "async_hooks diagnostics_channel domain inspector repl stream/consumers stream/web v8 wasi",
+      "async_hooks diagnostics_channel domain inspector repl stream/consumers v8",
   }).flatMap(([reason, names]) => names.split(" ").map((name) => [name, reason])),
 );
 

@@ -9,7 +9,7 @@ const native = require("../native.js");
 const path = require("../node/path.js");
 const builtins = require("./builtins.js");
 const commonjs = require("./commonjs.js");
-const { pathOfLocation, pathOfUrl, urlOfPath } = require("./file_urls.js");
+const { pathOfLocation, pathOfUrl, readDataUrl, urlOfPath } = require("./file_urls.js");
 const { importedNames } = require("./imported_names.js");
 const { readSource, resolveFile } = require("./resolve.js");
 
@@ -39,21 +39,19 @@ function declare(name, make) {
   return name;
 }
 
-function readDataUrl(url) {
-  const [, type, data] = /^data:([^,]*),(.*)$/s.exec(url) ?? [];
-  if (!type?.includes("javascript")) {
+function sourceInUrl(url) {
+  const { type, bytes } = readDataUrl(url);
+  if (!type.includes("javascript")) {
     throw coded(RangeError, "ERR_UNKNOWN_MODULE_FORMAT", "a data: URL must hold JavaScript");
   }
-  return type.endsWith(";base64")
-    ? native.decode(new Uint8Array(native.encode(data, "base64")), "utf8")
-    : decodeURIComponent(data);
+  return native.decode(bytes, "utf8");
 }
 
 function declareSource(url) {
   return declare(url, () => {
     const meta = { url, main: url === mainUrl, resolve: (specifier) => urlOf(specifier, url) };
     if (url.startsWith("data:")) {
-      return { source: readDataUrl(url), meta };
+      return { source: sourceInUrl(url), meta };
     }
     const filename = pathOfUrl(url);
     Object.assign(meta, { filename, dirname: path.dirname(filename) });

@@ -1,7 +1,8 @@
-// Between paths and file: URLs, without loading the parser of URLs.
+// The file: and data: URLs, without loading the parser of URLs.
 "use strict";
 
 const { coded, wrongType } = require("../core/errors.js");
+const native = require("../native.js");
 
 /** @param {string} path An absolute one. */
 function urlOfPath(path) {
@@ -35,4 +36,12 @@ function pathOfLocation(location) {
   return isPath ? location : pathOfUrl(location);
 }
 
-module.exports = { pathOfLocation, pathOfUrl, urlOfPath };
+/** @param {string} url */
+function readDataUrl(url) {
+  const [, type = "", data = ""] = /^data:([^,]*),(.*)$/s.exec(url) ?? [];
+  const text = data.includes("%") ? decodeURIComponent(data) : data;
+  const bytes = new Uint8Array(native.encode(text, type.endsWith(";base64") ? "base64" : "utf8"));
+  return { type: type.replace(/;base64$/, ""), bytes };
+}
+
+module.exports = { pathOfLocation, pathOfUrl, readDataUrl, urlOfPath };

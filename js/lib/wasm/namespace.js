@@ -21,6 +21,14 @@ async function instantiateBytes(bytes, importObject, options) {
   return { module, instance: await instantiateModule(module, importObject) };
 }
 
+async function bodyOf(source) {
+  const response = await source;
+  if (!(response instanceof require("../web/fetch.js").Response) || !response.ok) {
+    throw new TypeError("expected a Response that has succeeded");
+  }
+  return response.arrayBuffer();
+}
+
 const WebAssembly = {
   validate(bytes, options = undefined) {
     try {
@@ -41,6 +49,14 @@ const WebAssembly = {
   instantiate(source, importObject = undefined, options = undefined) {
     const instantiate = native.isModule(source) ? instantiateModule : instantiateBytes;
     return instantiate(source, importObject, options);
+  },
+
+  async compileStreaming(source, options = undefined) {
+    return compile(await bodyOf(source), options);
+  },
+
+  async instantiateStreaming(source, importObject = undefined, options = undefined) {
+    return instantiateBytes(await bodyOf(source), importObject, options);
   },
 
   promising,

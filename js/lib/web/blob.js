@@ -2,7 +2,6 @@
 "use strict";
 
 const { bytesOf, isAnyArrayBuffer, joinBytes } = require("../core/bytes.js");
-const { refusal } = require("../core/errors.js");
 const { TextDecoder, TextEncoder } = require("./encoding.js");
 
 class Blob {
@@ -42,7 +41,7 @@ class Blob {
   }
 
   stream() {
-    refusal("Blob.stream", "there are no web streams")();
+    return require("./streams.js").streamOf(this.#bytes.slice());
   }
 }
 

@@ -94,6 +94,15 @@ run({
     assert.equal(await new Blob(["a", Uint8Array.of(98), new Blob(["c"])]).slice(1).text(), "bc");
   },
 
+  async "streams and responses"() {
+    const packed = new Blob([text]).stream().pipeThrough(new CompressionStream("gzip"));
+    const response = new Response(packed.pipeThrough(new DecompressionStream("gzip")));
+    assert.equal(await response.clone().text(), text);
+    const pieces = await Array.fromAsync(response.body.pipeThrough(new TextDecoderStream()));
+    assert.equal(pieces.join(""), text);
+    assert.deepEqual(await (await fetch("data:application/json,%5B1%5D")).json(), [1]);
+  },
+
   cloning() {
     const bytes = Uint16Array.of(1, 2, 3);
     const value = { list: [undefined, -0, NaN, 1n], map: new Map([[/a/g, new Date(5)]]), bytes };

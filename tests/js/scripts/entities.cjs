@@ -59,6 +59,13 @@ run({
     await assert.rejects(WebAssembly.compile(bytes.subarray(0, 20)), WebAssembly.CompileError);
   },
 
+  async streaming() {
+    const url = `data:application/wasm;base64,${bytesOf("entities").toString("base64")}`;
+    const { instance } = await WebAssembly.instantiateStreaming(fetch(url), { host });
+    assert.equal(instance.exports.add(1, 2), 3);
+    await assert.rejects(WebAssembly.compileStreaming(bytesOf("entities")), TypeError);
+  },
+
   linking() {
     assert.throws(() => instantiate("entities", { ...host, pair: 1 }), /LinkError.*pair/);
     assert.throws(() => instantiate("entities", { ...host, counter: 1n }), WebAssembly.LinkError);
