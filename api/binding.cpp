@@ -5,10 +5,12 @@
 #include <utility>
 
 #include "api/boundary.h"
+#include "api/engine_state.h"
 #include "api/internal.h"
 #include "api/marshal.h"
 #include "api/store_state.h"
 #include "api/type_conversion.h"
+#include "tiering/cache/entry.h"
 
 namespace backstop {
 namespace {
@@ -57,6 +59,19 @@ class ImportBody final : public detail::HostFunction {
 
 rt::MemoryLimit& limit_in(const std::shared_ptr<void>& owner) {
   return *static_cast<rt::MemoryLimit*>(owner.get());
+}
+
+constexpr uint32_t only_record = 0;
+
+std::unique_ptr<tiering::CacheEntry> entry_for(const Engine& engine, std::string_view kind,
+                                               std::string_view source) {
+  using namespace tiering;
+  const auto& cache = detail::Access::state(engine)->tiers->options.cache;
+  if (!cache) {
+    return nullptr;
+  }
+  const Digest identity = digest_of({bytes_of(kind), bytes_of(source)});
+  return std::make_unique<CacheEntry>(cache, identity, "of a binding", 0);
 }
 
 }  // namespace
@@ -124,6 +139,19 @@ std::unique_ptr<Store> make_companion_store(Store& store) {
   detail::StoreState& state = detail::state_of(store);
   const detail::Turn turn{state.id()};
   return detail::Access::make_thread_store(state.engine(), state.limits(), state.thread_group());
+}
+
+std::optional<std::vector<uint8_t>> find_in_cache(const Engine& engine, std::string_view kind,
+                                                  std::string_view source) {
+  const auto entry = entry_for(engine, kind, source);
+  return entry ? entry->read(only_record) : std::nullopt;
+}
+
+void keep_in_cache(const Engine& engine, std::string_view kind, std::string_view source,
+                   std::span<const uint8_t> result) {
+  if (const auto entry = entry_for(engine, kind, source)) {
+    entry->add(only_record, {result.begin(), result.end()});
+  }
 }
 
 }  // namespace backstop

@@ -19,7 +19,6 @@ export function runJobs(): void;
 export function takeRejections(): [promise: Promise<unknown>, reason: unknown][] | undefined;
 export function inspectPromise(value: unknown): [state: string, result: unknown] | undefined;
 export function backtrace(): string;
-export function collectGarbage(): void;
 
 // system/text_methods.cpp and data_methods.cpp
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "js/engine/bytecode.h"
 #include "js/engine/packed.h"
 #include "js/system/agent.h"
 
@@ -31,15 +32,13 @@ JsValue load_packed(Evaluator& evaluator, const Arguments& arguments) {
   }
   const Realm& realm = evaluator.realm;
   const auto* bytes = reinterpret_cast<const uint8_t*>(found->bytecode.data());
-  JsValue code = realm.own(
-      JS_ReadObject(realm.context(), bytes, found->bytecode.size(), JS_READ_OBJ_BYTECODE));
-  return realm.own(JS_EvalFunction(realm.context(), code.release()));
+  return run_code(realm, read_bytecode(realm, {bytes, found->bytecode.size()}));
 }
 
-JsValue evaluate(const Realm& realm, JSValueConst source, const std::string& name, int flags) {
-  const Utf8View view{realm.context(), source};
-  return realm.own(
-      JS_Eval(realm.context(), view.text().data(), view.text().size(), name.c_str(), flags));
+template <Goal Kind>
+JsValue run_source(Evaluator& evaluator, const Arguments& arguments) {
+  const Realm& realm = evaluator.realm;
+  return run_code(realm, compile_source(realm, arguments.string(0), arguments.text(1), Kind));
 }
 
 // The realm's list of modules keeps the result alive.
@@ -49,8 +48,7 @@ JSModuleDef* load_module(Evaluator& evaluator, const char* name) {
   const JsValue loaded = loader.get("load").call({realm.string(name)});
   JsValue code;
   try {
-    code = evaluate(realm, loaded.get("source").raw(), name,
-                    JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
+    code = compile_source(realm, loaded.get("source").raw(), name, Goal::module);
   } catch (const Thrown&) {
     const JsValue error = realm.own(JS_GetException(realm.context()));
     loaded.get("fail").call({error});
@@ -163,16 +161,8 @@ void define_script_methods(Realm& realm, const JsValue& target) {
   define_methods<Evaluator>(realm, target, evaluator,
                             {
                                 {"loadPacked", load_packed},
-                                {"runScript",
-                                 [](Evaluator& evaluator, const Arguments& arguments) {
-                                   return evaluate(evaluator.realm, arguments.string(0),
-                                                   arguments.text(1), JS_EVAL_TYPE_GLOBAL);
-                                 }},
-                                {"runModule",
-                                 [](Evaluator& evaluator, const Arguments& arguments) {
-                                   return evaluate(evaluator.realm, arguments.string(0),
-                                                   arguments.text(1), JS_EVAL_TYPE_MODULE);
-                                 }},
+                                {"runScript", run_source<Goal::script>},
+                                {"runModule", run_source<Goal::module>},
                                 {"setModuleLoader",
                                  [](Evaluator& evaluator, const Arguments& arguments) {
                                    evaluator.get_loader = arguments.function(0);
@@ -184,12 +174,6 @@ void define_script_methods(Realm& realm, const JsValue& target) {
                                 {"backtrace",
                                  [](Evaluator& evaluator, const Arguments& /*arguments*/) {
                                    return evaluator.realm.string(evaluator.realm.backtrace());
-                                 }},
-                                {"collectGarbage",
-                                 [](Evaluator& evaluator, const Arguments& /*arguments*/) {
-                                   evaluator.realm.store().collect_garbage();
-                                   JS_RunGC(evaluator.realm.runtime());
-                                   return JsValue{};
                                  }},
                             });
 }

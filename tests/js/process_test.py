@@ -1,5 +1,9 @@
 """A script as a process: its arguments, streams and status, and the reports of its failures."""
 
+import os
+from unittest import mock
+
+from scripts.lib.toolchain import MissingError
 from tests.js.support import ScriptCase
 from tests.support.guest_case import TIERS
 
@@ -44,6 +48,26 @@ class Process(ScriptCase):
         for name in ("a b.cjs", "a b.mjs"):
             text = "\ufeff#!/usr/bin/env node\r\nconsole.log(1)\r\n"
             self.assert_prints(self.run_text(text, name=name), "1\n")
+
+    def test_a_large_script_is_cached_until_it_changes(self) -> None:
+        try:
+            os.setxattr(self.root, "user.test", b"")
+        except OSError as error:
+            raise MissingError("the code cache needs a TMPDIR with extended attributes") from error
+        cache = self.root / "cache"
+        self.enterContext(mock.patch.dict(os.environ, BACKSTOP_CACHE=str(cache)))
+        padding = "// " + "x" * 100_000
+        self.write("part.mjs", "export default 'imported'")
+        self.write("large.cjs", f"module.exports = (text) => text.length; {padding}")
+        for count, word in enumerate(("first", "other"), start=2):
+            text = f"""import part from "./part.mjs"; import size from "./large.cjs"; {padding}
+                console.log("{word}", size(part), `${{size}}`, import.meta.main);"""
+            for _ in range(2):
+                outcome = self.run_text(text, name="main.mjs")
+                self.assert_prints(outcome, f"{word} 8 (text) => text.length true\n")
+            self.assertEqual(len(list(cache.iterdir())), count)
+        (self.folder / "part.mjs").unlink()
+        self.assert_fails(self.run_script("main.mjs"), "Cannot find module './part.mjs'")
 
 
 class Reports(ScriptCase):

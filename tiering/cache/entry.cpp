@@ -14,10 +14,10 @@ constexpr uint64_t old_bytes_for_a_new_one = 200;
 
 }  // namespace
 
-CacheEntry::CacheEntry(std::shared_ptr<const Cache> cache, const rt::Module& module,
+CacheEntry::CacheEntry(std::shared_ptr<const Cache> cache, rt::Bytes identity,
                        std::string_view kind, uint64_t least_news)
     : cache_(std::move(cache)),
-      key_(digest_of({build_id(), bytes_of(kind), bytes_of(module.identity)})),
+      key_(digest_of({build_id(), bytes_of(kind), identity})),
       least_news_(least_news),
       file_(cache_->open(key_)) {
   if (!file_) {

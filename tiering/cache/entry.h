@@ -26,6 +26,10 @@ class CacheEntry {
   // Holds what is known of `module`, which has an identity, under a `kind` of the caller's choice.
   // The file is not written for less than `least_news` bytes of new records.
   CacheEntry(std::shared_ptr<const Cache> cache, const rt::Module& module, std::string_view kind,
+             uint64_t least_news)
+      : CacheEntry(std::move(cache), bytes_of(module.identity), kind, least_news) {}
+  // The same for anything else that has a digest.
+  CacheEntry(std::shared_ptr<const Cache> cache, rt::Bytes identity, std::string_view kind,
              uint64_t least_news);
   // Writes the file again, with the new records.
   ~CacheEntry();

@@ -1,5 +1,6 @@
 // What a binding to another language needs beyond <backstop/backstop.h>: to find its own object for
-// a handle, to supply any import, and to count its own memory against a store's limit.
+// a handle, to supply any import, to count its own memory against a store's limit, and to keep its
+// own compiled code between runs.
 #pragma once
 
 #include <backstop/func.h>
@@ -11,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -60,5 +62,14 @@ class MemoryAccount {
 /// A store for another thread, with the engine and limits of `store`. The two draw on one
 /// `max_memory`. Its guests must not start threads once `store` is gone.
 std::unique_ptr<Store> make_companion_store(Store& store);
+
+/// What `keep_in_cache` was given for the same `kind` and `source`, by this build of the program,
+/// if the engine's code cache still has it. It can be trusted as far as the machine code there.
+std::optional<std::vector<std::uint8_t>> find_in_cache(const Engine& engine, std::string_view kind,
+                                                       std::string_view source);
+
+/// Does nothing if the engine has no code cache.
+void keep_in_cache(const Engine& engine, std::string_view kind, std::string_view source,
+                   std::span<const std::uint8_t> result);
 
 }  // namespace backstop

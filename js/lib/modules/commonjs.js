@@ -23,8 +23,12 @@ let isMainUnfinished = false;
 
 /** @returns {Function} */
 function compile(source, file) {
+  if (source.startsWith("\0asm")) {
+    throw coded(Error, "ERR_UNKNOWN_FILE_EXTENSION", `${file} is no script: run it without --js`);
+  }
   const start = "(function (exports, require, module, __filename, __dirname) {";
-  return native.runScript(`${start}${source.replace(/^#!/, "//")}\n})`, file);
+  const comment = source.startsWith("#!") ? "//" : "";
+  return native.runScript(`${start}${comment}${source}\n})`, file);
 }
 
 /** A file that does not say what it is counts as an ES module if it is valid only as one. */
@@ -138,9 +142,6 @@ function loadFile(file, parent = null) {
 /** @param {string} named An absolute path. */
 function runMain(named) {
   const file = resolveFile(named, named, "require");
-  if (native.readText(file).startsWith("\0asm")) {
-    throw coded(Error, "ERR_UNKNOWN_FILE_EXTENSION", `${file} is no script: run it without --js`);
-  }
   if (!isEsModule(file)) {
     process.mainModule = Object.assign(new Module(file), { id: "." });
     load(process.mainModule, false);

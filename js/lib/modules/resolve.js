@@ -14,7 +14,8 @@ const manifests = new Map();
 
 /** Without a byte-order mark. */
 function readSource(file) {
-  return native.readText(file).replace(/^\uFEFF/, "");
+  const text = native.readText(file);
+  return text.startsWith("\uFEFF") ? text.slice(1) : text;
 }
 
 function readJson(file) {
@@ -148,7 +149,9 @@ function resolveFile(specifier, importer, manner) {
 /** @returns {"module" | "commonjs" | "json" | "addon" | undefined} Nothing if the syntax decides. */
 function formatOf(file) {
   const byExtension = { ".mjs": "module", ".cjs": "commonjs", ".json": "json", ".node": "addon" };
-  return byExtension[path.extname(file)] ?? scopeOf(path.dirname(file))?.manifest.type;
+  const extension = path.extname(file);
+  const isPlain = extension === ".js" || extension === "";
+  return isPlain ? scopeOf(path.dirname(file))?.manifest.type : byExtension[extension];
 }
 
 module.exports = { foldersAbove, formatOf, readJson, readSource, resolveFile };

@@ -1,0 +1,24 @@
+// Compiling JavaScript. QuickJS parses a large script in more than linear time, so its bytecode is
+// kept in the code cache.
+//
+// QuickJS does not check bytecode. None may come from anywhere but here and the program itself.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "js/engine/realm.h"
+
+namespace backstop::js {
+
+enum class Goal : bool { script, module };
+
+/// Code for `run_code`. A module's imports have been loaded.
+JsValue compile_source(const Realm& realm, JSValueConst source, const std::string& name, Goal goal);
+JsValue read_bytecode(const Realm& realm, std::span<const uint8_t> bytecode);
+
+/// Returns the script's value, or the promise of the module's end.
+JsValue run_code(const Realm& realm, JsValue code);
+
+}  // namespace backstop::js
