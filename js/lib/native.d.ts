@@ -141,6 +141,8 @@ export function makeGlobal(type: string, isMutable: boolean, value: Optional): a
 export function getGlobal(global: Handle): any;
 export function setGlobal(global: Handle, value: unknown): void;
 export function makeTag(parameters: string[]): any;
+/** Its exceptions have no payload, and reach the script as `value`. */
+export function makeTagFor(value: unknown): Handle;
 export function makeException(tag: Handle, payload: unknown[]): any;
 export function hasTag(exception: Handle, tag: Handle): boolean;
 export function getPayload(exception: Handle, index: number): any;

@@ -238,6 +238,10 @@ void define_entity_methods(Bridge& bridge, const JsValue& target) {
           {"getGlobal", get_global},
           {"setGlobal", set_global},
           {"makeTag", make_tag},
+          {"makeTagFor",
+           [](Bridge& bridge, const Arguments& arguments) {
+             return bridge.objects.object_of(bridge.failures.make_tag_for(arguments.value(0)));
+           }},
           {"makeException", make_exception},
           {"hasTag", has_tag},
           {"getPayload", get_payload},

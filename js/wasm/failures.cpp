@@ -64,6 +64,12 @@ std::optional<std::string> explain_in(const std::vector<Instance>& instances, co
 
 }  // namespace
 
+AnyTag Failures::make_tag_for(JsValue value) {
+  const Tag<> tag{realm_.store()};
+  values_of_tags_.emplace(identity_of(AnyTag{tag}), std::move(value));
+  return tag;
+}
+
 Failure Failures::take_pending() {
   JSContext* const context = realm_.context();
   if (realm_.is_stopping()) {
@@ -101,9 +107,16 @@ JSValue Failures::raise(const Failure& failure, const Caller* enclosing) {
   failure.raise();
 }
 
+JsValue Failures::thrown_value_of(const Exception& exception) {
+  if (const auto payload = exception.match(script_tag_)) {
+    return objects_.to_js(Value{std::get<0>(*payload)});
+  }
+  const auto fixed = values_of_tags_.find(identity_of(exception.tag()));
+  return fixed != values_of_tags_.end() ? fixed->second : objects_.to_js(Value{Ref{exception}});
+}
+
 JsValue Failures::value_of(const Exception& exception, bool is_outermost) {
-  const auto payload = exception.match(script_tag_);
-  JsValue thrown = objects_.to_js(payload ? Value{std::get<0>(*payload)} : Value{Ref{exception}});
+  JsValue thrown = thrown_value_of(exception);
   if (JS_IsError(realm_.context(), thrown.raw()) != 0) {
     add_frames(thrown, [&] { return as_script_frames(exception.backtrace()); });
   } else if (is_outermost) {

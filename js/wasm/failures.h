@@ -14,6 +14,7 @@
 
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "js/wasm/objects.h"
@@ -27,6 +28,9 @@ class Failures {
 
   /// The specification's JSTag.
   [[nodiscard]] const AnyTag& script_tag() const { return script_tag_; }
+
+  /// A tag with no payload, whose exceptions reach the script as `value`.
+  AnyTag make_tag_for(JsValue value);
 
   /// Takes the pending JavaScript exception.
   Failure take_pending();
@@ -49,6 +53,7 @@ class Failures {
     std::string outer_frames;
   };
 
+  JsValue thrown_value_of(const Exception& exception);
   JsValue value_of(const Exception& exception, bool is_outermost);
   JsValue value_of(const Trap& trap, const Caller* enclosing);
   template <typename Frames>
@@ -57,6 +62,7 @@ class Failures {
   Realm& realm_;
   Objects& objects_;
   Tag<ExternRef> script_tag_;
+  std::unordered_map<Identity, JsValue> values_of_tags_;
   JsValue last_trap_;
   /// Whether the trap that is under way stands for `last_trap_`.
   bool is_trap_passing_ = false;

@@ -28,6 +28,7 @@ const op = {
   unreachable: 0x00,
   block: 0x02,
   if: 0x04,
+  throw: 0x08,
   throwRef: 0x0a,
   end: 0x0b,
   return: 0x0f,
@@ -50,7 +51,7 @@ const op = {
   refTest: [0xfb, 0x14],
 };
 
-const clauses = { catchRef: 0x01, catchAllRef: 0x03 };
+const clauses = { catch: 0x00, catchRef: 0x01, catchAllRef: 0x03 };
 
 /** LEB128. */
 function unsigned(value) {
@@ -79,6 +80,11 @@ function functionType(params, results) {
 function tableType(size) {
   const hasNoMaximum = 0;
   return [types.funcref, hasNoMaximum, unsigned(size)];
+}
+
+function tagType(index) {
+  const isException = 0;
+  return [isException, unsigned(index)];
 }
 
 function getLocals(first, end) {
@@ -151,6 +157,7 @@ module.exports = {
   instantiate,
   op,
   tableType,
+  tagType,
   types,
   unsigned,
   vector,

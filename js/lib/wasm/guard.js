@@ -5,6 +5,7 @@
 const native = require("../native.js");
 const encoder = require("./encoder.js");
 const { LinkError } = require("./errors.js");
+const { jumps } = require("./jumps.js");
 const { WebAssembly } = require("./namespace.js");
 
 const { clauses, functionType, getLocals, op, types, unsigned, vector, zeroOf } = encoder;
@@ -74,6 +75,12 @@ function areSame(first, second) {
   return first.length === second.length && first.every((each, at) => Object.is(each, second[at]));
 }
 
+/** @returns {Function | null} What the wrapper's `catch` calls last, unless it passes `thrown` on. */
+function setThrewFor(wrapper, args, thrown) {
+  const { calls, isPassedOn } = rehearse(wrapper, args, thrown);
+  return isPassedOn ? null : (calls[3]?.func ?? null);
+}
+
 /**
  * Gives a function that does the rest of the wrapper's `catch`, and says whether that has stopped
  * the exception. The wrapper goes by the class of what is thrown, so one rehearsal does for each.
@@ -89,8 +96,7 @@ function makeRecovery(wrapper, args) {
     }
     let setThrew = setThrewByKind.get(kind);
     if (setThrew === undefined) {
-      const { calls, isPassedOn } = rehearse(wrapper, args, thrown);
-      setThrew = isPassedOn ? null : (calls[3]?.func ?? null);
+      setThrew = setThrewFor(wrapper, args, thrown);
       setThrewByKind.set(kind, setThrew);
     }
     setThrew?.(1, 0);
@@ -98,8 +104,31 @@ function makeRecovery(wrapper, args) {
   };
 }
 
-const type = { guard: 0, callee: 1, save: 2, restore: 3, recover: 4, scriptTag: 5, caught: 6 };
-const imported = { save: 0, restore: 1, recover: 2, other: 3 };
+/** The tag of the `longjmp` that this wrapper stops. Without one, a tag that nothing throws. */
+function findJump(wrapper, args) {
+  for (const { value, tag } of [...jumps.values()].reverse()) {
+    const setThrew = setThrewFor(wrapper, args, value);
+    if (setThrew) {
+      return { tag, setThrew };
+    }
+  }
+  return { tag: native.makeTag([]), setThrew() {} };
+}
+
+// The indices in a guard's module.
+const type = {
+  guard: 0,
+  callee: 1,
+  save: 2,
+  restore: 3,
+  recover: 4,
+  setThrew: 5,
+  scriptTag: 6,
+  jumpTag: 7,
+  caught: 8,
+};
+const imported = { save: 0, restore: 1, recover: 2, setThrew: 3, other: 4 };
+const tags = { script: 0, jump: 1 };
 
 /**
  * With a table, `other` is the wrapper, which can also call an entry of the wrong type. Without,
@@ -119,18 +148,23 @@ function guardCode({ params, results }, hasTable) {
     ? [rest, index, op.callIndirect, type.callee, 0]
     : [all, op.call, imported.other];
   const handlers = vector([
-    [clauses.catchRef, 0, 0],
-    [clauses.catchAllRef, 1],
+    [clauses.catch, tags.jump, 0],
+    [clauses.catchRef, tags.script, 1],
+    [clauses.catchAllRef, 2],
   ]);
+  const returnZero = [results.map(zeroOf), op.return];
   return [
     hasTable ? leaveWrongTypes : [],
     [op.call, imported.save, op.localSet, sp],
     [op.block, types.exnref],
     [op.block, type.caught],
+    [op.block, types.none],
     [op.tryTable, types.none, handlers, call, op.return, op.end, op.unreachable],
     op.end,
+    [restore, encoder.constant(1), encoder.constant(0), op.call, imported.setThrew, returnZero],
+    op.end,
     [op.localSet, exception, restore, op.call, imported.recover],
-    [op.if, types.none, results.map(zeroOf), op.return, op.end],
+    [op.if, types.none, returnZero, op.end],
     [op.localGet, exception, op.throwRef],
     op.end,
     [restore, op.throwRef],
@@ -138,9 +172,8 @@ function guardCode({ params, results }, hasTable) {
 }
 
 /** @param {Wrapper} wrapper */
-function instantiateGuard(wrapper, functions, table) {
+function instantiateGuard(wrapper, functions, jumpTag, table) {
   const { params, results } = wrapper;
-  const isException = 0;
   const letters = { i32: "i", i64: "j", f32: "f", f64: "d" };
   const name = `invoke_${[results[0], ...params.slice(1)].map((t) => letters[t] ?? "v").join("")}`;
   const parts = {
@@ -150,12 +183,17 @@ function instantiateGuard(wrapper, functions, table) {
       functionType([], ["i32"]),
       functionType(["i32"], []),
       functionType(["externref"], ["i32"]),
+      functionType(["i32", "i32"], []),
       functionType(["externref"], []),
+      functionType([], []),
       functionType([], ["externref", "exnref"]),
     ],
     imports: [
-      ...[type.save, type.restore, type.recover, type.guard].map((each) => ["function", each]),
-      ["tag", [isException, type.scriptTag]],
+      ...[type.save, type.restore, type.recover, type.setThrew, type.guard].map((each) => [
+        "function",
+        each,
+      ]),
+      ...[type.scriptTag, type.jumpTag].map((each) => ["tag", encoder.tagType(each)]),
       ...(table ? [["table", encoder.tableType(0)]] : []),
     ],
     functions: [
@@ -167,7 +205,7 @@ function instantiateGuard(wrapper, functions, table) {
       },
     ],
   };
-  return encoder.instantiate(parts, [...functions, WebAssembly.JSTag, table])[name];
+  return encoder.instantiate(parts, [...functions, WebAssembly.JSTag, jumpTag, table])[name];
 }
 
 /**
@@ -190,9 +228,10 @@ function makeGuard(wrapper, args, tables) {
     return undefined;
   }
   const other = table ? wrapper.call : callee.func;
-  const functions = [save.func, restore.func, makeRecovery(wrapper, args), other];
+  const { tag, setThrew } = findJump(wrapper, args);
+  const functions = [save.func, restore.func, makeRecovery(wrapper, args), setThrew, other];
   try {
-    return instantiateGuard(wrapper, functions, table);
+    return instantiateGuard(wrapper, functions, tag, table);
   } catch (error) {
     if (error instanceof LinkError) {
       return undefined;

@@ -37,13 +37,15 @@ function makeWrapperShape() {
   );
 }
 
-function hasWrapperShape(value) {
+/** @returns {string} Without white space. Empty unless it is a short function that may throw. */
+function shortSourceOf(value) {
   const source = typeof value === "function" ? Function.prototype.toString.call(value) : "";
-  if (source.length > longestWrapper || !source.includes("catch") || !source.includes("throw")) {
-    return false;
-  }
-  wrapperShape ??= makeWrapperShape();
-  return wrapperShape.test(source.replace(/\/\/.*|\s+/g, ""));
+  const isCandidate = source.length <= longestWrapper && source.includes("throw");
+  return isCandidate ? source.replace(/\/\/.*|\s+/g, "") : "";
+}
+
+function hasWrapperShape({ source }) {
+  return source.includes("catch") && (wrapperShape ??= makeWrapperShape()).test(source);
 }
 
 function isGuardable({ params = [], results = [] }) {
@@ -59,13 +61,18 @@ class InvokeShortcuts {
   constructor(module, values) {
     /** What to instantiate it with instead. */
     this.imports = [...values];
-    const wrappers = values
-      .map((call, position) => ({ call, position }))
-      .filter(({ call }) => hasWrapperShape(call))
-      .map((wrapper) => ({ ...wrapper, ...native.importType(module, wrapper.position) }))
-      .filter(isGuardable);
+    const candidates = values
+      .map((call, position) => ({ call, position, source: shortSourceOf(call) }))
+      .filter(({ source }) => source !== "")
+      .map((candidate) => ({ ...candidate, ...native.importType(module, candidate.position) }));
+    const wrappers = candidates.filter(hasWrapperShape).filter(isGuardable);
     if (wrappers.length === 0) {
       return;
+    }
+    for (const { call, position, source, params, results } of candidates) {
+      if (params?.length === 0 && results.length === 0) {
+        this.imports[position] = require("./jumps.js").substituteFor(call, source) ?? call;
+      }
     }
     const firstCalls = wrappers.map((wrapper, slot) => this.#makeFirstCall(wrapper, slot));
     this.#switchboard = require("./guard.js").makeSwitchboard(wrappers, firstCalls);

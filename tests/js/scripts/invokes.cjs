@@ -2,7 +2,7 @@
 const assert = require("node:assert/strict");
 const { instantiate, run, thrownBy } = require("./check.cjs");
 
-const entry = { double: 0, failing: 1, constant: 2, raising: 3 };
+const entry = { double: 0, failing: 1, constant: 2, raising: 3, jumping: 4 };
 const rounds = 2000;
 class Unwinding {}
 
@@ -42,20 +42,28 @@ const wrappers = {
   },
 };
 
-function check(invoke_ii, stopped) {
+function throwInfinity() {
+  throw Infinity;
+}
+
+function throwUnwinding() {
+  throw new Unwinding();
+}
+
+function check(invoke_ii, jump) {
   const fail = () => {
     throw thrown;
   };
   const state = () => [guest.sp.value, guest.threw.value];
-  guest = instantiate("invokes", { invoke_ii, fail });
+  guest = instantiate("invokes", { invoke_ii, fail, jump });
   lookups = 0;
   for (let round = 0; round < rounds; round += 1) {
     assert.equal(guest.guarded(entry.double, round), 2 * round);
-    thrown = stopped();
-    assert.equal(guest.guarded(entry.failing, 1), 0);
+    thrown = thrownBy(jump);
+    assert.equal(guest.guarded(round % 2 === 0 ? entry.failing : entry.jumping, 1), 0);
     assert.deepEqual(state(), [1000, 1]);
   }
-  const staysInWasm = lookups < 10;
+  const staysInWasm = lookups < rounds;
 
   for (thrown of [new Error("not the guest's"), "text", NaN]) {
     assert.equal(
@@ -65,6 +73,8 @@ function check(invoke_ii, stopped) {
     assert.deepEqual(state(), [1000, 0]);
   }
   assert.equal(guest.guarded(entry.constant, 1), 77);
+  assert.deepEqual(thrownBy(guest.table.get(entry.jumping)), thrownBy(jump));
+  guest.sp.value = 1000;
   return staysInWasm;
 }
 
@@ -72,26 +82,17 @@ const hasShortcuts = "backstop" in process.versions;
 
 run({
   "a release build's wrapper"() {
-    assert.equal(
-      check(wrappers.release, () => Infinity),
-      hasShortcuts,
-    );
+    assert.equal(check(wrappers.release, throwInfinity), hasShortcuts);
   },
 
   "a debug build's wrapper"() {
-    assert.equal(
-      check(wrappers.debug, () => new Unwinding()),
-      hasShortcuts,
-    );
+    assert.equal(check(wrappers.debug, throwUnwinding), hasShortcuts);
     assert(thrownBy(() => guest.guarded(entry.raising, 1)).is(guest.own));
     assert.equal(guest.sp.value, 1000);
   },
 
   "a wrapper that does more is always called"() {
-    assert.equal(
-      check(wrappers.counting, () => 8),
-      false,
-    );
+    assert.equal(check(wrappers.counting, throwInfinity), false);
     assert.equal(calls, 2 * rounds + 4);
   },
 });

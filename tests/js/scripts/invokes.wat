@@ -2,10 +2,11 @@
 (module
   (import "host" "invoke_ii" (func $invoke_ii (param i32 i32) (result i32)))
   (import "host" "fail" (func $fail))
+  (import "host" "jump" (func $jump))
   (tag $own (export "own"))
   (global $sp (export "sp") (mut i32) (i32.const 1000))
   (global $threw (export "threw") (mut i32) (i32.const 0))
-  (table (export "table") funcref (elem $double $failing $constant $raising))
+  (table (export "table") funcref (elem $double $failing $constant $raising $jumping))
 
   (func $double (param i32) (result i32) (i32.mul (local.get 0) (i32.const 2)))
   (func $failing (param i32) (result i32)
@@ -16,6 +17,10 @@
   (func $raising (param i32) (result i32)
     (global.set $sp (i32.const 0))
     (throw $own))
+  (func $jumping (param i32) (result i32)
+    (global.set $sp (i32.const 0))
+    (call $jump)
+    (local.get 0))
 
   (func (export "stackSave") (result i32) (global.get $sp))
   (func (export "stackRestore") (param i32) (global.set $sp (local.get 0)))
