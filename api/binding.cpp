@@ -1,5 +1,6 @@
 #include <backstop/binding.h>
 
+#include <algorithm>
 #include <array>
 #include <memory_resource>
 #include <utility>
@@ -57,6 +58,74 @@ class ImportBody final : public detail::HostFunction {
   std::vector<Value> zeros_;
 };
 
+// The bits of a slot that a number has. The rest must be zero.
+uint64_t mask_of(rt::ValueType type) {
+  switch (type.representation()) {
+    case rt::Representation::i32:
+    case rt::Representation::f32:
+      return UINT32_MAX;
+    case rt::Representation::i64:
+    case rt::Representation::f64:
+      return UINT64_MAX;
+    default:
+      throw UsageError{"the function has a value that is no number"};
+  }
+}
+
+uint64_t result_mask_of(const rt::DefinedType& type) {
+  if (type.results.size() > 1) {
+    throw UsageError{"the function has more than one result"};
+  }
+  return type.results.empty() ? 0 : mask_of(type.results.front());
+}
+
+class NumberBody final : public detail::HostFunction {
+ public:
+  NumberBody(const rt::DefinedType& type, NumberCallable callable)
+      : count_(type.params.size()),
+        result_mask_(result_mask_of(type)),
+        callable_(std::move(callable)) {
+    std::ranges::for_each(type.params, mask_of);
+  }
+
+  detail::HostOutcome call(Caller& caller, const detail::StoreId& store,
+                           detail::Slot* slots) override {
+    const Result<uint64_t> result = callable_(caller, {slots, count_});
+    if (!result) {
+      return fail_host_call(store, result.failure());
+    }
+    slots[0] = result.value() & result_mask_;
+    return detail::HostOutcome::returned;
+  }
+
+  Invoker invoker() const override { return invoke<NumberBody>; }
+  size_t size() const override { return sizeof *this; }
+
+ private:
+  size_t count_;
+  uint64_t result_mask_;
+  NumberCallable callable_;
+};
+
+template <typename Body, typename Callable>
+Func add_import(Store& store, const Module& module, size_t position, Callable callable) {
+  const rt::Module& code = internal::runtime_of(module);
+  if (position >= code.imports.size() ||
+      code.imports[position].kind != rt::ExternalKind::function) {
+    throw UsageError{"the module imports no function at that position"};
+  }
+  if (!callable) {
+    throw UsageError{"a host function needs a callable"};
+  }
+  const rt::FunctionIndex index{code.imports[position].index};
+  const rt::DefinedType& type = *code.functions[index].type;
+  detail::StoreState& state = detail::state_of(store);
+  rt::FunctionInstance& function =
+      add_host_function(state, rt::retain(type), std::make_unique<Body>(type, std::move(callable)));
+  function.index = index;
+  return state.wrap<Func>(&function);
+}
+
 rt::MemoryLimit& limit_in(const std::shared_ptr<void>& owner) {
   return *static_cast<rt::MemoryLimit*>(owner.get());
 }
@@ -90,21 +159,41 @@ Identity identity_of(const Ref& ref) {
 }
 
 Func make_import(Store& store, const Module& module, size_t position, DynamicCallable callable) {
-  const rt::Module& code = internal::runtime_of(module);
-  if (position >= code.imports.size() ||
-      code.imports[position].kind != rt::ExternalKind::function) {
-    throw UsageError{"the module imports no function at that position"};
+  return add_import<ImportBody>(store, module, position, std::move(callable));
+}
+
+bool has_only_numbers(const FuncType& type) {
+  const auto is_number = [](ValueType each) {
+    return each.kind != ValueKind::ref && each.kind != ValueKind::v128;
+  };
+  return type.results.size() <= 1 && std::ranges::all_of(type.params, is_number) &&
+         std::ranges::all_of(type.results, is_number);
+}
+
+Func make_number_import(Store& store, const Module& module, size_t position,
+                        NumberCallable callable) {
+  return add_import<NumberBody>(store, module, position, std::move(callable));
+}
+
+Result<uint64_t> call_with_numbers(const Func& func, std::span<const uint64_t> args) try {
+  const detail::Handle& handle = detail::Access::handle(func);
+  const auto [state, function] = detail::open<rt::FunctionInstance>(handle);
+  const detail::Turn turn{handle.store, detail::Purpose::call};
+  const rt::DefinedType& type = function.type();
+  if (args.size() != type.params.size()) {
+    throw UsageError{"the function takes another number of arguments"};
   }
-  if (!callable) {
-    throw UsageError{"a host function needs a callable"};
+  const uint64_t result_mask = result_mask_of(type);
+  detail::Slot* const slots = state.context().transfer.data();
+  for (size_t index = 0; index < args.size(); ++index) {
+    slots[index] = args[index] & mask_of(type.params[index]);
   }
-  const rt::FunctionIndex index{code.imports[position].index};
-  const rt::DefinedType& type = *code.functions[index].type;
-  detail::StoreState& state = detail::state_of(store);
-  rt::FunctionInstance& function = add_host_function(
-      state, rt::retain(type), std::make_unique<ImportBody>(type, std::move(callable)));
-  function.index = index;
-  return state.wrap<Func>(&function);
+  if (!call_with_slots(handle)) {
+    return take_failure(handle.store);
+  }
+  return slots[0] & result_mask;
+} catch (const Error&) {
+  return Failure::current();
 }
 
 uint32_t index_of(const Func& func) {

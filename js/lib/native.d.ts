@@ -59,6 +59,7 @@ export function readText(path: string): string;
 export function resize(fd: number, size: number): void;
 export function sync(fd: number): void;
 export function stat(file: string | number, follows: boolean): number[];
+export function volumeStatus(path: string): Record<string, number>;
 export function typeAt(path: string): "file" | "directory" | undefined;
 export function access(path: string, mode: number): void;
 export function list(path: string): [name: string, mode: number][];

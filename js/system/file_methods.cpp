@@ -142,6 +142,22 @@ JsValue status_of(Agent& agent, const Arguments& arguments) {
   return fields_of(agent.realm(), entry.folder->status_of(entry.name));
 }
 
+JsValue volume_status(Agent& agent, const Arguments& arguments) {
+  const SystemCall call{agent};
+  const Entry entry = entry_in(call, arguments, 0, Follow::yes);
+  const struct statvfs volume =
+      (entry.type() == S_IFDIR ? entry.enter().folder : entry.folder)->volume_status();
+  posix::require(entry.type() != 0, ENOENT);
+  JsValue fields = agent.realm().object();
+  for (const auto& [name, value] :
+       {std::pair{"bsize", volume.f_bsize}, std::pair{"blocks", volume.f_blocks},
+        std::pair{"bfree", volume.f_bfree}, std::pair{"bavail", volume.f_bavail},
+        std::pair{"files", volume.f_files}, std::pair{"ffree", volume.f_ffree}}) {
+    fields.set(name, agent.realm().number(static_cast<double>(value)));
+  }
+  return fields;
+}
+
 // For the many guesses of `require`, which an Error each would slow down.
 JsValue type_at(Agent& agent, const Arguments& arguments) try {
   const SystemCall call{agent};
@@ -289,6 +305,7 @@ void define_file_methods(Agent& agent, const JsValue& target) {
           {"resize", effect<resize_file>},
           {"sync", effect<sync_file>},
           {"stat", status_of},
+          {"volumeStatus", volume_status},
           {"typeAt", type_at},
           {"access", effect<check_access>},
           {"list", list_directory},

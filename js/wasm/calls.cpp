@@ -60,6 +60,9 @@ JSValue Calls::call_export(const ExportedFunction& function, std::span<JSValueCo
   if (stand_in_ != nullptr) [[unlikely]] {
     return call_stand_in(function, arguments);
   }
+  if (function.has_only_numbers) [[likely]] {
+    return call_with_numbers(function, arguments);
+  }
   CallValues<Value> converted{function.type.params.size()};
   convert_arguments(function.type, arguments, converted);
   Result<std::vector<Value>> result = function.func.try_call(converted.all());
@@ -68,6 +71,51 @@ JSValue Calls::call_export(const ExportedFunction& function, std::span<JSValueCo
     return raise(result.failure());
   }
   return convert_results(std::move(result).value()).release();
+}
+
+JSValue Calls::call_with_numbers(const ExportedFunction& function,
+                                 std::span<JSValueConst> arguments) {
+  JSContext* const context = realm_.context();
+  const auto& [params, results] = function.type;
+  std::array<uint64_t, most_number_arguments> bits;
+  for (size_t index = 0; index < params.size(); ++index) {
+    const JSValueConst argument = index < arguments.size() ? arguments[index] : JS_UNDEFINED;
+    bits[index] = number_to_bits(context, argument, params[index].kind);
+  }
+  const Result<uint64_t> result =
+      backstop::call_with_numbers(function.func, std::span{bits}.first(params.size()));
+  objects_.notice_growth();
+  if (!result) {
+    return raise(result.failure());
+  }
+  return results.empty() ? JS_UNDEFINED
+                         : number_from_bits(context, result.value(), results.front().kind);
+}
+
+NumberCallable Calls::number_import(const JsValue& callable, const FuncType& type) {
+  return
+      [this, callable, type](Caller& caller, std::span<const uint64_t> bits) -> Result<uint64_t> {
+        JSContext* const context = realm_.context();
+        std::array<JSValue, most_number_arguments> arguments;
+        for (size_t index = 0; index < bits.size(); ++index) {
+          arguments[index] = number_from_bits(context, bits[index], type.params[index].kind);
+        }
+        uint64_t result = 0;
+        const Result<> outcome = serve(caller, [&] {
+          objects_.notice_growth();
+          const JSValue returned = JS_Call(context, callable.raw(), JS_UNDEFINED,
+                                           static_cast<int>(bits.size()), arguments.data());
+          if (JS_IsException(returned) != 0) {
+            return returned;
+          }
+          const JsValue owned = realm_.own(returned);
+          if (!type.results.empty()) {
+            result = number_to_bits(context, owned.raw(), type.results.front().kind);
+          }
+          return JS_UNDEFINED;
+        });
+        return outcome ? Result<uint64_t>{result} : Result<uint64_t>{outcome.failure()};
+      };
 }
 
 JSValue Calls::call_script(const JsValue& callable, const FuncType& type,
@@ -99,9 +147,12 @@ void Calls::convert_returned(const JsValue& returned, const FuncType& type,
 }
 
 Func Calls::make_import(const Module& module, size_t position, const JsValue& callable) {
-  const auto body = [this, callable, type = std::get<FuncType>(module.imports()[position].type)](
-                        Caller& caller, std::span<const Value> arguments,
-                        std::span<Value> results) -> Result<> {
+  const auto& type = std::get<FuncType>(module.imports()[position].type);
+  if (passes_as_numbers(type)) {
+    return make_number_import(realm_.store(), module, position, number_import(callable, type));
+  }
+  const auto body = [this, callable, type](Caller& caller, std::span<const Value> arguments,
+                                           std::span<Value> results) -> Result<> {
     return serve(caller, [&] {
       const JSValue returned = call_script(callable, type, arguments);
       if (JS_IsException(returned) != 0) {

@@ -93,6 +93,8 @@ class Calls {
 
  private:
   void require_convertible(const FuncType& type) const;
+  JSValue call_with_numbers(const ExportedFunction& function, std::span<JSValueConst> arguments);
+  NumberCallable number_import(const JsValue& callable, const FuncType& type);
   JSValue call_stand_in(const ExportedFunction& function, std::span<JSValueConst> arguments);
 
   Realm& realm_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <any>
+#include <bit>
 #include <cmath>
 #include <string>
 
@@ -155,22 +156,18 @@ JsValue Objects::heap_object_of(const Ref& ref) {
 
 Value Objects::to_wasm(JSValueConst value, ValueType type) {
   JSContext* const context = realm_.context();
-  if (type.kind == ValueKind::i32) [[likely]] {
-    int32_t integer = JS_VALUE_GET_INT(value);
-    if (JS_VALUE_GET_TAG(value) != JS_TAG_INT) {
-      check(JS_ToInt32(context, &integer, value));
-    }
-    return integer;
-  }
-  if (type.kind == ValueKind::i64) {
-    int64_t integer = 0;
-    check(JS_ToBigInt64(context, &integer, value));
-    return integer;
-  }
-  if (type.kind == ValueKind::f32 || type.kind == ValueKind::f64) {
-    double number = 0;
-    check(JS_ToFloat64(context, &number, value));
-    return type.kind == ValueKind::f32 ? Value{static_cast<float>(number)} : Value{number};
+  const auto bits = [&] { return number_to_bits(context, value, type.kind); };
+  switch (type.kind) {
+    case ValueKind::i32:
+      return static_cast<uint32_t>(bits());
+    case ValueKind::i64:
+      return bits();
+    case ValueKind::f32:
+      return std::bit_cast<float>(static_cast<uint32_t>(bits()));
+    case ValueKind::f64:
+      return std::bit_cast<double>(bits());
+    default:
+      break;
   }
   require_convertible(type);
   if (JS_IsNull(value) != 0 && !type.nullable) {

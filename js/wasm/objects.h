@@ -17,6 +17,7 @@
 
 #include "js/engine/realm.h"
 #include "js/engine/shared_buffers.h"
+#include "js/wasm/numbers.h"
 
 namespace backstop::js {
 
@@ -88,12 +89,14 @@ class Calls;
 class ExportedFunction final : public NativeFunction {
  public:
   static constexpr const char* name = "a function that WebAssembly exports";
-  ExportedFunction(Calls& calls, const Func& func) : func(func), type(func.type()), calls_(calls) {}
+  ExportedFunction(Calls& calls, const Func& func)
+      : func(func), type(func.type()), has_only_numbers(passes_as_numbers(type)), calls_(calls) {}
 
   JSValue call(std::span<JSValueConst> arguments) override;
 
   Func func;
   FuncType type;
+  bool has_only_numbers;
   /// The object that it belongs to.
   JSValueConst self = JS_UNDEFINED;
 

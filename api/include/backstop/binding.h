@@ -11,6 +11,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -31,6 +32,20 @@ Identity identity_of(const Ref& ref);
 /// that the host could not declare. Throws `UsageError` if that is not a function.
 Func make_import(Store& store, const Module& module, std::size_t position,
                  DynamicCallable callable);
+
+/// Whether it has only integers and floats, and at most one result. The next two are for such
+/// types, and several times faster than `Value`s. A number is its bits, and no result is 0.
+bool has_only_numbers(const FuncType& type);
+
+using NumberCallable =
+    std::function<Result<std::uint64_t>(Caller& caller, std::span<const std::uint64_t> args)>;
+
+/// Like `make_import`. The arguments are valid only until the store is next used.
+Func make_number_import(Store& store, const Module& module, std::size_t position,
+                        NumberCallable callable);
+
+/// Like `Func::try_call`.
+Result<std::uint64_t> call_with_numbers(const Func& func, std::span<const std::uint64_t> args);
 
 /// The index of `func` in the module that defines it, or that `make_import` made it for; else 0.
 std::uint32_t index_of(const Func& func);

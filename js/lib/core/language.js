@@ -31,6 +31,15 @@ defineMethods(Array, {
   },
 });
 
+// QuickJS 2025.09.13 gives a negative result for 64 bits or more, the very width that an i64 needs.
+const { asIntN } = BigInt;
+defineMethods(BigInt, {
+  asUintN(bits, value) {
+    const signed = asIntN(bits, value);
+    return signed < 0n ? signed + (1n << BigInt(Math.trunc(bits))) : signed;
+  },
+});
+
 for (const name of ["dispose", "asyncDispose"]) {
   Object.defineProperty(Symbol, name, { value: Symbol.for(`nodejs.${name}`) });
 }

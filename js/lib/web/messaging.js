@@ -42,7 +42,16 @@ class MessagePort extends EventEmitter {
       if (!received) {
         return;
       }
-      loop.runCallback(() => this.emit("message", received.message));
+      loop.runCallback(() => this.#deliver(received.message));
+    }
+  }
+
+  /** Unlike `emit`, this passes over a listener that an earlier one has removed. */
+  #deliver(message) {
+    for (const listener of this.rawListeners("message")) {
+      if (this.rawListeners("message").includes(listener)) {
+        listener.call(this, message);
+      }
     }
   }
 

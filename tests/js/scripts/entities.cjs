@@ -4,7 +4,12 @@ const { bytesOf, instantiate, run } = require("./check.cjs");
 
 const pageSize = 65536;
 const counter = new WebAssembly.Global({ value: "i64", mutable: true }, 5n);
-const host = { pair: () => new Set([1, 2n]), base: 7, counter };
+let mixed;
+const mix = (...values) => {
+  mixed = values;
+  return { valueOf: () => 0.1 };
+};
+const host = { mix, pair: () => new Set([1, 2n]), base: 7, counter };
 
 run({
   values() {
@@ -12,7 +17,10 @@ run({
     const object = {};
     assert.equal(guest.add(2 ** 31 - 1, "1"), -(2 ** 31));
     assert.deepEqual(guest.echo(2n ** 63n, 0.1, null), [-(2n ** 63n), Math.fround(0.1), null]);
+    assert.equal(BigInt.asUintN(64, guest.echo(-1n, 0, null)[0]), 2n ** 64n - 1n);
     assert.equal(guest.echo(0n, 0, object)[2], object);
+    assert.equal(guest.mix(2 ** 32 - 1, 2n ** 63n, 0.1), Math.fround(0.1));
+    assert.deepEqual(mixed, [-1, -(2n ** 63n), Math.fround(0.1), NaN]);
     assert.deepEqual(guest.pair(), [1, 2n]);
     assert.throws(() => guest.echo(1, 0, null), TypeError);
     assert.throws(guest.vector, TypeError);
@@ -53,7 +61,7 @@ run({
     const { module, instance } = await WebAssembly.instantiate(bytes, { host });
     assert.equal(instance.exports.add(1, 2), 3);
     assert.deepEqual(WebAssembly.Module.exports(module)[0], { name: "memory", kind: "memory" });
-    assert.equal(WebAssembly.Module.imports(module)[1].kind, "global");
+    assert.equal(WebAssembly.Module.imports(module)[2].kind, "global");
     assert.equal(WebAssembly.validate(bytes), true);
     assert.equal(WebAssembly.validate(bytes.subarray(0, 20)), false);
     await assert.rejects(WebAssembly.compile(bytes.subarray(0, 20)), WebAssembly.CompileError);

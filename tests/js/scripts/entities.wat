@@ -1,5 +1,6 @@
 (module
   (import "host" "pair" (func $pair (result i32 i64)))
+  (import "host" "mix" (func $mix (param i32 i64 f32 f64) (result f32)))
   (import "host" "base" (global $base i32))
   (import "host" "counter" (global $counter (mut i64)))
   (memory (export "memory") 1 3)
@@ -10,6 +11,8 @@
     (i32.add (local.get 0) (local.get 1)))
   (func (export "echo") (param i64 f32 externref) (result i64 f32 externref)
     (local.get 0) (local.get 1) (local.get 2))
+  (func (export "mix") (param i32 i64 f32 f64) (result f32)
+    (call $mix (local.get 0) (local.get 1) (local.get 2) (local.get 3)))
   (func (export "pair") (result i32 i64) (call $pair))
   (func (export "count") (result i32)
     (global.set $counter (i64.add (global.get $counter) (i64.const 1)))

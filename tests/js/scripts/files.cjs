@@ -42,6 +42,7 @@ run({
     assert.deepEqual(fs.readdirSync("x", { recursive: true }).sort(), ["link", "y", "y/second"]);
     assert.equal(fs.realpathSync("x/link"), `${process.cwd()}/x/y/second`);
     assert.equal(fs.statSync("x/link").mtimeMs, 2000);
+    assert(fs.statfsSync("x").blocks >= fs.statfsSync("x/link").bfree);
     assert(fs.lstatSync("x/link").isSymbolicLink());
     assert.throws(() => fs.rmdirSync("x"), { code: "ENOTEMPTY" });
     fs.rmSync("x", { recursive: true });

@@ -67,6 +67,14 @@ const checks = {
     port1.close();
   },
 
+  async "a listener that is removed in time is not called"() {
+    const { port1, port2 } = new MessageChannel();
+    port1.on("message", () => port1.off("message", assert.fail)).on("message", assert.fail);
+    port2.postMessage(1);
+    assert.deepEqual(await once(port1, "message"), [1]);
+    port1.close();
+  },
+
   async "a worker ends by itself"() {
     assert.deepEqual(await once(start("exit"), "exit"), [5]);
     const [error] = await once(start("fail"), "error");

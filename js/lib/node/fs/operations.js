@@ -9,7 +9,7 @@ const defaultReadSize = 16384;
 
 /** @type {Record<string, (...args: any[]) => any>} */
 const operations = {
-  ...refusals("fs", "chown fchown glob lchown opendir statfs"),
+  ...refusals("fs", "chown fchown glob lchown opendir"),
   ...require("./files.js").operations,
   ...require("./tree.js").operations,
 };

@@ -149,6 +149,7 @@ const operations = {
   rm,
   rmdir,
   stat,
+  statfs: (path) => call("statfs", native.volumeStatus, [path]),
   symlink,
   unlink,
   utimes: (path, read, write) =>
