@@ -16,7 +16,7 @@ from scripts.lib.toolchain import Encoding, emscripten_tool
 from tests.js import jobs
 
 TIMEOUT_SECONDS = 300
-PGLITE_ROUNDS = 200_000
+PGLITE_ROUNDS = 1_000_000
 LUA_ROUNDS = 1_000_000
 JOBS = ("empty", *jobs.IN_CI, *jobs.FURTHER, "pglite-exceptions", "lua-pcall")
 

@@ -37,7 +37,7 @@ Ending Script::run() {
   return {.status = realm.exit_status(),
           .backtrace = realm.interrupted_at().value_or(""),
           .denied_path = call.process().denied_path(),
-          .has_met_memory_limit = realm.heap().has_met_limit()};
+          .has_met_memory_limit = realm.heap().has_met_limit() || realm.is_out_of_memory()};
 }
 
 }  // namespace backstop::js

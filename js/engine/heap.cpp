@@ -12,6 +12,7 @@ namespace {
 
 // Not counted, so that the engine and its library start under any limit.
 constexpr uint64_t free_allowance = uint64_t{2} << 20U;
+constexpr uint64_t largest_overdraft = uint64_t{4} << 20U;
 constexpr size_t chunk_size = size_t{64} << 10U;
 
 uint64_t counted_part(uint64_t size) {
@@ -148,12 +149,17 @@ void* Heap::resize_large(void* block, size_t size) {
   return large + 1;
 }
 
+bool Heap::is_overdrawn() const {
+  return counted_part(size_) > charged_;
+}
+
 bool Heap::set_size(uint64_t size) {
-  const uint64_t before = counted_part(size_);
-  const uint64_t after = counted_part(size);
-  if (after <= before) {
-    account_.refund(before - after);
-  } else if (!account_.try_charge(after - before)) {
+  const uint64_t due = counted_part(size);
+  if (due <= charged_) {
+    account_.refund(std::exchange(charged_, due) - due);
+  } else if (account_.try_charge(due - charged_)) {
+    charged_ = due;
+  } else if (due - charged_ > largest_overdraft) {
     has_met_limit_ = true;
     return false;
   }

@@ -2,6 +2,9 @@
 //
 // The heap frees all its blocks when it ends, so the runtime is never taken apart object by object.
 // That would take time, and QuickJS aborts if it then finds one that it has leaked itself.
+//
+// QuickJS does not survive every refusal of a small block. So the heap may be *overdrawn* by a few
+// megabytes, which gives the realm time to stop.
 #pragma once
 
 #include <backstop/binding.h>
@@ -40,6 +43,9 @@ class Heap {
 
   [[nodiscard]] const MemoryAccount& account() const { return account_; }
   [[nodiscard]] uint64_t size() const { return size_; }
+  /// Tries to charge what it has overdrawn, and returns whether that is all paid.
+  bool settle() { return set_size(size_) && !is_overdrawn(); }
+  [[nodiscard]] bool is_overdrawn() const;
   /// Whether the limit has ever refused it a block.
   [[nodiscard]] bool has_met_limit() const { return has_met_limit_; }
 
@@ -72,6 +78,7 @@ class Heap {
 
   MemoryAccount account_;
   uint64_t size_ = 0;
+  uint64_t charged_ = 0;
   bool has_met_limit_ = false;
   Large large_{&large_, &large_, 0, 0};
   std::array<FreeBlock*, class_count> free_{};

@@ -77,14 +77,6 @@ JSValue call_native(JSContext* context, JSValueConst function, JSValueConst /*re
   });
 }
 
-int poll_interruption(JSRuntime* /*runtime*/, void* opaque) {
-  Realm& realm = *static_cast<Realm*>(opaque);
-  if (realm.store().interrupted()) {
-    realm.note_interruption();
-  }
-  return static_cast<int>(realm.is_stopping());
-}
-
 }  // namespace
 
 Realm::Realm(Store& store, const StoreLimits& limits)
@@ -98,7 +90,7 @@ Realm::Realm(Store& store, const StoreLimits& limits)
   }
   JS_SetRuntimeOpaque(runtime_, this);
   JS_SetContextOpaque(context_, this);
-  JS_SetInterruptHandler(runtime_, poll_interruption, this);
+  JS_SetInterruptHandler(runtime_, poll, this);
   JS_SetGCThreshold(runtime_,
                     std::min(first_collection, limits.max_memory / least_collections_before_limit));
   set_stack_limit(first_stack_limit(limits.max_stack));
@@ -211,6 +203,21 @@ void Realm::set_stack_limit(uintptr_t limit) {
 
 void Realm::begin_stack(uint64_t size) {
   set_stack_limit(stack_position() - size - library_allowance);
+}
+
+int Realm::poll(JSRuntime* runtime, void* opaque) {
+  Realm& realm = *static_cast<Realm*>(opaque);
+  if (realm.store_.interrupted()) {
+    realm.note_interruption();
+  }
+  if (realm.heap_.is_overdrawn() && !realm.is_stopping()) {
+    JS_RunGC(runtime);
+    if (!realm.heap_.settle()) {
+      realm.is_out_of_memory_ = true;
+      realm.exit(failed_status);
+    }
+  }
+  return static_cast<int>(realm.is_stopping());
 }
 
 void Realm::exit(int status) {

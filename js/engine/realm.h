@@ -1,8 +1,9 @@
 // The JavaScript world of one thread: a QuickJS runtime, and the C++ objects that it holds.
 //
-// A realm *stops* when the script exits or its store is interrupted. QuickJS can unwind with an
-// exception that no `catch` sees, but an async function still turns that into a rejection. So once
-// a realm is stopping, every native function refuses to run, and the script can have no effect.
+// A realm *stops* when the script exits, its store is interrupted or its heap stays overdrawn.
+// QuickJS can unwind with an exception that no `catch` sees, but an async function still turns that
+// into a rejection. So once a realm is stopping, every native function refuses to run, and the
+// script can have no effect.
 #pragma once
 
 #include <backstop/store.h>
@@ -50,6 +51,9 @@ enum class Exposure : uint8_t {
 
 class Realm {
  public:
+  /// Node's status for a script that fails, or a worker that is stopped.
+  static constexpr int failed_status = 1;
+
   /// Runs on the calling thread, and counts against the limits of `store`, which must last until
   /// `close`. Throws ResourceError.
   Realm(Store& store, const StoreLimits& limits);
@@ -110,6 +114,7 @@ class Realm {
   /// `inner_frames` are those of Wasm, which the interruption has already left.
   void note_interruption(const std::string& inner_frames = {});
   [[nodiscard]] bool is_stopping() const { return exit_status_ || interrupted_at_; }
+  [[nodiscard]] bool is_out_of_memory() const { return is_out_of_memory_; }
   /// Makes the exception pending that unwinds a realm which is stopping.
   [[nodiscard]] JSValue unwind() const;
   [[nodiscard]] const std::optional<int>& exit_status() const { return exit_status_; }
@@ -121,6 +126,7 @@ class Realm {
  private:
   static Native* find_native(JSValueConst value);
   static void finalize(JSRuntime* runtime, JSValue object);
+  static int poll(JSRuntime* runtime, void* opaque);
   void define_classes();
   JsValue adopt(JsValue object, std::unique_ptr<Native> native);
 
@@ -131,6 +137,7 @@ class Realm {
   uint64_t max_stack_;
   uintptr_t stack_limit_ = 0;
   bool is_closed_ = false;
+  bool is_out_of_memory_ = false;
   std::optional<int> exit_status_;
   std::optional<std::string> interrupted_at_;
   JsValue error_constructor_;

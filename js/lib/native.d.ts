@@ -95,7 +95,7 @@ export function closePort(port: Handle): void;
 export function takeThreadId(): number;
 export function startWorker(control: Handle): Handle;
 export function stopWorker(worker: Handle): void;
-export function workerStatus(worker: Handle): number | undefined;
+export function workerEnding(worker: Handle): [status: number, isOutOfMemory: boolean] | undefined;
 export const wasmWaits: Handle;
 export function atomicWait(
   cell: Uint8Array,

@@ -10,9 +10,6 @@
 namespace backstop::js {
 namespace {
 
-// Node's status for an uncaught error.
-constexpr int failed_status = 1;
-
 JsValue system_error(Realm& realm, posix::CallError failure) {
   const int number = failure.error == posix::not_capable ? EACCES : failure.error;
   const char* const code = strerrorname_np(number);
@@ -73,7 +70,7 @@ void Agent::report_failure_of_library() {
   } catch (const Thrown&) {
     cause = "an error that cannot be shown";
   }
-  realm_.exit(failed_status);
+  realm_.exit(Realm::failed_status);
   try {
     SystemCall call{*this};
     call.process().write_text(posix::Fd::error, "wasm-run: the script failed: " + cause + '\n',

@@ -13,19 +13,19 @@
 
 namespace backstop::js {
 
-std::optional<int> Worker::status() {
+std::optional<Worker::Ending> Worker::ending() {
   const std::scoped_lock lock{mutex_};
-  return status_;
+  return ending_;
 }
 
 void Worker::wait_until(std::chrono::steady_clock::time_point deadline) {
   std::unique_lock lock{mutex_};
-  finished_.wait_until(lock, deadline, [this] { return status_.has_value(); });
+  finished_.wait_until(lock, deadline, [this] { return ending_.has_value(); });
 }
 
-void Worker::finish(int status) {
+void Worker::finish(Ending ending) {
   const std::scoped_lock lock{mutex_};
-  status_ = status;
+  ending_ = ending;
   finished_.notify_all();
   parent_->ring();
 }
@@ -43,8 +43,6 @@ void stop_all(const std::vector<std::shared_ptr<Worker>>& workers) {
 
 namespace {
 
-// Node's status for a worker that was terminated, or has failed.
-constexpr int stopped_status = 1;
 constexpr uint64_t room_for_the_host = uint64_t{2} << 20U;
 constexpr uint64_t largest_stack = uint64_t{4} << 30U;
 
@@ -56,18 +54,19 @@ struct WorkerObject final : Native {
 void run_worker(const std::shared_ptr<Worker>& worker, const std::shared_ptr<ScriptProcess>& shared,
                 std::unique_ptr<Store> store, std::shared_ptr<Endpoint> control) {
   const uint64_t stack_size = std::min(shared->limits.max_stack, largest_stack) + room_for_the_host;
-  int status = stopped_status;
+  Worker::Ending ending;
   static_cast<void>(attempt([&] {
     run_with_stack(stack_size, [&] {
       Agent agent{shared, std::move(store)};
       agent.run(control);
-      status = agent.realm().exit_status().value_or(stopped_status);
+      ending = {agent.realm().exit_status().value_or(ending.status),
+                agent.realm().is_out_of_memory()};
     });
   }));
   store.reset();
   control.reset();
   --shared->running_workers;
-  worker->finish(status);
+  worker->finish(ending);
 }
 
 JsValue start_worker(Agent& agent, const Arguments& arguments) {
@@ -77,7 +76,7 @@ JsValue start_worker(Agent& agent, const Arguments& arguments) {
   std::unique_ptr<Store> store = make_companion_store(agent.realm().store());
   auto object = std::make_unique<WorkerObject>();
   object->worker = std::make_shared<Worker>(store->interrupter(), agent.doorbell());
-  std::erase_if(agent.workers(), [](const auto& worker) { return worker->status().has_value(); });
+  std::erase_if(agent.workers(), [](const auto& worker) { return worker->ending().has_value(); });
   shared->process.lock().enable();
   try {
     if (++shared->running_workers > shared->limits.max_threads) {
@@ -90,6 +89,14 @@ JsValue start_worker(Agent& agent, const Arguments& arguments) {
   }
   agent.workers().push_back(object->worker);
   return agent.realm().wrap(std::move(object));
+}
+
+JsValue worker_ending(Agent& agent, const Arguments& arguments) {
+  const Realm& realm = agent.realm();
+  const std::optional<Worker::Ending> ending = arguments.native<WorkerObject>(0).worker->ending();
+  return ending
+             ? realm.array({realm.number(ending->status), realm.boolean(ending->is_out_of_memory)})
+             : JsValue{};
 }
 
 }  // namespace
@@ -107,12 +114,7 @@ void define_worker_methods(Agent& agent, const JsValue& target) {
                                arguments.native<WorkerObject>(0).worker->stop();
                                return JsValue{};
                              }},
-                            {"workerStatus",
-                             [](Agent& agent, const Arguments& arguments) {
-                               const std::optional<int> status =
-                                   arguments.native<WorkerObject>(0).worker->status();
-                               return status ? agent.realm().number(*status) : JsValue{};
-                             }},
+                            {"workerEnding", worker_ending},
                         });
 }
 

@@ -13,29 +13,35 @@
 #include <optional>
 #include <vector>
 
+#include "js/engine/realm.h"
 #include "js/system/doorbell.h"
 
 namespace backstop::js {
 
 class Worker {
  public:
+  struct Ending {
+    int status = Realm::failed_status;
+    bool is_out_of_memory = false;
+  };
+
   Worker(const Interrupter& interrupter, std::shared_ptr<Doorbell> parent)
       : interrupter_(interrupter), parent_(std::move(parent)) {}
 
   void stop() const { interrupter_.interrupt(); }
   /// Nothing while it is running.
-  [[nodiscard]] std::optional<int> status();
+  [[nodiscard]] std::optional<Ending> ending();
   void wait_until(std::chrono::steady_clock::time_point deadline);
 
   /// For its own thread, once its store is gone.
-  void finish(int status);
+  void finish(Ending ending);
 
  private:
   Interrupter interrupter_;
   std::shared_ptr<Doorbell> parent_;
   std::mutex mutex_;
   std::condition_variable finished_;
-  std::optional<int> status_;
+  std::optional<Ending> ending_;
 };
 
 /// Stops them, and waits a short time for that.

@@ -175,7 +175,9 @@ JSValue Calls::call_stand_in(const ExportedFunction& function, std::span<JSValue
   for (uint32_t index = 0; index < arguments.size(); ++index) {
     list.set(index, realm_.share(arguments[index]));
   }
-  return stand_in_->call({realm_.share(function.self), list}).release();
+  const JsValue& stand_in = *stand_in_;
+  const Override<const JsValue*> in_earnest{stand_in_, nullptr};
+  return stand_in.call({realm_.share(function.self), list}).release();
 }
 
 }  // namespace backstop::js

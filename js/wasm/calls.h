@@ -61,8 +61,8 @@ class Calls {
   /// Makes `failure` of a call into Wasm the pending exception, and returns JS_EXCEPTION.
   JSValue raise(const Failure& failure) { return failures_.raise(failure, innermost_import_); }
 
-  /// Calls `action`, during which no export runs. `stand_in` is called for each instead, with the
-  /// function and an array of its arguments.
+  /// Calls `action`, during which `stand_in` is called in place of each export, with the function
+  /// and an array of its arguments. Only the stand-in itself can run one.
   JsValue rehearse(const JsValue& action, const JsValue& stand_in);
 
   // The steps of those calls.

@@ -126,6 +126,9 @@ class Limits(ScriptCase):
     def test_memory(self) -> None:
         cases = (
             "const all = []; for (;;) all.push({ all })",
+            "const all = []; for (;;) try { all.push(new Error('x'.repeat(99))); } catch {}",
+            "for (;;) new WebAssembly.Tag({ parameters: [] })",
+            "new (require('worker_threads').Worker)('for (let a; ; ) a = [a]', { eval: true })",
             "new ArrayBuffer(64 << 20)",
             "new SharedArrayBuffer(64 << 20)",
             "new WebAssembly.Memory({ initial: 1024 })",

@@ -63,7 +63,7 @@ class Worker extends EventEmitter {
 
   /** All that a worker has sent comes before its error, and that before its exit. */
   #poll() {
-    const status = native.workerStatus(this.#thread);
+    const [status, isOutOfMemory] = native.workerEnding(this.#thread) ?? [];
     const reports = [];
     for (let sent; (sent = native.receive(this.#control)); ) {
       reports.push(deserialize(...sent));
@@ -76,6 +76,10 @@ class Worker extends EventEmitter {
     }
     for (const { thrown } of reports.filter(({ kind }) => kind === "error")) {
       loop.runCallback(() => this.emit("error", thrown));
+    }
+    if (isOutOfMemory) {
+      const message = "a worker ran out of memory; --max-memory sets the limit";
+      loop.runCallback(() => this.emit("error", coded(Error, "ERR_WORKER_OUT_OF_MEMORY", message)));
     }
     if (status !== undefined) {
       loop.removeSource(this.#source);

@@ -71,6 +71,17 @@ function rehearse({ call }, args, thrown) {
   }
 }
 
+function unlessUnlinkable(instantiate) {
+  try {
+    return instantiate();
+  } catch (error) {
+    if (error instanceof LinkError) {
+      return undefined;
+    }
+    throw error;
+  }
+}
+
 function areSame(first, second) {
   return first.length === second.length && first.every((each, at) => Object.is(each, second[at]));
 }
@@ -230,14 +241,17 @@ function makeGuard(wrapper, args, tables) {
   const other = table ? wrapper.call : callee.func;
   const { tag, setThrew } = findJump(wrapper, args);
   const functions = [save.func, restore.func, makeRecovery(wrapper, args), setThrew, other];
-  try {
-    return instantiateGuard(wrapper, functions, tag, table);
-  } catch (error) {
-    if (error instanceof LinkError) {
-      return undefined;
-    }
-    throw error;
-  }
+  return unlessUnlinkable(() => instantiateGuard(wrapper, functions, tag, table));
 }
 
-module.exports = { makeGuard, makeSwitchboard };
+/** @param {Wrapper} wanted */
+function hasTypeOf({ params, results }, func) {
+  const parts = {
+    definitions: [functionType(params, results)],
+    imports: [["function", 0]],
+    functions: [],
+  };
+  return unlessUnlinkable(() => encoder.instantiate(parts, [func])) !== undefined;
+}
+
+module.exports = { hasTypeOf, makeGuard, makeSwitchboard };

@@ -12,12 +12,16 @@
 // table of ours. At the first call the wrapper is *rehearsed*: it runs while no export does, which
 // shows what its names stand for. If it does just what is written above, the table gets a Wasm
 // function that does the same (guard.js). If not, every call goes on to the wrapper.
+//
+// In a module with such wrappers, jumps.js and forwarders.js replace the imports that go with them.
 "use strict";
 
 const native = require("../native.js");
+const { hasForwarderShape, watchCall } = require("./forwarders.js");
 
 const numberTypes = ["i32", "i64", "f32", "f64"];
 const longestWrapper = 1024;
+const longestForwarder = 80;
 let wrapperShape;
 
 /** It matches the source without white space. */
@@ -37,10 +41,11 @@ function makeWrapperShape() {
   );
 }
 
-/** @returns {string} Without white space. Empty unless it is a short function that may throw. */
+/** @returns {string} Without white space. Empty unless it is a function that might be replaced. */
 function shortSourceOf(value) {
   const source = typeof value === "function" ? Function.prototype.toString.call(value) : "";
-  const isCandidate = source.length <= longestWrapper && source.includes("throw");
+  const longest = source.includes("throw") ? longestWrapper : longestForwarder;
+  const isCandidate = source.length <= longest && native.kindOf(value) === undefined;
   return isCandidate ? source.replace(/\/\/.*|\s+/g, "") : "";
 }
 
@@ -48,9 +53,8 @@ function hasWrapperShape({ source }) {
   return source.includes("catch") && (wrapperShape ??= makeWrapperShape()).test(source);
 }
 
-function isGuardable({ params = [], results = [] }) {
-  const areNumbers = params.concat(results).every((type) => numberTypes.includes(type));
-  return areNumbers && params[0] === "i32" && results.length <= 1;
+function hasOnlyNumbers({ params, results }) {
+  return params?.concat(results).every((type) => numberTypes.includes(type)) && results.length <= 1;
 }
 
 class InvokeShortcuts {
@@ -64,19 +68,23 @@ class InvokeShortcuts {
     const candidates = values
       .map((call, position) => ({ call, position, source: shortSourceOf(call) }))
       .filter(({ source }) => source !== "")
-      .map((candidate) => ({ ...candidate, ...native.importType(module, candidate.position) }));
-    const wrappers = candidates.filter(hasWrapperShape).filter(isGuardable);
+      .map((candidate) => ({ ...candidate, ...native.importType(module, candidate.position) }))
+      .filter((/** @type {any} */ candidate) => hasOnlyNumbers(candidate));
+    const wrappers = candidates.filter((each) => each.params[0] === "i32" && hasWrapperShape(each));
     if (wrappers.length === 0) {
       return;
     }
     for (const { call, position, source, params, results } of candidates) {
-      if (params?.length === 0 && results.length === 0) {
+      if (params.length === 0 && results.length === 0) {
         this.imports[position] = require("./jumps.js").substituteFor(call, source) ?? call;
       }
     }
-    const firstCalls = wrappers.map((wrapper, slot) => this.#makeFirstCall(wrapper, slot));
-    this.#switchboard = require("./guard.js").makeSwitchboard(wrappers, firstCalls);
-    wrappers.forEach(({ position }, slot) => {
+    const switched = [...wrappers, ...candidates.filter(({ source }) => hasForwarderShape(source))];
+    const firstCalls = switched.map((each, slot) =>
+      slot < wrappers.length ? this.#awaitGuard(each, slot) : this.#awaitTarget(each, slot),
+    );
+    this.#switchboard = require("./guard.js").makeSwitchboard(switched, firstCalls);
+    switched.forEach(({ position }, slot) => {
       this.imports[position] = this.#switchboard[`invoke ${slot}`];
     });
   }
@@ -89,7 +97,24 @@ class InvokeShortcuts {
     }
   }
 
-  #makeFirstCall(wrapper, slot) {
+  #awaitTarget(forwarder, slot) {
+    let isDecided = false;
+    const { call } = forwarder;
+    const useTarget = (target) => {
+      if (require("./guard.js").hasTypeOf(forwarder, target)) {
+        native.setElement(this.#switchboard.table, slot, [target]);
+      }
+    };
+    return (...args) => {
+      if (isDecided) {
+        return call(...args);
+      }
+      isDecided = true;
+      return watchCall(call, args, useTarget);
+    };
+  }
+
+  #awaitGuard(wrapper, slot) {
     let isDecided = false;
     const { call } = wrapper;
     return (...args) => {

@@ -55,7 +55,7 @@ function check(invoke_ii, jump) {
     throw thrown;
   };
   const state = () => [guest.sp.value, guest.threw.value];
-  guest = instantiate("invokes", { invoke_ii, fail, jump });
+  guest = instantiate("invokes", { invoke_ii, fail, jump, forward: Number });
   lookups = 0;
   for (let round = 0; round < rounds; round += 1) {
     assert.equal(guest.guarded(entry.double, round), 2 * round);
@@ -89,6 +89,27 @@ run({
     assert.equal(check(wrappers.debug, throwUnwinding), hasShortcuts);
     assert(thrownBy(() => guest.guarded(entry.raising, 1)).is(guest.own));
     assert.equal(guest.sp.value, 1000);
+  },
+
+  "an import that passes its call on"() {
+    let target;
+    let count = 0;
+    const forward = (value) => target(value);
+    const targets = [
+      [() => guest.table.get(entry.double), 6],
+      [() => guest.table.get(entry.constant), 77],
+      [() => (value) => guest.table.get(entry.double)(value + (count += 1)), 12],
+    ];
+    for (const [makeTarget, expected] of targets) {
+      guest = instantiate("invokes", {
+        invoke_ii: wrappers.release,
+        fail() {},
+        jump() {},
+        forward,
+      });
+      target = makeTarget();
+      assert.equal([1, 2, 3].map((value) => guest.forwarded(value)).at(-1), expected);
+    }
   },
 
   "a wrapper that does more is always called"() {

@@ -3,6 +3,7 @@
   (import "host" "invoke_ii" (func $invoke_ii (param i32 i32) (result i32)))
   (import "host" "fail" (func $fail))
   (import "host" "jump" (func $jump))
+  (import "host" "forward" (func $forward (param i32) (result i32)))
   (tag $own (export "own"))
   (global $sp (export "sp") (mut i32) (i32.const 1000))
   (global $threw (export "threw") (mut i32) (i32.const 0))
@@ -22,6 +23,7 @@
     (call $jump)
     (local.get 0))
 
+  (func (export "forwarded") (param i32) (result i32) (call $forward (local.get 0)))
   (func (export "stackSave") (result i32) (global.get $sp))
   (func (export "stackRestore") (param i32) (global.set $sp (local.get 0)))
   (func (export "setThrew") (param i32 i32) (global.set $threw (local.get 0)))
