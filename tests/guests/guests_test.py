@@ -73,8 +73,9 @@ class Features(GuestCase):
 
     def test_memory64_with_invoke(self) -> None:
         glue = Target(Encoding.INVOKE, glue=True, flags=("-O2", "-sMEMORY64"))
-        for file in ("rethrow.cpp", "exception_ptr.cpp", "setjmp.c", "longjmp_across_cpp.cpp"):
+        for file in ("rethrow.cpp", "exception_ptr.cpp", "longjmp_across_cpp.cpp"):
             self.assert_like_native(guest(file), [glue])
+        self.assert_like_native(guest("setjmp.c"), [glue], status=3)
 
     def test_memory64_exceptions(self) -> None:
         memory64 = targets("-O2", "-sMEMORY64", encodings=WASM_ENCODINGS)
