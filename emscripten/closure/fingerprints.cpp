@@ -260,7 +260,8 @@ constexpr auto export_table = std::to_array<ExportFingerprint>({
 }  // namespace
 
 std::span<const ImportFingerprint> import_fingerprints() {
-  static const std::vector<ImportFingerprint> table = make_import_fingerprints();
+  // Never destroyed: other threads may load programs while the process exits.
+  static const auto& table = *new std::vector<ImportFingerprint>(make_import_fingerprints());
   return table;
 }
 

@@ -5,7 +5,7 @@
 #include "tests/c_api/fixture.h"
 #include "tests/support/environment.h"
 #include "tests/support/files.h"
-#include "tests/support/process.h"
+#include "tests/support/library_build.h"
 
 namespace backstop::test {
 namespace {
@@ -169,13 +169,8 @@ class CppPlugin : public CApi {
   }
 
   const wasm_instance_t* load(const std::vector<std::string>& build) {
-    std::vector<std::string> command{"python3", "-B", "-m", "tests.emscripten.builds"};
-    command.insert(command.end(), build.begin(), build.end());
-    const ProcessResult built = run_process(
-        command, {.working_directory = source_path(""), .timeout = std::chrono::minutes{25}});
-    EXPECT_EQ(built.status, 0) << built.err;
-
-    const auto* module = keep(backstop_load_program(store, built.out.c_str()), wasm_module_delete);
+    const std::string path = build_library("plugin.cpp", build);
+    const auto* module = keep(backstop_load_program(store, path.c_str()), wasm_module_delete);
     const auto* host =
         keep(backstop_linker_add_emscripten(linker, module, nullptr), backstop_emscripten_delete);
     const wasm_instance_t* plugin = instantiate(module);

@@ -87,10 +87,18 @@ void Lines::expect_agreement(const std::string& path) {
   for (const rt::CodeOffset offset : offsets) {
     addresses += fmt::format("{}\n", raw(offset) - raw(code.code_section));
   }
-  std::istringstream answers{run_process({find_tool("emscripten", "llvm-symbolizer").value(),
-                                          "--output-style=JSON", "--no-demangle", "--obj=" + path},
-                                         {.input = addresses})
-                                 .out};
+  // wasm-opt moves code without updating this section, which LLVM would believe.
+  constexpr std::string_view stale_section = ".debug_aranges";
+  std::string binary = read_file(path);
+  if (const size_t name = binary.rfind(stale_section); name != std::string::npos) {
+    binary[name] = '_';
+  }
+  const TempDir folder;
+  std::istringstream answers{
+      run_process({find_tool("emscripten", "llvm-symbolizer").value(), "--output-style=JSON",
+                   "--no-demangle", "--obj=" + folder.write("copy.wasm", binary)},
+                  {.input = addresses})
+          .out};
 
   size_t with_inlining = 0;
   for (const rt::CodeOffset offset : offsets) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tests/api/fixture.h"
-#include "tests/emscripten/library_build.h"
+#include "tests/support/library_build.h"
 
 namespace backstop::test {
 namespace {

@@ -6,8 +6,8 @@
 #include <deque>
 
 #include "tests/api/fixture.h"
-#include "tests/emscripten/library_build.h"
 #include "tests/support/files.h"
+#include "tests/support/library_build.h"
 
 namespace backstop::test {
 namespace {

@@ -1,4 +1,4 @@
-// Builds a library of programs/, as builds.py does when it is run.
+// Builds a library of tests/emscripten/programs/, through builds.py there.
 #pragma once
 
 #include <string>
