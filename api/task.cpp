@@ -72,15 +72,17 @@ detail::Ticket detail::begin_wait(Store& store) {
   return state_of(store).supervision().running_task->begin_wait();
 }
 
-bool detail::wait(const Ticket& ticket) {
-  return ticket.task->wait();
-}
-
 void detail::abandon_wait(const Ticket& ticket) noexcept {
   ticket.task->abandon_wait();
 }
 
-bool detail::answer(const Ticket& ticket, const std::function<void()>& deliver) {
+// After a switch of stacks the processor mispredicts the return from each frame, so these two make
+// as few as they can.
+[[gnu::flatten]] bool detail::wait(const Ticket& ticket) {
+  return ticket.task->wait();
+}
+
+[[gnu::flatten]] bool detail::answer(const Ticket& ticket, const std::function<void()>& deliver) {
   return ticket.task->answer(ticket.number, deliver);
 }
 

@@ -28,9 +28,9 @@ constexpr size_t deepest_scope = 256;
 constexpr size_t longest_text = 4096;
 constexpr size_t most_steps = 4'000'000;
 
-// The linker gives code that it has dropped the address 0, or one of the last two.
+// The linker gives code that it has dropped one of the last two addresses.
 constexpr bool is_dropped(uint64_t address) {
-  return address == 0 || address >= UINT32_MAX - 1;
+  return address >= UINT32_MAX - 1;
 }
 
 struct Range {

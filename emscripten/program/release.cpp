@@ -34,8 +34,10 @@ const Release& release_of(const rt::Module& module, const Script* script) {
     if (script == nullptr || !is_wasm32(module)) {
       return uint32_t{0};
     }
-    const uint32_t offset = script->last_offset_after(first_field);
-    return offset != 0 ? offset : script->last_offset_after_field(lasting_field);
+    return script->remember(first_field, [&] {
+      const uint32_t offset = script->last_offset_after(first_field);
+      return offset != 0 ? offset : script->last_offset_after_field(lasting_field);
+    });
   };
   if (const uint32_t offset = last_offset("stat.dev", ".dev"); offset == 0) {
     if (imports_any(module, early_imports)) {

@@ -122,6 +122,7 @@ std::optional<std::vector<uint8_t>> Script::extract_module() try {
     return std::nullopt;
   }
   text_.erase(module->spelling.data() - text_.data(), module->spelling.size());
+  answers_ = std::make_shared<Answers>();
   return std::move(module->bytes);
 } catch (const BadLiteral& error) {
   throw InvalidModule{fmt::format("the module inside {} {}", printable(path_), error.what())};
@@ -170,7 +171,15 @@ uint32_t Script::last_offset_after_field(std::string_view field) const {
   return last;
 }
 
+bool Script::contains(std::string_view part) const {
+  return remember(fmt::format("contains {}", part), [&] { return text_.find(part) != npos; });
+}
+
 std::optional<uint32_t> Script::address_of(std::string_view symbol) const {
+  return remember(fmt::format("address of {}", symbol), [&] { return search_address_of(symbol); });
+}
+
+std::optional<uint32_t> Script::search_address_of(std::string_view symbol) const {
   std::optional<uint32_t> address;
   // It is a number, perhaps after `Module["name"] =`, or a WebAssembly.Global that is made of a
   // description and a number.

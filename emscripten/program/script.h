@@ -2,9 +2,12 @@
 // the few facts that the module does not hold.
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,12 +57,32 @@ class Script {
   // Whether the program was linked with -sNODERAWFS.
   bool uses_host_files() const;
 
-  bool contains(std::string_view part) const { return text_.find(part) != std::string::npos; }
+  bool contains(std::string_view part) const;
+
+  // What `search` gives, which is asked only once: each search takes longer than all else that
+  // goes into a new guest. `question` must be used with one type only. Thread-safe.
+  template <typename Search>
+  auto remember(std::string_view question, const Search& search) const {
+    const std::scoped_lock lock{answers_->mutex};
+    auto known = answers_->by_question.find(question);
+    if (known == answers_->by_question.end()) {
+      known = answers_->by_question.emplace(question, search()).first;
+    }
+    return std::any_cast<decltype(search())>(known->second);
+  }
 
  private:
+  struct Answers {
+    std::recursive_mutex mutex;
+    std::map<std::string, std::any, std::less<>> by_question;
+  };
+
+  std::optional<uint32_t> search_address_of(std::string_view symbol) const;
+
   std::string path_;
   std::string text_;
   bool is_entry_ = false;
+  std::shared_ptr<Answers> answers_ = std::make_shared<Answers>();
 };
 
 }  // namespace backstop::emscripten

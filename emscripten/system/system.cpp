@@ -1,5 +1,6 @@
 #include "emscripten/system/system.h"
 
+#include "emscripten/program/package_list.h"
 #include "emscripten/system/packages.h"
 
 namespace backstop::emscripten {
@@ -19,7 +20,9 @@ void enter_glue_form(wasi::Process& process, const FileSystem& files) {
 }
 
 void apply_script(FileSystem& files, const Script& script) try {
-  preload_packages(files, script.text(), script.path());
+  if (script.remember("has packages", [&] { return !list_packages(script.text()).empty(); })) {
+    preload_packages(files, script.text(), script.path());
+  }
 } catch (const std::runtime_error& error) {
   throw LinkError{printable(error.what())};
 }

@@ -91,7 +91,7 @@ void Lines::expect_agreement(const std::string& path) {
   constexpr std::string_view stale_section = ".debug_aranges";
   std::string binary = read_file(path);
   if (const size_t name = binary.rfind(stale_section); name != std::string::npos) {
-    binary[name] = '_';
+    binary[name] = 'x';
   }
   const TempDir folder;
   std::istringstream answers{
