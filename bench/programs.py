@@ -92,12 +92,24 @@ def assemble_trees(_encoding: Encoding, _glue: bool) -> Path:
     return folder / "trees.wasm"
 
 
-def yosys_folders() -> list[str]:
-    archive = libraries.yosys().with_name("yosys-resources.0.tar")
-    share = cached(
-        "yosys-share", file_digest(archive), lambda to: run_tool(["tar", "xf", archive, "-C", to])
+def unpacked(archive: Path) -> Path:
+    return cached(
+        archive.stem, file_digest(archive), lambda to: run_tool(["tar", "xf", archive, "-C", to])
     )
+
+
+def yosys_folders() -> list[str]:
+    share = unpacked(libraries.yosys().with_name("yosys-resources.0.tar"))
     return [f"{share}::/share", f"{GUESTS}::/design"]
+
+
+def clang_module() -> Path:
+    return installed("sources/clang/gen/llvm.core.wasm", "bench/run installs it")
+
+
+def clang_folders() -> list[str]:
+    headers = unpacked(clang_module().with_name("llvm-resources.tar"))
+    return [f"{headers}::/usr", f"{GUESTS}::/source"]
 
 
 _throw = compiled(GUESTS / "throw.cpp")
@@ -164,6 +176,14 @@ SETS = [
             _yosys("yosys-version", arguments=("-V",)),
             _yosys("yosys-synth", arguments=_SYNTHESIS, folders=yosys_folders),
             _yosys("yosys-compile", arguments=("-V",), others=("cranelift",), compile_all=True),
+            Benchmark(
+                "clang",
+                lambda _encoding, _glue: clang_module(),
+                ("clang++", "-O2", "-S", "-o", "-", "/source/word_count.cpp"),
+                folders=clang_folders,
+                others=("node",),
+                from_source=False,
+            ),
         ],
         shows_memory=True,
     ),

@@ -73,7 +73,7 @@ emit, without JavaScript. Contains wasm-run and the libraries for C++ and C.")
   # This also has dpkg run ldconfig.
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ${has_shared})
   # Only the static libraries need these.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libfmt-dev, libssl-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libdw1, libfmt-dev, libssl-dev")
   set(CPACK_VERBATIM_VARIABLES ON)
   include(CPack)
 endif()

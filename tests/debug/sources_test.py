@@ -7,7 +7,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from scripts.lib.cache import ROOT
 from scripts.lib.toolchain import (
     Encoding,
     Program,
@@ -38,7 +37,7 @@ def built(
     source: Path, *flags: str, encoding: Encoding = Encoding.INVOKE, link: tuple[str, ...] = ()
 ) -> Path:
     # The folder is named as it is from the root, where the tests run.
-    guest = Program(source.stem, (source,), (), (f"-fdebug-compilation-dir={ROOT}",), link)
+    guest = Program(source.stem, (source,), (), ("-fdebug-compilation-dir=.",), link)
     return build(guest, Target(encoding, glue=True, flags=flags))
 
 
@@ -144,7 +143,10 @@ class Quotations(SourceCase):
         return self.outcome(script).err
 
     def test_the_failing_line_is_quoted(self) -> None:
-        report = self.outcome(built(LOCATED, "-O2", "-g"), "once").err
+        # A copy is newer than the source, however old the cached build is.
+        script = built(LOCATED, "-O0", "-g")
+        shutil.copytree(script.parent, copy := self.folder() / "copy", copy_function=shutil.copy)
+        report = self.outcome(copy / script.name, "once").err
         self.assertRegex(
             report, r'\n  \d+ \|     throw std::out_of_range{"no such.*\n +\|     \^\n'
         )

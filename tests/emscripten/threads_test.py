@@ -112,6 +112,15 @@ class Endings(ProgramCase):
         outcome = self.outcome(self.script(), "abort")
         self.assert_fails(outcome, ABORTED, "wasm-run: aborted\nin thread 2:\n  #0 ", "finish")
 
+    def test_an_exception_from_a_future_shows_its_throw_on_the_other_thread(self) -> None:
+        for encoding in (Encoding.INVOKE, Encoding.LEGACY):
+            script = build(threaded("failed_future.cpp", "--profiling-funcs"), target(encoding))
+            for tier in TIERS:
+                self.assertRegex(
+                    wasm_run(tier, script).err,
+                    r"(?s)runtime_error: lost\n.*#0 far_away .*thrown again:\n.*#\d \w*main",
+                )
+
     def test_an_uncaught_exception_names_the_thread(self) -> None:
         for encoding in (Encoding.INVOKE, Encoding.LEGACY, Encoding.EXNREF):
             outcome = self.outcome(self.script(encoding), "throw")
