@@ -51,7 +51,11 @@ void CompileQueue::add(Job job) {
 
   const std::scoped_lock lock{mutex_};
   start();
-  jobs_.push_back(std::move(job));
+  if (job.heat != nullptr) {
+    jobs_.push_back(std::move(job));
+  } else {
+    idle_jobs_.push_back(std::move(job));
+  }
   worker_->changed.notify_all();
 }
 
@@ -70,7 +74,9 @@ void CompileQueue::resume() noexcept {
 
 void CompileQueue::cancel(const void* owner) {
   std::unique_lock lock{mutex_};
-  std::erase_if(jobs_, [&](const Job& job) { return job.owner == owner; });
+  const auto is_its_own = [&](const Job& job) { return job.owner == owner; };
+  std::erase_if(jobs_, is_its_own);
+  std::erase_if(idle_jobs_, is_its_own);
   if (worker_) {
     worker_->changed.wait(lock, [&] { return running_owner_ != owner; });
   }
@@ -84,20 +90,30 @@ void CompileQueue::start() {
   }
 }
 
-void CompileQueue::work(Worker& worker) {
+CompileQueue::Job CompileQueue::take_job() {
+  if (jobs_.empty()) {
+    Job job = std::move(idle_jobs_.front());
+    idle_jobs_.pop_front();
+    return job;
+  }
   const auto urgency = [](const Job& job) {
     return static_cast<float>(job.heat->load(std::memory_order_relaxed)) /
            static_cast<float>(job.size);
   };
+  std::swap(*std::ranges::max_element(jobs_, {}, urgency), jobs_.back());
+  Job job = std::move(jobs_.back());
+  jobs_.pop_back();
+  return job;
+}
+
+void CompileQueue::work(Worker& worker) {
   std::unique_lock lock{mutex_};
   while (true) {
-    worker.changed.wait(lock, [&] { return is_stopping_ || (!is_paused_ && !jobs_.empty()); });
+    worker.changed.wait(lock, [&] { return is_stopping_ || (!is_paused_ && has_jobs()); });
     if (is_stopping_) {
       return;
     }
-    std::swap(*std::ranges::max_element(jobs_, {}, urgency), jobs_.back());
-    const Job job = std::move(jobs_.back());
-    jobs_.pop_back();
+    const Job job = take_job();
     running_owner_ = job.owner;
     lock.unlock();
     job.run();
@@ -136,7 +152,7 @@ void CompileQueue::after_fork_in_child() {
     if (queue->worker_) {
       registry().abandoned_workers.emplace_back(std::move(queue->worker_));
     }
-    queue->has_inherited_jobs_ = !queue->jobs_.empty();
+    queue->has_inherited_jobs_ = queue->has_jobs();
     queue->mutex_.unlock();
   }
   registry().mutex.unlock();

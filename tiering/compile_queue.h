@@ -1,14 +1,16 @@
 // The background thread that compiles hot functions. Thread-safe.
 //
 // The thread starts with the first job, and always takes the job whose function is being
-// interpreted the most for its size. `fork` waits until no job is running, so the child inherits
-// none of the compiler's locks; the child's own thread starts when it is asked to `resume`.
+// interpreted the most for its size, or else the oldest of those that can wait. `fork` waits until
+// no job is running, so the child inherits none of the compiler's locks; the child's own thread
+// starts when it is asked to `resume`.
 #pragma once
 
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -21,7 +23,7 @@ class CompileQueue {
  public:
   struct Job {
     const void* owner;
-    const std::atomic<uint32_t>* heat;  // Lives as long as the owner.
+    const std::atomic<uint32_t>* heat;  // Lives as long as the owner. Null if it can wait.
     size_t size;
     std::function<void()> run;  // Does not throw.
   };
@@ -50,10 +52,13 @@ class CompileQueue {
 
   void start();
   void work(Worker& worker);
+  bool has_jobs() const { return !jobs_.empty() || !idle_jobs_.empty(); }
+  Job take_job();
 
   std::mutex mutex_;
   std::unique_ptr<Worker> worker_;  // Null until there is a thread.
   std::vector<Job> jobs_;
+  std::deque<Job> idle_jobs_;
   const void* running_owner_ = nullptr;
   bool is_paused_ = false;
   bool is_stopping_ = false;

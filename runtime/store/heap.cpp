@@ -252,9 +252,12 @@ void Heap::mark_and_sweep(bool is_idle) {
   live_bytes_ = space_->sweep();
   ++collections_;
 
-  // The next collection waits until allocation has paid for one like this.
+  // The next collection waits until allocation has paid for one like this or, while that takes
+  // little memory, for two.
+  constexpr uint64_t little_memory = uint64_t{64} << 20U;
+  const uint64_t work = live_bytes_ + marker.root_bytes() + space_->table_bytes();
   claimed_bytes_ = 0;
-  allowance_ = std::max(least_allowance, live_bytes_ + marker.root_bytes() + space_->table_bytes());
+  allowance_ = std::max({least_allowance, work, std::min(2 * work, little_memory)});
   space_->trim(std::max(least_spare, 2 * allowance_));
 }
 

@@ -3,6 +3,9 @@
 // A function changes tier at its next call. If it is still looping in the interpreter by then, an
 // entry is compiled for that loop. Nothing ever goes back. One that the code cache has is never
 // interpreted.
+//
+// A large program spends much of its time in functions that never get hot in one run. So with a
+// cache, whatever runs is compiled for the next run when the compiler has nothing better to do.
 
 #include <algorithm>
 #include <exception>
@@ -32,10 +35,16 @@ constexpr uint32_t questions_between_loop_entries = 64;
 constexpr uint32_t free_loop_entries = 16;
 constexpr uint64_t compiling_per_byte = 1'000;
 
+// In a smaller module the lukewarm functions cost little, and a larger one would keep hot functions
+// waiting.
+constexpr size_t least_module_to_prepare = size_t{1} << 20U;
+constexpr size_t largest_function_to_prepare = size_t{32} << 10U;
+
 class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
  public:
   explicit AdaptiveModule(const Recipe& recipe)
       : CompiledModule(recipe),
+        prepares_next_run_(has_cache() && module().end_offset >= least_module_to_prepare),
         progress_(module().functions.size()),
         interpreted_(module(), recipe.code, this) {}
   ~AdaptiveModule() override {
@@ -54,8 +63,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
   }
 
   int32_t first_budget(rt::FunctionIndex function) const override {
-    const int64_t budget = least_budget + budget_per_byte * std::ssize(body(function));
-    return static_cast<int32_t>(std::min<int64_t>(budget, INT32_MAX));
+    return is_prepared_early(function) ? 0 : budget_until_hot(function);
   }
   int32_t next_budget() const override { return budget_between_questions; }
 
@@ -64,7 +72,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
     if (adopt_entry(function)) {
       return true;
     }
-    if (progress_[raw(function.index)].heat++ == 0) {
+    if (!is_lukewarm(function.index) && progress_[raw(function.index)].heat++ == 0) {
       request(function.index, std::nullopt);
     }
     return false;
@@ -72,7 +80,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
 
   bool on_hot_loop(rt::Context& context, rt::FunctionInstance& function,
                    rt::CodeOffset loop) noexcept override {
-    if (!on_hot_call(function)) {
+    if (!on_hot_call(function) || is_lukewarm(function.index)) {
       return false;
     }
     if (const void* code = loop_entry(loop)) {
@@ -95,6 +103,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
     std::atomic<uint32_t> heat = 0;    // Questions that have found no code.
     std::atomic<uint32_t> misses = 0;  // Since the last loop entry.
     std::atomic<uint32_t> loop_entries = 0;
+    std::atomic<uint32_t> early_questions = 0;
     std::atomic<bool> is_compiling_loop = false;
   };
 
@@ -113,6 +122,28 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
   }
 
   rt::Bytes body(rt::FunctionIndex function) const { return module().functions[function].body; }
+
+  int32_t budget_until_hot(rt::FunctionIndex function) const {
+    const int64_t budget = least_budget + budget_per_byte * std::ssize(body(function));
+    return static_cast<int32_t>(std::min<int64_t>(budget, INT32_MAX));
+  }
+
+  bool is_prepared_early(rt::FunctionIndex function) const {
+    return prepares_next_run_ && body(function).size() <= largest_function_to_prepare;
+  }
+
+  // Counts a question that such a function has asked before it is hot.
+  bool is_lukewarm(rt::FunctionIndex function) {
+    std::atomic<uint32_t>& questions = progress_[raw(function)].early_questions;
+    if (!is_prepared_early(function) ||
+        int64_t{questions} * budget_between_questions >= budget_until_hot(function)) {
+      return false;
+    }
+    if (questions++ == 0) {
+      request(function, std::nullopt, /*can_wait=*/true);
+    }
+    return true;
+  }
 
   uint64_t misses_to_wait(rt::FunctionIndex function) const {
     const uint32_t entries = progress_[raw(function)].loop_entries;
@@ -133,7 +164,8 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
   }
 
   // Without the memory, the thread or the budget to compile it, the function stays interpreted.
-  void request(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop) noexcept {
+  void request(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
+               bool can_wait = false) noexcept {
     const auto run = [this, function, loop] {
       const Request in_background{.is_in_background = true,
                                   .should_cancel = [this] { return is_closing_.load(); }};
@@ -149,13 +181,15 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
       }
     };
     try {
-      tiers().queue.add({this, &progress_[raw(function)].heat, body(function).size(), run});
+      tiers().queue.add(
+          {this, can_wait ? nullptr : &progress_[raw(function)].heat, body(function).size(), run});
     } catch (const std::exception&) {
       return;
     }
   }
 
   std::atomic<bool> is_closing_ = false;
+  bool prepares_next_run_;
   std::vector<Progress> progress_;
   interp::ModuleCode interpreted_;
 };

@@ -54,6 +54,7 @@ class CompiledModule : public rt::Executable {
   }
   const void* loop_entry(rt::CodeOffset loop) const;
 
+  bool has_cache() const { return cached_ != nullptr; }
   bool is_cached(rt::FunctionIndex function) const {
     return cached_ && cached_->contains(function);
   }

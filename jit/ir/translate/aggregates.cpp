@@ -103,13 +103,13 @@ void Translator::new_aggregate(const Instruction& instruction, const rt::Defined
   Value object = no_value;
   switch (instruction.opcode) {
     case struct_new:
+    case struct_new_default:
       object = allocate_struct(instruction, type);
       for (auto field = type.fields.rbegin(); field != type.fields.rend(); ++field) {
-        store_field(*field, {object, field->offset}, pop());
+        const Value value =
+            instruction.opcode == struct_new ? pop() : builder_.constant(type_of(field->type), 0);
+        store_field(*field, {object, field->offset}, value);
       }
-      break;
-    case struct_new_default:
-      object = builder_.call_operation(Operation::struct_new_default, Type::i64, {type_index});
       break;
     case array_new: {
       const Value length = pop();
