@@ -39,14 +39,15 @@ std::shared_ptr<TaskCore> TaskCore::make(StoreState& store, std::function<void()
   return task;
 }
 
-void TaskCore::resume(const std::function<void()>& prepare) {
+void TaskCore::resume(const std::function<void()>& deliver) {
   const std::shared_ptr<TaskCore> keep = shared_from_this();
   {
     StoreState& store = state_of(store_);
     const Turn turn{store_, Purpose::call};
     require_running_stack(store);
-    if (prepare) {
-      prepare();
+    if (deliver) {
+      deliver();
+      is_expecting_ = false;
     }
     run(store);
   }
@@ -149,14 +150,11 @@ bool TaskCore::answer(uint64_t ticket, const std::function<void()>& deliver) {
   if (ticket != last_ticket_ || !is_expecting_) {
     throw UsageError{"this suspension has had its result already"};
   }
-  const auto accept = [&] {
+  if (state_ == TaskState::waiting) {
+    resume(deliver);
+  } else {
     deliver();
     is_expecting_ = false;
-  };
-  if (state_ == TaskState::waiting) {
-    resume(accept);
-  } else {
-    accept();
   }
   return true;
 }

@@ -26,8 +26,8 @@ class TaskCore : public std::enable_shared_from_this<TaskCore> {
   // Whether a call is running on one of the stacks that have led to this one.
   bool is_within_call() const { return is_within_call_; }
 
-  // Runs it until it is next suspended or done. `prepare` comes first, when the turn is held.
-  void resume(const std::function<void()>& prepare = nullptr);
+  // Runs it until it is next suspended or done. `deliver` first gives it its answer.
+  void resume(const std::function<void()>& deliver = nullptr);
   // Unwinds it now or, if it is running, when it is next suspended.
   void cancel() noexcept;
   void when_done(std::function<void()> callback) { when_done_ = std::move(callback); }

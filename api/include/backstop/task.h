@@ -45,6 +45,34 @@ void abandon_wait(const Ticket& ticket) noexcept;
 /// Has `deliver` write the answer, and runs the task. False if that has ended without one.
 bool answer(const Ticket& ticket, const std::function<void()>& deliver);
 
+/// Room for the result of a wait. Unlike a `std::optional`, g++ does not clear it first, which
+/// would take a tenth of a suspension.
+template <typename T>
+class Answer {
+ public:
+  Answer() {}  // NOLINT(modernize-use-equals-default): the union would have it deleted.
+  Answer(const Answer&) = delete;
+  Answer& operator=(const Answer&) = delete;
+  ~Answer() {
+    if (is_given_) {
+      std::destroy_at(&result);
+    }
+  }
+
+  void give(Result<T>&& given) {
+    std::construct_at(&result, std::move(given));
+    is_given_ = true;
+  }
+  [[nodiscard]] bool is_given() const { return is_given_; }
+
+  union {
+    Result<T> result;
+  };
+
+ private:
+  bool is_given_ = false;
+};
+
 template <typename T>
 struct Unwrapped {
   using Type = T;
@@ -185,12 +213,12 @@ class Resumer {
   /// runs the task until it is next suspended or done. Returns false, and does nothing, if the task
   /// has been dropped. Throws `UsageError` if it has had its result already.
   bool operator()(Result<T> result) const {
-    return detail::answer(ticket_, [&] { result_->emplace(std::move(result)); });
+    return detail::answer(ticket_, [&] { answer_->give(std::move(result)); });
   }
   bool operator()() const requires std::is_void_v<T> { return (*this)(Result<>{}); }
 
-  Resumer(detail::Ticket ticket, std::optional<Result<T>>& result)
-      : ticket_(std::move(ticket)), result_(&result) {}
+  Resumer(detail::Ticket ticket, detail::Answer<T>& answer)
+      : ticket_(std::move(ticket)), answer_(&answer) {}
 
   // Moving copies, so that no resumer is ever empty.
   Resumer(const Resumer&) = default;
@@ -199,7 +227,7 @@ class Resumer {
 
  private:
   detail::Ticket ticket_;
-  std::optional<Result<T>>* result_;  // On the task's stack, while it waits.
+  detail::Answer<T>* answer_;  // On the task's stack, while it waits.
 };
 
 /// Whether the code that asks is running in a task of `store`.
@@ -210,18 +238,18 @@ bool can_suspend(const Store& store);
 /// `interrupted`. Throws `UsageError` unless `can_suspend`.
 template <typename T = void, std::invocable<Resumer<T>> Begin>
 Result<T> suspend(Store& store, Begin&& begin) {
-  std::optional<Result<T>> result;
+  detail::Answer<T> answer;
   const detail::Ticket ticket = detail::begin_wait(store);
   try {
-    std::forward<Begin>(begin)(Resumer<T>{ticket, result});
+    std::forward<Begin>(begin)(Resumer<T>{ticket, answer});
   } catch (...) {
     detail::abandon_wait(ticket);
     throw;
   }
-  if (!detail::wait(ticket) || !result) {
+  if (!detail::wait(ticket) || !answer.is_given()) {
     return Trap{TrapKind::interrupted};
   }
-  return std::move(*result);
+  return std::move(answer.result);
 }
 
 namespace detail {
