@@ -197,22 +197,24 @@ void try_clauses(Assembler& code, Scaffold& scaffold, const Search& search) {
 // With threads the pointer is worked out on the C stack. The header gets it too, for an exception
 // that drops out of ExceptionState::in_flight.
 void search_clauses(Assembler& code, Scaffold& scaffold, const Search& search) {
-  const std::optional<GlobalIndex> own = scaffold.exceptions().in_flight.front().adjusted;
-  const std::optional<GlobalIndex> stack = own ? scaffold.stack_pointer() : std::nullopt;
-  constexpr auto room = static_cast<int32_t>(stack_alignment);
-  if (stack) {
-    code.get(*stack).add_to_word(-room).op(Opcode::local_tee, search.adjusted).set(*stack);
-  } else {
+  const std::optional<GlobalIndex>& own = scaffold.exceptions().in_flight.front().adjusted;
+  const auto search_and_keep = [&] {
+    try_clauses(code, scaffold, search);
+    if (own) {
+      code.get(search.adjusted).load(0).set(*own);
+      header(code.get(search.object)).get(*own).store(thrown_header::adjusted_pointer);
+    }
+  };
+  if (!own || !scaffold.stack_pointer()) {
     header(code.get(search.object)).advance(thrown_header::adjusted_pointer).set(search.adjusted);
+    search_and_keep();
+    return;
   }
-  try_clauses(code, scaffold, search);
-  if (own) {
-    code.get(search.adjusted).load(0).set(*own);
-    header(code.get(search.object)).get(*own).store(thrown_header::adjusted_pointer);
-  }
-  if (stack) {
-    code.get(*stack).add_to_word(room).set(*stack);
-  }
+  constexpr auto room = static_cast<int32_t>(stack_alignment);
+  const GlobalIndex stack = scaffold.stack_pointer().value();
+  code.get(stack).add_to_word(-room).op(Opcode::local_tee, search.adjusted).set(stack);
+  search_and_keep();
+  code.get(stack).add_to_word(room).set(stack);
 }
 
 constexpr auto exception_table = std::to_array<Substitute>({

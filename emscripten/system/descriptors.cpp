@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <climits>
 
 #include "emscripten/system/encoding.h"
@@ -135,6 +136,13 @@ void control_device(SystemCall& call, Fd fd, uint32_t request, Pointer variadic)
   if (request == FIONREAD) {
     const auto available = static_cast<int32_t>(std::min<uint64_t>(file.available(), INT_MAX));
     call.store(call.load<Pointer>(variadic), available);
+  } else if (fd <= Fd::error && !file.is_terminal() &&
+             (request == TIOCGWINSZ || request == TIOCSWINSZ)) {
+    // Under Node a standard stream has this size, wherever it leads.
+    constexpr std::array<uint16_t, 2> rows_and_columns{24, 80};
+    if (request == TIOCGWINSZ) {
+      call.store(call.load<Pointer>(variadic), std::bit_cast<uint32_t>(rows_and_columns));
+    }
   } else {
     call.terminals().control(call, file, request, variadic);
   }

@@ -213,8 +213,12 @@ void remove_directory(SystemCall& call, const PathHere& path) {
 
 void rename_at(SystemCall& call, const PathAt& path, const PathAt& target) {
   const Entry to = destination(call, target);
-  at_path(call, path, Follow::no,
-          [&](const Entry& from) { posix::rename(call.files().tree(), from, to, call); });
+  at_path(call, path, Follow::no, [&](const Entry& from) {
+    // As under Node, the root is refused like any folder above the other path, and not as busy.
+    posix::require(from.path != "/", EINVAL);
+    posix::require(to.path != "/", ENOTEMPTY);
+    posix::rename(call.files().tree(), from, to, call);
+  });
 }
 
 void chmod_at(SystemCall& call, const PathAt& path, uint32_t mode, int32_t flags) {

@@ -15,6 +15,8 @@ namespace backstop::posix {
 namespace {
 
 constexpr std::array<std::string_view, 3> stream_paths{"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+// What Node says that those streams are.
+constexpr std::array<std::string_view, 3> terminal_paths{"/dev/tty", "/dev/tty", "/dev/tty1"};
 
 class Device final : public Node {
  public:
@@ -127,7 +129,7 @@ void list_descriptors(const DescriptorTable& descriptors, MemoryFolder& folder) 
     const auto number = static_cast<size_t>(fd);
     std::string target = descriptor.guest_path;
     if (target.empty()) {
-      target = number < stream_paths.size() ? stream_paths.at(number) : "pipe";
+      target = number < terminal_paths.size() ? terminal_paths.at(number) : "pipe";
     }
     folder.put(std::to_string(number), std::make_shared<SymbolicLink>(folder.volume(), target));
   });

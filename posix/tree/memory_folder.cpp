@@ -53,7 +53,10 @@ class OpenFolder final : public OpenNode {
   }
 
   void list(uint64_t start, const std::function<bool(const DirectoryEntry&)>& visit) override {
-    const auto& folder = static_cast<const MemoryFolder&>(*node());
+    auto& folder = static_cast<MemoryFolder&>(*node());
+    if (start == 0) {
+      folder.refresh();
+    }
     // Entries that are made during a listing stay out of it, so that one which makes them ends.
     end_ = start == 0 || !end_ ? folder.end_position() : *end_;
     folder.list(start,
@@ -95,6 +98,7 @@ MemoryFolder::~MemoryFolder() {
 
 Descriptor MemoryFolder::open(int flags) {
   require((access_for(flags) & W_OK) == 0 && (flags & O_CREAT) == 0, EISDIR);
+  require(links() != 0, ENOENT);
   return {std::make_shared<OpenFolder>(shared_from_this(), flags),
           rights_of_mode(flags, right::of_file) | right::fd_readdir};
 }
@@ -294,6 +298,12 @@ void MemoryFolder::put(const std::string& name, std::shared_ptr<Node> node) {
     detach(name);
   }
   attach(name, std::move(node));
+}
+
+void MemoryFolder::refresh() {
+  if (refresher_) {
+    refresher_(*this);
+  }
 }
 
 void MemoryFolder::clear() {

@@ -53,6 +53,11 @@ class MemoryFolder final : public Node, public Folder {
   /// Replaces any entry of that name that is no folder.
   void put(const std::string& name, std::shared_ptr<Node> node);
   void clear();
+  /// For a folder that shows something else: what brings it up to date.
+  void set_refresher(std::function<void(MemoryFolder&)> refresher) {
+    refresher_ = std::move(refresher);
+  }
+  void refresh();
   void for_each(const std::function<void(const std::string& name, Node& node)>& visit) const;
   [[nodiscard]] uint64_t end_position() const { return next_position_; }
   /// As File::list.
@@ -82,6 +87,7 @@ class MemoryFolder final : public Node, public Folder {
   uint64_t next_position_ = first_position;
   MemoryFolder* parent_ = nullptr;
   std::string name_;
+  std::function<void(MemoryFolder&)> refresher_;
 };
 
 }  // namespace backstop::posix

@@ -70,8 +70,9 @@ void Tree::mount(const std::string& path, const std::shared_ptr<Folder>& folder)
 void Tree::add_live_folder(const std::string& path, std::function<void(MemoryFolder&)> refresh) {
   std::shared_ptr<MemoryFolder> memory = make_way(path, Conflict::grant_wins);
   if (const std::optional<Place> place = find_place(path); place && place->folder == memory) {
-    const auto visit = [memory, refresh = std::move(refresh)]() -> std::shared_ptr<Folder> {
-      refresh(*memory);
+    memory->set_refresher(std::move(refresh));
+    const auto visit = [memory]() -> std::shared_ptr<Folder> {
+      memory->refresh();
       return memory;
     };
     mounts_[path] = {visit, "."};

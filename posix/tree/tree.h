@@ -49,7 +49,7 @@ class Tree {
 
   /// Mount an outer path before those beneath it.
   void mount(const std::string& path, const std::shared_ptr<Folder>& folder);
-  /// `refresh` is called before each visit.
+  /// `refresh` is called before each visit and each listing.
   void add_live_folder(const std::string& path, std::function<void(MemoryFolder&)> refresh);
   void add_folder(const std::string& path);
   void add(const std::string& path, std::shared_ptr<Node> node, Conflict conflict);

@@ -183,8 +183,11 @@ class Tree(FilesCase):
 
     def test_descriptors_are_listed(self) -> None:
         steps = ("cd", "/proc/self/fd", "view", "/tmp/x", "list", "../fd", "cat", "3")
-        expected = "/proc/self/fd\n0\n1\n2\n3\nwritten\n"
+        expected = "/proc/self/fd\n0\n1\n2\n3\n4\nwritten\n"  # 4 is the listing itself.
         self.assert_prints(expected, self.tool, "put", "/tmp/x", *steps)
+
+    def test_where_node_differs_from_linux(self) -> None:
+        self.assert_prints("ok\n", build(program("like_node"), GLUE))
 
     def test_what_leads_to_a_grant_stays(self) -> None:
         attempts = [("rename", "/a,/c"), ("rename", "/a/b,/c"), ("rmdir", "/a/b")]
