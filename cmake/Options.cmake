@@ -4,13 +4,17 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+# The folder of jit/ that has this processor's back end.
+set(jit_has_target ON)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-  set(jit_has_target ON)
+  set(jit_processor x64)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(jit_processor arm64)
 else()
   set(jit_has_target OFF)
 endif()
 
-option(BACKSTOP_JIT "Build the x86-64 compiler" ${jit_has_target})
+option(BACKSTOP_JIT "Build the compiler, for x86-64 or AArch64" ${jit_has_target})
 option(BACKSTOP_BUILD_TESTS "Build the tests and spec-runner" ${PROJECT_IS_TOP_LEVEL})
 option(BACKSTOP_BUILD_CLI "Build wasm-run" ${PROJECT_IS_TOP_LEVEL})
 option(BACKSTOP_BUILD_SHARED "Build libbackstop.so, if the archives that it needs allow" ON)

@@ -35,6 +35,31 @@ uint8_t* map_shared(size_t size) {
   return static_cast<uint8_t*>(memory);
 }
 
+// Replaces `memory` by a file's, and maps that a second time.
+void* map_file_twice(void* memory, size_t size, void* place) {
+  const int file = memfd_create("backstop-code", MFD_CLOEXEC);
+  if (file < 0) {
+    return MAP_FAILED;
+  }
+  const auto map_at = [&](void* address) {
+    const int flags = MAP_SHARED | (address == nullptr ? 0 : MAP_FIXED);
+    return mmap(address, size, PROT_READ | PROT_WRITE, flags, file, 0);
+  };
+  const bool is_replaced =
+      ftruncate(file, static_cast<off_t>(size)) == 0 && map_at(memory) != MAP_FAILED;
+  void* twin = is_replaced ? map_at(place) : MAP_FAILED;
+  close(file);
+  return twin;
+}
+
+// A second mapping of shared memory that is still all zeros, at `place` unless that is null.
+void* map_again(void* memory, size_t size, void* place) {
+  const int flags = MREMAP_MAYMOVE | (place == nullptr ? 0 : MREMAP_FIXED);
+  void* twin = mremap(memory, 0, size, flags, place);
+  // qemu-user does not know this use of mremap.
+  return twin == MAP_FAILED && errno == EFAULT ? map_file_twice(memory, size, place) : twin;
+}
+
 }  // namespace
 
 CodeSpace& CodeSpace::instance() {
@@ -44,8 +69,7 @@ CodeSpace& CodeSpace::instance() {
 }
 
 CodeSpace::CodeSpace() : capacity_(choose_capacity()), writable_(map_shared(capacity_)) {
-  void* twin =
-      writable_ == MAP_FAILED ? MAP_FAILED : mremap(writable_, 0, capacity_, MREMAP_MAYMOVE);
+  void* twin = writable_ == MAP_FAILED ? MAP_FAILED : map_again(writable_, capacity_, nullptr);
   if (twin == MAP_FAILED || mprotect(twin, capacity_, PROT_READ | PROT_EXEC) != 0) {
     const int error = errno;
     for (void* mapping : {static_cast<void*>(writable_), twin}) {
@@ -61,6 +85,11 @@ CodeSpace::CodeSpace() : capacity_(choose_capacity()), writable_(map_shared(capa
   free_.emplace(executable_, capacity_);
   pthread_atfork([] { instance().before_fork(); }, [] { instance().after_fork_in_parent(); },
                  [] { instance().after_fork_in_child(); });
+}
+
+void CodeSpace::flush(std::span<const uint8_t> code) {
+  char* const first = const_cast<char*>(reinterpret_cast<const char*>(code.data()));
+  __builtin___clear_cache(first, first + code.size());
 }
 
 template <typename Visit>
@@ -105,19 +134,25 @@ bool CodeSpace::restore_copy() {
   if (writable_ == MAP_FAILED) {
     return false;
   }
+  void* code = const_cast<uint8_t*>(executable_);
+  munmap(code, capacity_);  // Or the new mapping would count against the limit beside the old.
+  if (map_again(writable_, capacity_, code) == MAP_FAILED) {
+    return false;
+  }
   const uint8_t* next = childs_copy_.data();
   for_each_used_run([&](std::span<uint8_t> run) {
     std::copy_n(std::exchange(next, next + run.size()), run.size(), run.begin());
   });
-  void* code = const_cast<uint8_t*>(executable_);
-  munmap(code, capacity_);  // Or the new mapping would count against the limit beside the old.
-  return mremap(writable_, 0, capacity_, MREMAP_MAYMOVE | MREMAP_FIXED, code) != MAP_FAILED &&
-         mprotect(code, capacity_, PROT_READ | PROT_EXEC) == 0 &&
+  return mprotect(code, capacity_, PROT_READ | PROT_EXEC) == 0 &&
          madvise(writable_, capacity_, MADV_DONTFORK) == 0;
 }
 
 void CodeSpace::after_fork_in_child() {
-  if (!restore_copy()) {
+  if (restore_copy()) {
+    for_each_used_run([this](std::span<uint8_t> run) {
+      flush({executable_ + (run.data() - writable_), run.size()});
+    });
+  } else {
     is_lost_ = true;
     if (mmap(const_cast<uint8_t*>(executable_), capacity_, PROT_NONE,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED) {

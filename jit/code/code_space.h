@@ -1,8 +1,8 @@
 // The address range that holds all machine code of the process. Thread-safe.
 //
-// It is one reservation, so that any code reaches any other with a 32-bit displacement and the
-// fault handler knows compiled code by its address. No page is both writable and executable: the
-// same memory is mapped twice, once to run and once to write.
+// It is one reservation, so that most branches reach their targets and the fault handler knows
+// compiled code by its address. No page is both writable and executable: the same memory is mapped
+// twice, once to run and once to write.
 //
 // That memory is shared, so `fork` would not copy it, and the parent may change or free any of it
 // afterwards. So the parent makes a copy, which the child moves into memory of its own. If the
@@ -28,6 +28,9 @@ class CodeSpace {
   void release(std::span<const uint8_t> pages);
 
   uint8_t* writable(const uint8_t* code) const { return writable_ + (code - executable_); }
+  // Makes what was written visible to instruction fetches, where caches do not see to that.
+  static void flush(std::span<const uint8_t> code);
+  size_t capacity() const { return capacity_; }
   bool contains(uintptr_t address) const {
     return address - reinterpret_cast<uintptr_t>(executable_) < capacity_;
   }

@@ -1,7 +1,7 @@
 #include "jit/code/linker.h"
 
 #include <algorithm>
-#include <atomic>
+#include <cstdlib>
 #include <cstring>
 #include <new>
 #include <utility>
@@ -16,13 +16,9 @@ namespace {
 constexpr size_t first_chunk_size = size_t{16} << 10;
 constexpr size_t largest_chunk_size = size_t{1} << 20;
 
-// Volatile, so that it is one store even where it is not aligned.
-void set_displacement(const uint8_t* displacement, const uint8_t* target) {
-  struct [[gnu::packed]] Unaligned {
-    int32_t value;
-  };
-  auto* field = reinterpret_cast<volatile Unaligned*>(CodeSpace::instance().writable(displacement));
-  field->value = static_cast<int32_t>(target - (displacement + sizeof(int32_t)));
+bool reaches(const uint8_t* branch, const uint8_t* destination) {
+  return destination != nullptr &&
+         static_cast<size_t>(std::abs(destination - branch)) < target::branch_reach();
 }
 
 void set_word(const uint8_t* word, uint64_t value) {
@@ -38,31 +34,67 @@ Linker::~Linker() {
   }
 }
 
-const uint8_t* Linker::allocate(size_t size, size_t alignment, size_t skew) {
-  if (unused_.size() < size + alignment) {
+void Linker::reserve(size_t size) {
+  if (unused_.size() < size) {
     const size_t usual = chunks_.empty() ? first_chunk_size
                                          : std::min(2 * chunks_.back().size(), largest_chunk_size);
     chunks_.reserve(chunks_.size() + 1);
-    unused_ =
-        chunks_.emplace_back(CodeSpace::instance().allocate(std::max(usual, size + alignment)));
+    unused_ = chunks_.emplace_back(CodeSpace::instance().allocate(std::max(usual, size)));
   }
+}
+
+const uint8_t* Linker::allocate(size_t size, size_t alignment, size_t skew) {
+  reserve(size + alignment - 1);
   const size_t padding = (skew - reinterpret_cast<uintptr_t>(unused_.data())) % alignment;
   const uint8_t* start = unused_.data() + padding;
   unused_ = unused_.subspan(padding + size);
   return start;
 }
 
-const uint8_t* Linker::direct_target(rt::FunctionIndex function, const uint8_t* displacement) {
+// Where instructions must be aligned, the size of all code is a multiple of theirs.
+const uint8_t* Linker::add_bridge(std::span<const uint8_t> bytes) {
+  const uint8_t* bridge = allocate(bytes.size(), 1, 0);
+  std::ranges::copy(bytes, CodeSpace::instance().writable(bridge));
+  CodeSpace::flush({bridge, bytes.size()});
+  return bridge;
+}
+
+const uint8_t* Linker::direct_target(rt::FunctionIndex function, const uint8_t* branch) {
   Callee& callee = callees_[function];
-  if (callee.target == nullptr) {
-    const std::vector<uint8_t> bytes = target::forwarder(layout_.function(function));
-    callee.target = allocate(bytes.size(), 1, 0);
-    std::ranges::copy(bytes, CodeSpace::instance().writable(callee.target));
+  if (reaches(branch, callee.direct_entry)) {
+    return callee.direct_entry;
   }
-  if (!callee.is_compiled) {
-    callee.waiting.push_back(displacement);
+  if (!reaches(branch, callee.forwarder)) {
+    callee.forwarder = add_bridge(target::forwarder(layout_.function(function)));
   }
-  return callee.target;
+  if (callee.direct_entry == nullptr) {
+    callee.waiting.push_back(branch);
+  }
+  return callee.forwarder;
+}
+
+const uint8_t* Linker::stub_target(uint64_t stub, const uint8_t* branch) {
+  const uint8_t* destination = target::stub_address(stub);
+  if (reaches(branch, destination)) {
+    return destination;
+  }
+  const uint8_t*& veneer = veneers_[destination];
+  if (!reaches(branch, veneer)) {
+    veneer = add_bridge(target::veneer(destination));
+  }
+  return veneer;
+}
+
+// A thread that goes on seeing the old branch for a while takes the forwarder, which still works.
+void Linker::redirect_calls(rt::FunctionIndex function, const uint8_t* direct_entry) {
+  Callee& callee = callees_[function];
+  callee.direct_entry = direct_entry;
+  for (const uint8_t* branch : std::exchange(callee.waiting, {})) {
+    if (reaches(branch, direct_entry)) {
+      target::set_branch(branch, direct_entry);
+      CodeSpace::flush({branch, sizeof(uint32_t)});
+    }
+  }
 }
 
 std::span<const uint8_t> Linker::place(MachineCode code, std::optional<rt::FunctionIndex> defines) {
@@ -72,6 +104,10 @@ std::span<const uint8_t> Linker::place(MachineCode code, std::optional<rt::Funct
   const std::span<const uint8_t> bytes = std::span{code.bytes}.subspan(code.checked_entry);
   const std::scoped_lock lock{mutex_};
   callees_.resize(function_count_, {});
+  if (CodeSpace::instance().capacity() > target::branch_reach()) {
+    reserve(bytes.size() + MachineCode::alignment +
+            code.relocations.size() * target::longest_bridge);
+  }
   const uint8_t* first = allocate(bytes.size(), MachineCode::alignment, code.checked_entry);
   const uint8_t* origin = first - code.checked_entry;
   std::ranges::copy(bytes, CodeSpace::instance().writable(first));
@@ -80,11 +116,11 @@ std::span<const uint8_t> Linker::place(MachineCode code, std::optional<rt::Funct
     const uint8_t* field = origin + relocation.offset;
     switch (relocation.kind) {
       case Relocation::Kind::stub:
-        set_displacement(field, target::stub_address(relocation.value));
+        target::set_branch(field, stub_target(relocation.value, field));
         break;
       case Relocation::Kind::function:
-        set_displacement(field,
-                         direct_target(static_cast<rt::FunctionIndex>(relocation.value), field));
+        target::set_branch(field,
+                           direct_target(static_cast<rt::FunctionIndex>(relocation.value), field));
         break;
       case Relocation::Kind::own_code:
         set_word(field, reinterpret_cast<uintptr_t>(origin + relocation.value));
@@ -95,15 +131,10 @@ std::span<const uint8_t> Linker::place(MachineCode code, std::optional<rt::Funct
   }
   FrameRegistry::instance().add(first, origin, std::move(code.frames));
 
+  CodeSpace::flush({first, bytes.size()});
+  target::publish_code();
   if (defines) {
-    // x86 keeps stores in order, so the code is complete before any call can reach it.
-    std::atomic_signal_fence(std::memory_order_release);
-    Callee& callee = callees_[*defines];
-    callee.target = origin + code.direct_entry;
-    callee.is_compiled = true;
-    for (const uint8_t* displacement : std::exchange(callee.waiting, {})) {
-      set_displacement(displacement, callee.target);
-    }
+    redirect_calls(*defines, origin + code.direct_entry);
   }
   return {first, bytes.size()};
 }

@@ -3,9 +3,13 @@
 // A call to a function that is not compiled yet goes to a forwarder. When the callee arrives, each
 // such call is pointed at it with one atomic store, which a running thread sees whole or not at
 // all.
+//
+// Where a branch does not span the code space, one that falls short goes over a *bridge* that lies
+// just after its function: a forwarder, which then stays, or a veneer to a stub.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -30,14 +34,19 @@ class Linker {
 
  private:
   struct Callee {
-    const uint8_t* target = nullptr;  // Its direct entry, or else its forwarder.
-    bool is_compiled = false;
-    std::vector<const uint8_t*> waiting;  // The displacements that name the forwarder.
+    const uint8_t* direct_entry = nullptr;
+    const uint8_t* forwarder = nullptr;   // The latest.
+    std::vector<const uint8_t*> waiting;  // The branches to a forwarder, until it is compiled.
   };
 
+  // The next `size` bytes will come from one chunk.
+  void reserve(size_t size);
   // `size` bytes whose address is `skew` past a multiple of `alignment`.
   const uint8_t* allocate(size_t size, size_t alignment, size_t skew);
-  const uint8_t* direct_target(rt::FunctionIndex function, const uint8_t* displacement);
+  const uint8_t* add_bridge(std::span<const uint8_t> bytes);
+  const uint8_t* direct_target(rt::FunctionIndex function, const uint8_t* branch);
+  const uint8_t* stub_target(uint64_t stub, const uint8_t* branch);
+  void redirect_calls(rt::FunctionIndex function, const uint8_t* direct_entry);
 
   rt::InstanceLayout layout_;
   std::mutex mutex_;
@@ -45,6 +54,7 @@ class Linker {
   std::span<const uint8_t> unused_;
   uint32_t function_count_;
   rt::IndexVector<rt::FunctionIndex, Callee> callees_;  // Empty until the first code is placed.
+  std::map<const uint8_t*, const uint8_t*> veneers_;    // The latest to each stub.
 };
 
 }  // namespace backstop::jit

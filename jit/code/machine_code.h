@@ -12,8 +12,8 @@ namespace backstop::jit {
 
 struct Relocation {
   enum class Kind : uint8_t {
-    stub,      // 32 bits, relative: the Stub numbered `value`.
-    function,  // 32 bits, relative, and replaceable while it runs: the function numbered `value`.
+    stub,      // A branch to the Stub numbered `value`.
+    function,  // A branch, replaceable while it runs, to the function numbered `value`.
     own_code,  // 64 bits: `value` bytes into this code.
     type,      // 64 bits: `value`, the address of one of the module's types.
   };

@@ -1,5 +1,5 @@
 // The calling convention of compiled code, as far as it is the same on every processor. A
-// processor's folder only says which registers play these parts (x64/registers.h).
+// processor's folder only says which registers play these parts (its registers.h).
 //
 // Values are counted in slots, as in Context::transfer: one for most, and two for a vector.
 //

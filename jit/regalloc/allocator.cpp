@@ -42,7 +42,7 @@ class Allocator {
         vector_(registers.vector.all()),
         liveness_(find_liveness(function)),
         bundles_(coalesce(function, liveness_)),
-        occupancy_(function),
+        occupancy_(function, general_ | vector_),
         splitter_(function, occupancy_),
         long_searches_(searches_per_instruction * function.instructions.size()) {}
 

@@ -25,10 +25,10 @@ inline constexpr VirtualRegister no_virtual_register{UINT32_MAX};
 
 // General and vector registers share one numbering.
 enum class Register : uint8_t {};
-inline constexpr uint32_t register_count = 32;
+inline constexpr uint32_t register_count = 64;
 inline constexpr Register no_register{UINT8_MAX};
 
-using RegisterSet = uint32_t;
+using RegisterSet = uint64_t;
 constexpr RegisterSet bit(Register reg) {
   return RegisterSet{1} << raw(reg);
 }

@@ -30,8 +30,10 @@ void for_each_word(Position from, Position to, Visit visit) {
 
 }  // namespace
 
-Occupancy::Occupancy(const MachineFunction& function)
-    : taken_(function.instructions.size() * positions_per_instruction / word_bits + 1),
+Occupancy::Occupancy(const MachineFunction& function, RegisterSet registers)
+    : row_length_(std::bit_width(registers)),
+      taken_((function.instructions.size() * positions_per_instruction / word_bits + 1) *
+             row_length_),
       starts_(taken_.size()),
       newest_record_(function.instructions.size()),
       next_call_(function.instructions.size() + 1, InstructionId{function.instructions.size()}) {
@@ -51,7 +53,7 @@ RegisterSet Occupancy::free_among(RegisterSet candidates, Position from, Positio
     RegisterSet taken = 0;
     for (RegisterSet rest = candidates; rest != 0; rest &= rest - 1) {
       const Register reg = lowest(rest);
-      taken |= static_cast<RegisterSet>((taken_[word][raw(reg)] & mask) != 0) << raw(reg);
+      taken |= static_cast<RegisterSet>((taken_[cell(word, reg)] & mask) != 0) << raw(reg);
     }
     candidates &= ~taken;
     return candidates != 0;
@@ -63,7 +65,7 @@ std::optional<Occupancy::Claim> Occupancy::first_claim(Register reg, Position fr
                                                        Position to) const {
   std::optional<Position> taken;
   for_each_word(from, to, [&](Position word, Word mask) {
-    if (const Word bits = taken_[word][raw(reg)] & mask; bits != 0) {
+    if (const Word bits = taken_[cell(word, reg)] & mask; bits != 0) {
       taken = word * word_bits + static_cast<Position>(std::countr_zero(bits));
     }
     return !taken;
@@ -73,9 +75,9 @@ std::optional<Occupancy::Claim> Occupancy::first_claim(Register reg, Position fr
   }
 
   Position word = *taken / word_bits;
-  Word starts = starts_[word][raw(reg)] & bits_through(*taken);
+  Word starts = starts_[cell(word, reg)] & bits_through(*taken);
   while (starts == 0) {
-    starts = starts_[--word][raw(reg)];
+    starts = starts_[cell(--word, reg)];
   }
   const Position start = word * word_bits + static_cast<Position>(std::bit_width(starts)) - 1;
   const Record* record = &records_[newest_record_[instruction_at(start)]];
@@ -87,10 +89,10 @@ std::optional<Occupancy::Claim> Occupancy::first_claim(Register reg, Position fr
 
 void Occupancy::claim(Register reg, Position from, Position to, SegmentId owner) {
   for_each_word(from, to, [&](Position word, Word mask) {
-    taken_[word][raw(reg)] |= mask;
+    taken_[cell(word, reg)] |= mask;
     return true;
   });
-  starts_[from / word_bits][raw(reg)] |= Word{1} << (from % word_bits);
+  starts_[cell(from / word_bits, reg)] |= Word{1} << (from % word_bits);
   uint32_t& newest = newest_record_[instruction_at(from)];
   records_.push_back({{owner, to}, from, newest, reg});
   newest = static_cast<uint32_t>(records_.size() - 1);
@@ -98,8 +100,8 @@ void Occupancy::claim(Register reg, Position from, Position to, SegmentId owner)
 
 void Occupancy::release(Register reg, Position from, Position to) {
   for_each_word(from, to, [&](Position word, Word mask) {
-    taken_[word][raw(reg)] &= ~mask;
-    starts_[word][raw(reg)] &= ~mask;
+    taken_[cell(word, reg)] &= ~mask;
+    starts_[cell(word, reg)] &= ~mask;
     return true;
   });
 }

@@ -2,7 +2,6 @@
 // one word for sixteen instructions.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -20,8 +19,9 @@ class Occupancy {
     Position to;
   };
 
-  // Claims the clobbers of every instruction but calls, which has_call answers for.
-  explicit Occupancy(const MachineFunction& function);
+  // Claims the clobbers of every instruction but calls, which has_call answers for. No
+  // register beyond the highest of `registers` may be named.
+  Occupancy(const MachineFunction& function, RegisterSet registers);
 
   bool has_call(Position from, Position to) const {
     // The first instruction that clobbers at or after `from`.
@@ -38,7 +38,6 @@ class Occupancy {
 
  private:
   using Word = uint64_t;
-  using Words = std::array<Word, register_count>;
 
   // The claims that have begun at one instruction form a list, newest first.
   struct Record {
@@ -48,8 +47,11 @@ class Occupancy {
     Register reg;
   };
 
-  List<Words> taken_;
-  List<Words> starts_;
+  size_t cell(Position word, Register reg) const { return word * row_length_ + raw(reg); }
+
+  size_t row_length_;  // These two have a row for each word of positions.
+  List<Word> taken_;
+  List<Word> starts_;
   IndexList<InstructionId, uint32_t> newest_record_;
   List<Record> records_;
   IndexList<InstructionId, InstructionId> next_call_;

@@ -1,7 +1,5 @@
 #include "jit/x64/emitter.h"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 namespace backstop::jit::x64 {
@@ -35,56 +33,13 @@ bool mentions(const asmjit::Operand& operand, const asmjit::Operand& reg) {
 
 }  // namespace
 
-Emitter::Emitter(const Selection& selection, const regalloc::Allocation& allocation,
-                 bool wants_listing)
-    : selection_(selection),
-      machine_(selection.machine),
-      graph_(machine_.graph),
-      allocation_(allocation),
-      layout_(lay_out_blocks(machine_, allocation)),
-      wants_listing_(wants_listing),
-      assembly_(wants_listing),
-      a_(assembly_.assembler()),
-      labels_(graph_.blocks.size()),
-      start_(a_.newLabel()),
-      constants_(a_.newLabel()) {}
-
-MachineCode Emitter::run() && {
-  for (const ir::BlockId id : layout_.order) {
-    labels_[id] = a_.newLabel();
-  }
-  emit_prologue();
-  for (size_t position = 0; position < layout_.order.size(); ++position) {
-    next_block_ = position + 1 < layout_.order.size() ? layout_.order[position + 1] : ir::no_block;
-    emit_block(layout_.order[position]);
-  }
-  emit_detours();
-  emit_data();
-
-  code_.bytes = assembly_.bytes();
-  code_.listing = assembly_.listing();
-  return std::move(code_);
-}
-
 void Emitter::emit_block(ir::BlockId id) {
   const ir::Block& block = graph_.blocks[id];
   const ir::Loop& loop = graph_.loops[block.loop];
   if (block.loop != ir::function_body && loop.header == id && loop.is_innermost) {
     a_.align(AlignMode::kCode, loop_alignment);
   }
-  const std::string name = wants_listing_ ? fmt::format("b{}", raw(id)) : "";
-  a_.setInlineComment(name.c_str());
-  a_.bind(labels_[id]);
-  may_copy_ = !block.is_cold;
-  emit_instructions(id);
-}
-
-void Emitter::emit_instructions(ir::BlockId id) {
-  block_ = id;
-  for (uint32_t number = raw(machine_.blocks[id].first); number <= raw(machine_.blocks[id].last);
-       ++number) {
-    emit_instruction(regalloc::InstructionId{number});
-  }
+  EmitterBase::emit_block(id);
 }
 
 asmjit::Operand Emitter::operand_at(Location location, uint8_t size) {
@@ -97,67 +52,29 @@ asmjit::Operand Emitter::operand_at(Location location, uint8_t size) {
   return sized(location.reg(), size);
 }
 
-Emitter::Placed& Emitter::place(regalloc::InstructionId id) {
-  const Instruction& instruction = selection_.instructions[id];
-  Placed& placed = placed_;
-  placed.instruction = &instruction;
-  placed.arguments = std::span{selection_.arguments}.subspan(instruction.first_argument,
-                                                             instruction.argument_count);
-  placed.allocated = machine_.operands_of(id);
-  placed.result.reset();
-  auto next = placed.allocated.begin();
-  const auto locate = [&](VirtualRegister value) -> Location {
-    if (is_allocated(value)) {
-      return (next++)->location;
-    }
-    if (value == pinned_frame_base) {
-      return reg::rsp;
-    }
-    return value == pinned_instance ? reg::instance : reg::memory_base;
-  };
-
-  if (instruction.result_size != 0) {
-    placed.result_location = (next++)->location;
-    placed.result = operand_at(placed.result_location, instruction.result_size);
+asmjit::Operand Emitter::operand_of(const Argument& argument, Location base, Location index) const {
+  const auto number = static_cast<int32_t>(argument.number);
+  switch (argument.kind) {
+    case Argument::Kind::value:
+      return operand_at(base, argument.size);
+    case Argument::Kind::immediate:
+      return asmjit::Imm{argument.number};
+    case Argument::Kind::constant:
+      return x86::ptr(constants_, number * static_cast<int32_t>(sizeof(ir::VectorBits)),
+                      argument.size);
+    case Argument::Kind::memory:
+      break;
   }
-  for (size_t position = 0; position < placed.arguments.size(); ++position) {
-    const Argument& argument = placed.arguments[position];
-    const auto number = static_cast<int32_t>(argument.number);
-    switch (argument.kind) {
-      case Argument::Kind::value:
-        placed.locations[position] = locate(argument.base);
-        placed.operands[position] = operand_at(placed.locations[position], argument.size);
-        break;
-      case Argument::Kind::immediate:
-        placed.operands[position] = asmjit::Imm{argument.number};
-        break;
-      case Argument::Kind::constant:
-        placed.operands[position] = x86::ptr(
-            constants_, number * static_cast<int32_t>(sizeof(ir::VectorBits)), argument.size);
-        break;
-      case Argument::Kind::memory: {
-        x86::Mem address = argument.base == regalloc::no_virtual_register
-                               ? x86::ptr_abs(static_cast<uint64_t>(argument.number), argument.size)
-                               : x86::ptr(gp(locate(argument.base).reg()), number, argument.size);
-        if (argument.index != regalloc::no_virtual_register) {
-          address.setIndex(gp(locate(argument.index).reg()), argument.shift);
-        }
-        placed.operands[position] = address;
-      }
-    }
+  x86::Mem address = base.is_register()
+                         ? x86::ptr(gp(base.reg()), number, argument.size)
+                         : x86::ptr_abs(static_cast<uint64_t>(argument.number), argument.size);
+  if (index.is_register()) {
+    address.setIndex(gp(index.reg()), argument.shift);
   }
-  return placed;
+  return address;
 }
 
-ir::Type Emitter::result_type(const Placed& placed) const {
-  return machine_.types[placed.allocated.front().value];
-}
-
-void Emitter::emit_instruction(regalloc::InstructionId id) {
-  for (const regalloc::Move& move : allocation_.moves_before(id)) {
-    emit_move(move);
-  }
-  Placed& placed = place(id);
+void Emitter::emit_instruction(Placed& placed) {
   const Instruction& instruction = *placed.instruction;
   switch (instruction.form) {
     case Form::plain:
@@ -166,9 +83,6 @@ void Emitter::emit_instruction(regalloc::InstructionId id) {
     case Form::destructive:
     case Form::commutative:
       emit_destructive(placed);
-      break;
-    case Form::copy:
-      emit_move({placed.locations[0], placed.result_location, result_type(placed)});
       break;
     case Form::constant:
       if (placed.result_location.is_slot() && result_type(placed) == ir::Type::v128) {
@@ -217,28 +131,8 @@ void Emitter::emit_instruction(regalloc::InstructionId id) {
         detours_.back().source = placed.operands[0];
       }
       break;
-    case Form::poll:
-    case Form::burn_fuel:
-      emit_checkpoint(instruction);
-      break;
-    case Form::leave_frame:
-      a_.emit(Inst::kIdMov, scratch.r32(), placed.operands[0]);
-      call_stub(Stub::leave_frame);
-      break;
-    case Form::enter:
-      emit_enter(placed);
-      break;
-    case Form::call:
-      emit_call(placed);
-      break;
-    case Form::exit:
-      emit_exit(placed);
-  }
-}
-
-void Emitter::record_point(size_t offset, ir::SiteId site) {
-  if (site != ir::no_site) {
-    code_.frames.points.push_back({static_cast<uint32_t>(offset), site});
+    default:
+      emit_common(placed);
   }
 }
 
@@ -325,6 +219,14 @@ void Emitter::emit_widening(const Placed& placed) {
   emit_move({static_cast<Register>(instruction.immediate), placed.result_location, ir::Type::i64});
 }
 
+void Emitter::emit_detour(const Detour& detour) {
+  if (detour.instruction->form == Form::truncate) {
+    emit_saturation(detour);
+  } else {
+    EmitterBase::emit_detour(detour);
+  }
+}
+
 // The result is the least integer, which is right unless the source is positive or a NaN.
 void Emitter::emit_saturation(const Detour& detour) {
   const auto& result = detour.result.as<x86::Gp>();
@@ -392,16 +294,13 @@ void Emitter::emit_data() {
     a_.embed(selection_.constants.data(), selection_.constants.size() * sizeof(ir::VectorBits));
   }
   for (const auto& [id, label] : jump_tables_) {
-    const ir::Block& block = graph_.blocks[id];
     a_.align(AlignMode::kData, word_size);
     a_.bind(label);
-    for (const uint32_t successor :
-         graph_.jump_tables[graph_.nodes[block.terminator()].immediate]) {
-      const uint32_t target = assembly_.offset_of(label_of(block.successors[successor]));
-      code_.relocations.push_back(
-          {Relocation::Kind::own_code, static_cast<uint32_t>(a_.offset()), target});
+    for_each_case(id, [this](ir::BlockId block) {
+      const uint32_t target = assembly_.offset_of(label_of(block));
+      code_.relocations.push_back({Relocation::Kind::own_code, offset(), target});
       a_.embedUInt64(target);
-    }
+    });
   }
 }
 

@@ -37,7 +37,7 @@ void Emitter::emit_atomic(const Placed& placed) {
   const uint8_t size = placed.arguments.front().size;
   const Operand old_value = operand_at(reg::rax, size);
   const bool combines = instruction.mnemonic != Inst::kIdNone;
-  const bool is_used = instruction.result_size != 0;
+  const bool is_used = instruction.has_result;
   if (combines && !is_used) {
     emit_locked(instruction.mnemonic, placed, placed.operands[1]);
   } else if (combines && what != rt::Atomic::add && what != rt::Atomic::sub) {

@@ -1,13 +1,12 @@
 // x86-64 instructions over virtual registers: what selection produces and the emitter encodes.
-//
-// Each has a twin of the same number in the MachineFunction, whose operands are its result and
-// then the virtual registers of its arguments, in order. Flags may be live from one instruction to
-// the next, since the allocator's moves leave them alone.
 #pragma once
+
+#include <asmjit/x86.h>
 
 #include <cstdint>
 
-#include "jit/x64/asmjit.h"
+#include "jit/backend/asmjit.h"
+#include "jit/backend/selection.h"
 #include "jit/x64/registers.h"
 
 namespace backstop::jit::x64 {
@@ -17,14 +16,6 @@ namespace Inst = asmjit::x86::Inst;  // NOLINT(readability-identifier-naming): a
 using Condition = asmjit::x86::CondCode;
 using Mnemonic = Inst::Id;
 using regalloc::VirtualRegister;
-
-// These stand where a virtual register can, but the allocator never sees them.
-inline constexpr VirtualRegister pinned_instance{UINT32_MAX - 1};
-inline constexpr VirtualRegister pinned_memory_base{UINT32_MAX - 2};
-inline constexpr VirtualRegister pinned_frame_base{UINT32_MAX - 3};
-constexpr bool is_allocated(VirtualRegister value) {
-  return value < pinned_frame_base;
-}
 
 struct Argument {
   enum class Kind : uint8_t { value, memory, immediate, constant };
@@ -74,7 +65,8 @@ struct Instruction {
   ir::Op op = ir::Op::numeric;
   Condition condition = Condition::kEqual;
   bool propagates = false;
-  uint8_t result_size = 0;  // 0 if there is no result.
+  bool has_result = false;
+  uint8_t result_size = 0;
   uint8_t argument_count = 0;
   Mnemonic mnemonic = Inst::kIdNone;
   uint32_t first_argument = 0;
@@ -82,14 +74,20 @@ struct Instruction {
   uint64_t immediate = 0;
 };
 
-struct Selection {
-  explicit Selection(const ir::Function& function) : machine(function) {}
+struct Processor {
+  using Instruction = x64::Instruction;
+  using Argument = x64::Argument;
+  using Assembler = asmjit::x86::Assembler;
 
-  regalloc::MachineFunction machine;
-  IndexList<regalloc::InstructionId, Instruction> instructions;
-  List<Argument> arguments;
-  List<ir::VectorBits> constants;
+  static constexpr const regalloc::RegisterFile& registers = register_file;
+  static constexpr auto argument_register = x64::argument_register;
+  static constexpr auto result_register = x64::result_register;
+  static constexpr Mnemonic call = Inst::kIdCall;
+  static constexpr Mnemonic jump = Inst::kIdJmp;
+  static constexpr Condition threw = Condition::kC;
 };
+
+using Selection = backend::Selection<Processor>;
 
 // The function must have no critical edges.
 Selection select_instructions(const ir::Function& function);

@@ -1,70 +1,40 @@
-#include "jit/x64/stubs.h"
+// The stubs of jit/backend/stubs.h for x86-64. The System V ABI returns a FloatOutcome in eax and
+// xmm0, and large_frame_limit is told the frame's end in `memory_base`.
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <ranges>
-#include <vector>
+#include <utility>
 
-#include "jit/code/code_space.h"
+#include "jit/backend/processor.h"
 #include "jit/x64/assembler.h"
-#include "runtime/exec/atomics.h"
 #include "runtime/exec/checkpoint.h"
-#include "runtime/exec/operations.h"
 #include "runtime/exec/trap.h"
 #include "runtime/store/instance.h"
-#include "runtime/unwind/propagation.h"
-#include "runtime/unwind/trace.h"
 
 namespace backstop::jit::x64 {
 namespace {
 
 using asmjit::Label;
+using backend::CompiledActivation;
+using backend::Stub;
 using rt::Context;
 using rt::FunctionInstance;
 using rt::Outcome;
-using namespace rt::operations;
 
-rt::OperationResult trace_exception(rt::Instance& instance, rt::CodeOffset offset) noexcept {
-  rt::trace_arrival(instance, offset);
-  return {};
-}
-
-rt::OperationResult record_stop(rt::Instance& instance, rt::CodeOffset offset) noexcept {
-  rt::note_stop(instance, offset);
-  return {};
-}
-
-// The exit stub has stored the general argument registers; those slots that hold floats are in
-// `vectors` instead.
-Outcome invoke_with_floats(Context& context, FunctionInstance& callee, rt::Instance* caller,
-                           const rt::Slot* vectors) noexcept {
-  uint32_t slot = 0;
-  for (const rt::ValueType param : callee.type().params) {
-    const ir::Type type = ir::type_of(param.representation());
-    const uint32_t end =
-        std::min(slot + rt::slot_count(param.representation()), ir::register_argument_slots);
-    for (; slot < end; ++slot) {
-      if (!is_integer(type)) {
-        context.transfer[slot] = type == ir::Type::f32 ? vectors[slot] & UINT32_MAX : vectors[slot];
-      }
-    }
-  }
-  return callee.invoke(context, callee, caller);
+void walk(const rt::Activation& link, rt::LiveFrames& frames) {
+  // What a stub saves below its return address before it calls C++.
+  constexpr size_t stub_frame_words = 3;
+  backend::walk_frames(link, frames, stub_frame_words);
 }
 
 x86::Mem transfer_slot(const x86::Gp& context, size_t slot) {
   return word_at(context, offsetof(Context, transfer) + slot * sizeof(rt::Slot));
 }
 
-struct PlacedStubs {
-  std::span<const uint8_t> code;
-  std::vector<size_t> offsets;  // By Stub.
-};
-
 class StubWriter {
  public:
-  PlacedStubs write() {
+  backend::AssembledStubs write() && {
     // Before an indirect call, Clang's UndefinedBehaviorSanitizer reads the word below the callee.
     a_.embedUInt64(0);
     enter();
@@ -74,13 +44,11 @@ class StubWriter {
     propagate();
     checkpoints();
     traps();
-    operations();
-
-    const std::vector<uint8_t> bytes = assembly_.bytes();
-    CodeSpace& space = CodeSpace::instance();
-    const std::span<const uint8_t> code = space.allocate(bytes.size());
-    std::ranges::copy(bytes, space.writable(code.data()));
-    return {code, offsets_};
+    for (size_t number = 0; number < ir::operation_names.size(); ++number) {
+      operation(static_cast<ir::Operation>(number));
+    }
+    stubs_.bytes = assembly_.bytes();
+    return std::move(stubs_);
   }
 
  private:
@@ -99,10 +67,7 @@ class StubWriter {
     return word_at(context, offsetof(Context, stack) + offsetof(rt::Stack, activation));
   }
 
-  void mark(Stub stub) {
-    offsets_.resize(std::max<size_t>(offsets_.size(), raw(stub) + 1));
-    offsets_[raw(stub)] = a_.offset();
-  }
+  void mark(Stub stub) { stubs_.mark(stub, a_.offset()); }
 
   void begin(Stub stub) {
     a_.align(asmjit::AlignMode::kCode, entry_alignment);
@@ -110,7 +75,7 @@ class StubWriter {
   }
 
   template <typename Function>
-  void call_host(Function* function) {
+  void call_host(Function function) {
     a_.mov(x86::rax, reinterpret_cast<uintptr_t>(function));
     a_.call(x86::rax);
   }
@@ -227,7 +192,7 @@ class StubWriter {
     a_.jmp(has_floats);
 
     begin(Stub::exit_with_few_integers);
-    prepare_invoker(few_integers);
+    prepare_invoker(backend::few_integers);
     a_.bind(invoke);
     a_.call(word_at(scratch, offsetof(FunctionInstance, invoke)));
     a_.bind(invoked);
@@ -264,7 +229,7 @@ class StubWriter {
       a_.vmovq(word_at(x86::rsp, size_t{slot} * word_size), x86::xmm(slot));
     }
     a_.mov(x86::rcx, x86::rsp);
-    call_host(&invoke_with_floats);
+    call_host(&backend::exit_with_floats);
     a_.jmp(invoked);
   }
 
@@ -405,11 +370,10 @@ class StubWriter {
   }
 
   void traps() {
-    using enum rt::TrapKind;
-    for (uint32_t number = 0; number <= raw(host); ++number) {
+    for (uint32_t number = 0; number <= raw(rt::TrapKind::host); ++number) {
       const rt::TrapKind kind{number};
-      mark(trap_stub(kind));
-      if (kind == memory_out_of_bounds || kind == indirect_call_type_mismatch) {
+      mark(backend::trap_stub(kind));
+      if (backend::has_subject(kind)) {
         a_.mov(x86::rdx, word_at(instance, offsetof(rt::Instance, context)));
         a_.mov(word_at(x86::rdx, offsetof(Context, trap_subject)), scratch);
       }
@@ -437,72 +401,37 @@ class StubWriter {
   }
 
   // The result comes back in rax, and the kind of trap in edx.
-  template <typename Function>
-  void operation(ir::Operation id, Function* function) {
-    begin(operation_stub(id));
+  void operation(ir::Operation id) {
+    begin(backend::operation_stub(id));
     if (id == ir::Operation::box_exception) {
       return_pending_if_boxed();
     }
     open_frame();
-    if (id == ir::Operation::observe_throw || id == ir::Operation::record_stop) {
+    if (backend::walks_frames(id)) {
       record_exit();
     }
     a_.mov(x86::r9, gp(integer_arguments.back()));
-    call_host(function);
+    call_host(backend::function_of(id));
     close_frame();
     a_.test(x86::edx, x86::edx);
     a_.jnz(trap_);
     a_.ret();
   }
 
-  void operations() {
-#define BACKSTOP_STUB(name) operation(ir::Operation::name, &(name));
-    BACKSTOP_OPERATIONS(BACKSTOP_STUB)
-#undef BACKSTOP_STUB
-  }
-
   Assembly assembly_{false};
   x86::Assembler& a_ = assembly_.assembler();
   Label abort_ = a_.newLabel();
   Label trap_ = a_.newLabel();  // With the kind in edx, and the site's return address on top.
-  std::vector<size_t> offsets_;
+  backend::AssembledStubs stubs_;
 };
 
-const PlacedStubs& placed_stubs() {
-  // Never destroyed: other threads may run compiled code while the process exits.
-  static const auto* const stubs = new PlacedStubs{StubWriter{}.write()};
-  return *stubs;
-}
-
 }  // namespace
-
-std::string name_of(Stub stub) {
-  if (stub >= Stub::first_operation) {
-    return std::string{ir::operation_names.at(raw(stub) - raw(Stub::first_operation))};
-  }
-  if (stub >= Stub::first_trap) {
-    return std::string{"trap: "}.append(describe(rt::TrapKind{raw(stub) - raw(Stub::first_trap)}));
-  }
-  switch (stub) {
-    case Stub::switch_instance:
-      return "switch_instance";
-    case Stub::leave_frame:
-      return "leave_frame";
-    case Stub::propagate:
-      return "propagate";
-    case Stub::out_of_fuel:
-      return "out_of_fuel";
-    default:
-      return "stack_limit";  // Compiled functions name no other.
-  }
-}
-
-const uint8_t* address_of(Stub stub) {
-  return placed_stubs().code.data() + placed_stubs().offsets[raw(stub)];
-}
-
-std::span<const uint8_t> code_of_stubs() {
-  return placed_stubs().code;
-}
-
 }  // namespace backstop::jit::x64
+
+namespace backstop::jit::backend {
+
+AssembledStubs assemble_stubs() {
+  return x64::StubWriter{}.write();
+}
+
+}  // namespace backstop::jit::backend

@@ -1,8 +1,9 @@
 #include "jit/code/target.h"
 
+#include <atomic>
 #include <cstddef>
-#include <cstring>
 
+#include "jit/code/code_space.h"
 #include "jit/regalloc/checker.h"
 #include "jit/x64/emitter.h"
 
@@ -17,6 +18,10 @@ std::string_view missing_features() {
   return is_v3 ? "" : "the processor is older than x86-64-v3 (AVX2, FMA, BMI2 and LZCNT)";
 }
 
+std::string_view variant() {
+  return "v3";
+}
+
 MachineCode generate(const ir::Function& function, bool wants_listing, bool check) {
   Selection selection = select_instructions(function);
   const regalloc::RegisterFile& registers =
@@ -29,35 +34,44 @@ MachineCode generate(const ir::Function& function, bool wants_listing, bool chec
 }
 
 std::vector<uint8_t> forwarder(uint32_t function_offset) {
-  // Assembled once; the offset is the last four bytes of its first instruction.
-  struct Pattern {
-    std::vector<uint8_t> bytes;
-    size_t offset_position;
-  };
+  // The offset is the last four bytes of its first instruction.
   static const auto* const pattern = [] {
     Assembly assembly{false};
     x86::Assembler& assembler = assembly.assembler();
     assembler.mov(scratch, word_at(instance, INT32_MAX));
     const size_t position = assembler.offset() - sizeof(uint32_t);
     assembler.jmp(word_at(scratch, offsetof(rt::FunctionInstance, native_entry)));
-    return new Pattern{assembly.bytes(), position};
+    return new backend::Pattern<uint32_t>{assembly.bytes(), position};
   }();
-  std::vector<uint8_t> bytes = pattern->bytes;
-  std::memcpy(&bytes[pattern->offset_position], &function_offset, sizeof(function_offset));
-  return bytes;
+  return pattern->with(function_offset);
 }
 
-const uint8_t* stub_address(uint64_t stub) {
-  return address_of(static_cast<Stub>(stub));
+std::vector<uint8_t> veneer(const uint8_t* destination) {
+  Assembly assembly{false};
+  x86::Assembler& assembler = assembly.assembler();
+  const asmjit::Label address = assembler.newLabel();
+  assembler.jmp(x86::qword_ptr(address));
+  assembler.bind(address);
+  assembler.embedUInt64(reinterpret_cast<uintptr_t>(destination));
+  return assembly.bytes();
 }
 
-std::span<const uint8_t> stub_code() {
-  return code_of_stubs();
+size_t branch_reach() {
+  return INT32_MAX - sizeof(int32_t);
 }
 
-const void* exit_entry(const rt::DefinedType& type) {
-  const bool is_simple = !type.has_floats && type.param_slots <= few_integers;
-  return address_of(is_simple ? Stub::exit_with_few_integers : Stub::exit);
+// The field is a displacement. Volatile, so that it is one store even where it is not aligned.
+void set_branch(const uint8_t* field, const uint8_t* destination) {
+  struct [[gnu::packed]] Unaligned {
+    int32_t value;
+  };
+  auto* displacement = reinterpret_cast<volatile Unaligned*>(CodeSpace::instance().writable(field));
+  displacement->value = static_cast<int32_t>(destination - (field + sizeof(int32_t)));
+}
+
+// x86 keeps stores in order, so the code is complete before any call can reach it.
+void publish_code() {
+  std::atomic_signal_fence(std::memory_order_release);
 }
 
 }  // namespace backstop::jit::target

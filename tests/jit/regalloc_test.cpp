@@ -8,14 +8,15 @@
 #include <stdexcept>
 
 #include "jit/regalloc/checker.h"
-#include "jit/x64/instructions.h"
 #include "tests/jit/graph.h"
+#include BACKSTOP_INSTRUCTIONS_HEADER
 
 namespace backstop::test {
 namespace {
 
 using namespace jit::regalloc;
-using jit::x64::register_file;
+namespace processor = jit::BACKSTOP_PROCESSOR;
+using processor::register_file;
 
 // A loop that keeps `count` sums, each of which depends on the next, and runs `statement`.
 std::string loop_over_sums(int count, std::string_view statement) {
@@ -56,7 +57,7 @@ struct Allocated {
   }
 
   Graph graph;
-  jit::x64::Selection selection = jit::x64::select_instructions(graph.function);
+  processor::Selection selection = processor::select_instructions(graph.function);
   Allocation allocation = allocate(selection.machine, register_file);
 };
 
@@ -86,7 +87,8 @@ TEST(Checker, NoticesAnyOperandInAnotherRegister) {
   for (Operand& operand : allocated.selection.machine.operands) {
     if (operand.role != Role::def) {
       const Location right = operand.location;
-      operand.location = right == jit::x64::reg::rdx ? jit::x64::reg::rcx : jit::x64::reg::rdx;
+      const std::span<const Register> others = register_file.general.order.subspan(2);
+      operand.location = right == others[1] ? others[0] : others[1];
       EXPECT_THROW(allocated.check(), std::logic_error);
       operand.location = right;
       ++planted;

@@ -10,12 +10,11 @@ namespace {
 // This much is compiled in a few milliseconds.
 constexpr uint64_t least_new_code = uint64_t{32} << 10;
 
-// The processor is no part of it: the compiler asks for the same features on all.
 std::string kind_of_code(const jit::Options& options) {
   // An option that is added and not named here is an error.
   const auto [polls, traces, has_guards, burns_fuel, observes, keeps_frame_pointers] = options.code;
-  return fmt::format("code {} {} {} {} {} {} {}", polls, traces, has_guards, burns_fuel, observes,
-                     keeps_frame_pointers, options.binds_calls);
+  return fmt::format("code {} {} {} {} {} {} {} {}", polls, traces, has_guards, burns_fuel,
+                     observes, keeps_frame_pointers, options.binds_calls, jit::target::variant());
 }
 
 }  // namespace

@@ -45,9 +45,10 @@ bool Selector::sets_flags(const Node& node) {
          lane_equality(node.opcode) != Inst::kIdNone;
 }
 
-bool Selector::tests_zero(Value value) const {
-  const rt::Opcode opcode = as_i32(node(value).opcode);
-  return (opcode == i32_eq || opcode == i32_ne) && small_constant(input(value, 1)) == 0;
+void Selector::emit_conditional(Instruction instruction, Value condition,
+                                std::span<const Argument> arguments) {
+  instruction.condition = set_flags(condition);
+  emit(instruction, Type::none, arguments);
 }
 
 // Returns the condition under which the value is not zero. Nothing that changes the flags may come
@@ -67,19 +68,12 @@ Condition Selector::compare(Value comparison, bool is_only_use) {
 }
 
 Condition Selector::compare_with_zero(Value value, bool may_absorb) {
-  const auto is_nearby = [&] { return may_absorb && facts_[value].block == block_; };
-  bool is_negated = false;
-  // A loop, not recursion: a chain of `eqz` can be as long as the function.
-  while (is_nearby() && tests_zero(value)) {
-    is_negated ^= as_i32(node(value).opcode) == i32_eq;
-    may_absorb = facts_[value].uses == 1;
-    value = input(value, 0);
-  }
-
+  const Tested test = without_zero_tests(value, may_absorb);
+  value = test.value;
   Condition condition = Condition::kNotZero;
   const Node& tested = node(value);
-  const bool is_only_use = may_absorb && can_absorb(value);
-  if (is_nearby() && sets_flags(tested)) {
+  const bool is_only_use = test.may_absorb && can_absorb(value);
+  if (is_nearby(test) && sets_flags(tested)) {
     condition = compare(value, is_only_use);
   } else if (is_only_use && tested.is(with_type(i32_and, tested.type))) {
     const Value left = input(value, 0);
@@ -95,7 +89,7 @@ Condition Selector::compare_with_zero(Value value, bool may_absorb) {
   } else {
     plain(Inst::kIdCmp, Type::none, {anywhere(value), immediate(0)});
   }
-  return is_negated ? negateCond(condition) : condition;
+  return test.is_negated ? negateCond(condition) : condition;
 }
 
 Condition Selector::compare_integers(Value comparison, bool is_only_use) {

@@ -40,6 +40,11 @@ Argument Selector::select_division(Value value, bool is_signed, bool wants_remai
   return emit(Form::destructive, Inst::kIdSub, type, {dividend, product});
 }
 
+Argument Selector::select_high_product(Value value) {
+  return widening(node(value).immediate != 0 ? Inst::kIdImul : Inst::kIdMul, reg::rdx,
+                  anywhere(input(value, 0)), anywhere(input(value, 1)));
+}
+
 Argument Selector::widening(Mnemonic mnemonic, Register result, Argument left,
                             const Argument& right) {
   left.destination = reg::rax;

@@ -192,17 +192,12 @@ Argument Selector::select_multiply(Value value) {
 
 Argument Selector::select_shift(Value value, Mnemonic by_constant, Mnemonic by_register) {
   const Type type = node(value).type;
-  Value count = input(value, 1);
-  if (const std::optional<uint64_t> bits = function_.constant_bits(count)) {
+  if (const std::optional<uint64_t> bits = function_.constant_bits(input(value, 1))) {
     return shifted(by_constant, type, anywhere(input(value, 0)),
                    static_cast<int64_t>(*bits % bit_width(type)));
   }
-  // The processor masks the count as Wasm does.
-  if (node(count).is(with_type(i32_and, type)) &&
-      function_.constant_bits(input(count, 1)) == bit_width(type) - 1) {
-    count = input(count, 0);
-  }
-  return plain(by_register, type, {register_or_memory(input(value, 0)), in_register(count)});
+  return plain(by_register, type,
+               {register_or_memory(input(value, 0)), in_register(unmasked_count(value))});
 }
 
 Argument Selector::select_rotate(Value value, bool is_left) {

@@ -176,7 +176,7 @@ Argument Selector::select_atomic(Value value) {
   for (uint32_t position = 1; position < access.param_count; ++position) {
     arguments.push_back(resized(in_register(input(value, position + 1)), access.access_size));
   }
-  const bool is_used = facts_[value].result != regalloc::no_virtual_register;
+  const bool is_used = is_wanted(value);
   return emit({.form = Form::atomic,
                .mnemonic = combining_mnemonic(access.atomic),
                .immediate = raw(access.atomic)},

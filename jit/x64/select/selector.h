@@ -1,25 +1,20 @@
-// Instruction selection. It needs x86-64-v3: AVX2, FMA, BMI1, BMI2 and LZCNT.
-//
-// The function is walked backwards, so a node is met after all its uses. A use may absorb a node
-// into its own instruction, as a memory operand, an address or a comparison; a node that no use
-// has asked for in a register then produces nothing. Constants are made afresh at each use.
-// The members are defined in this folder, a file for each family of nodes.
+// Instruction selection (jit/backend/selector_base.h) for x86-64-v3: AVX2, FMA, BMI1, BMI2 and
+// LZCNT. The members are defined in this folder, a file for each family of nodes.
 #pragma once
 
 #include <array>
 #include <bit>
 #include <initializer_list>
-#include <map>
 #include <optional>
 #include <span>
 #include <utility>
 
-#include "jit/ir/integer_ops.h"
+#include "jit/backend/selector_base.h"
 #include "jit/x64/instructions.h"
 
 namespace backstop::jit::x64 {
 
-inline constexpr uint8_t largest_address_shift = 3;
+using backend::largest_address_shift;
 
 constexpr uint8_t size_of(ir::Type type) {
   constexpr std::array<uint8_t, 6> sizes{0, 4, 8, 4, 8, 16};
@@ -47,25 +42,14 @@ enum FloatPredicate : uint8_t {
 };
 enum Rounding : uint8_t { to_nearest = 8, down = 9, up = 10, toward_zero = 11 };
 
-class Selector {
+class Selector : public backend::SelectorBase<Selector, Processor> {
  public:
-  explicit Selector(const ir::Function& function);
-
-  Selection run() &&;
+  using SelectorBase::SelectorBase;
 
  private:
-  using Value = ir::Value;
-  using Type = ir::Type;
-  using Arguments = std::initializer_list<Argument>;
+  friend SelectorBase;
 
-  struct Facts {
-    uint32_t uses = 0;
-    ir::BlockId block = ir::no_block;
-    // Equal for a load and a later node if nothing between them writes memory or can trap.
-    uint32_t epoch = 0;
-    VirtualRegister result = regalloc::no_virtual_register;
-    bool is_absorbed = false;
-  };
+  using Arguments = std::initializer_list<Argument>;
 
   // The instructions that differ between the four shapes of float.
   struct FloatShape {
@@ -77,12 +61,7 @@ class Selector {
   };
 
   // selector.cpp
-  void gather_facts();
-  void select_block(ir::BlockId id);
-  void select_node(Value value);
-  std::optional<Argument> select_operation(Value value);
-  void define(Value value, const Argument& result);
-  void reverse_from(uint32_t first);
+  Argument select_numeric(Value value);
   Argument emit(Instruction instruction, Type result, std::span<const Argument> arguments,
                 regalloc::Instruction effects = {});
   Argument emit(Form form, Mnemonic mnemonic, Type result, Arguments arguments) {
@@ -96,19 +75,13 @@ class Selector {
   }
 
   // arguments.cpp
-  const ir::Node& node(Value value) const { return function_.nodes[value]; }
-  Value input(Value value, uint32_t position) const { return function_.operand(value, position); }
   std::optional<int32_t> small_constant(Value value) const;
-  bool can_absorb(Value value) const;
-  bool can_absorb_load(Value value) const;
   Argument absorb_load(Value load);
-  VirtualRegister result_of(Value value);
   Argument in_register(Value value);
   Argument load_pooled(const Argument& argument, Type type);
-  Argument anywhere(Value value);
+  Argument as_index(Value value) { return resized(in_register(value), sizeof(uint64_t)); }
   Argument register_or_memory(Value value);
   Argument any_operand(Value value);
-  Argument address_of(Value access);
   Argument materialize(Type type, uint64_t bits);
   Argument pooled(ir::VectorBits bits, uint8_t size = size_of(Type::v128));
   Argument zero_vector() { return materialize(Type::v128, 0); }
@@ -133,18 +106,11 @@ class Selector {
   Condition compare_floats(Value comparison, bool is_only_use);
   Condition test_vector(Value test);
   Argument select_choice(Value value);
-  bool tests_zero(Value value) const;
+  void emit_conditional(Instruction instruction, Value condition,
+                        std::span<const Argument> arguments);
   static bool sets_flags(const ir::Node& node);
   Argument choose(Condition condition, Type type, const Argument& if_true,
                   const Argument& if_false);
-
-  // control.cpp
-  void select_entry();
-  void select_phis(ir::BlockId id);
-  void select_phi_inputs(ir::BlockId id);
-  Argument select_call(Value value);
-  void select_trap(Value value);
-  void select_terminator(Value value);
 
   // integers.cpp
   std::optional<Argument> select_integer(Value value);
@@ -162,6 +128,7 @@ class Selector {
 
   // division.cpp
   Argument select_division(Value value, bool is_signed, bool wants_remainder);
+  Argument select_high_product(Value value);
   Argument widening(Mnemonic mnemonic, Register result, Argument left, const Argument& right);
   Argument unsigned_quotient(Type type, const Argument& dividend, uint64_t divisor);
   Argument signed_quotient(Type type, const Argument& dividend, uint64_t divisor);
@@ -186,16 +153,6 @@ class Selector {
   // lanes.cpp
   std::optional<Argument> select_lanes(Value value);
   Argument select_shuffle(Value value);
-
-  const ir::Function& function_;
-  Selection selection_;
-  regalloc::MachineFunction& machine_;
-  IndexList<Value, Facts> facts_;
-  // For a block that jumps to a merge: its position among the predecessors.
-  IndexList<ir::BlockId, uint32_t> edge_positions_;
-  std::map<ir::VectorBits, uint32_t> pool_;
-  ir::BlockId block_{};
-  uint32_t epoch_ = 0;  // Of the node being selected.
 };
 
 }  // namespace backstop::jit::x64

@@ -1,6 +1,5 @@
 // Entering compiled code, and turning its faults into traps.
 
-#include <ucontext.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -10,22 +9,19 @@
 #include <mutex>
 #include <string>
 
+#include "jit/backend/processor.h"
 #include "jit/code/code_space.h"
 #include "jit/code/target.h"
-#include "jit/x64/stubs.h"
 #include "runtime/exec/trap.h"
 #include "runtime/store/store.h"
 
 namespace backstop::jit::target {
 namespace {
 
-using x64::Stub;
+using backend::FaultedThread;
+using backend::FloatOutcome;
+using backend::Stub;
 
-// The ABI returns this in eax and xmm0.
-struct FloatOutcome {
-  rt::Outcome outcome;
-  double first_result;
-};
 using FloatInvoker = FloatOutcome (*)(rt::Context&, rt::FunctionInstance&) noexcept;
 
 // Set once by `initialize`, so that a call and the signal handler read plain variables.
@@ -95,10 +91,10 @@ rt::Outcome refuse_lost_code(rt::Context& context) noexcept {
 }
 
 // A call that enters lost code (code_space.h) becomes a trap. A return into it cannot go on.
-void leave_lost_code(greg_t& instruction) {
-  if (instruction == reinterpret_cast<greg_t>(process.enter) ||
-      instruction == reinterpret_cast<greg_t>(process.enter_with_floats)) {
-    instruction = reinterpret_cast<greg_t>(refuse_lost_code);
+void leave_lost_code(FaultedThread& thread) {
+  if (thread.position() == reinterpret_cast<uintptr_t>(process.enter) ||
+      thread.position() == reinterpret_cast<uintptr_t>(process.enter_with_floats)) {
+    thread.jump(reinterpret_cast<uintptr_t>(refuse_lost_code));
     return;
   }
   for (const std::string_view part : {std::string_view{"backstop: "}, lost_code, {"\n"}}) {
@@ -110,23 +106,19 @@ void leave_lost_code(greg_t& instruction) {
 // A fault is ours only if compiled code touched one of its own store's guards. The access then
 // becomes a call to the trap stub, which runs outside the handler.
 void handle_fault(int signal, siginfo_t* info, void* machine) {
-  greg_t* registers = static_cast<ucontext_t*>(machine)->uc_mcontext.gregs;
-  const auto* instance = reinterpret_cast<const rt::Instance*>(registers[REG_R14]);
-  const bool is_in_code = info->si_code > 0 && process.code_space->contains(registers[REG_RIP]);
+  FaultedThread thread{machine};
+  const bool is_in_code = info->si_code > 0 && process.code_space->contains(thread.position());
   if (is_in_code && process.code_space->is_lost()) {
-    return leave_lost_code(registers[REG_RIP]);
+    return leave_lost_code(thread);
   }
   const rt::MemoryInstance* memory =
-      is_in_code ? instance->context->store->memory_around(info->si_addr) : nullptr;
+      is_in_code ? thread.instance().context->store->memory_around(info->si_addr) : nullptr;
   if (memory == nullptr) {
     pass_on(signal, info, machine);
     return;
   }
-  constexpr greg_t return_address_size = 8;
-  registers[REG_R11] = static_cast<const uint8_t*>(info->si_addr) - memory->base;
-  registers[REG_RSP] -= return_address_size;
-  *reinterpret_cast<greg_t*>(registers[REG_RSP]) = registers[REG_RIP] + 1;
-  registers[REG_RIP] = reinterpret_cast<greg_t>(process.out_of_bounds);
+  thread.call_trap(process.out_of_bounds,
+                   static_cast<const uint8_t*>(info->si_addr) - memory->base);
 }
 
 // When the library is unloaded, and also at exit, when other threads may still be running guests.
@@ -167,7 +159,7 @@ void initialize() {
     process.enter = callable<rt::Invoker>(Stub::enter);
     process.enter_with_floats = callable<FloatInvoker>(Stub::enter_with_floats);
     process.code_space = &CodeSpace::instance();
-    process.out_of_bounds = address_of(x64::trap_stub(rt::TrapKind::memory_out_of_bounds));
+    process.out_of_bounds = address_of(backend::trap_stub(rt::TrapKind::memory_out_of_bounds));
     const FaultHandling from_now_on;
   });
 }

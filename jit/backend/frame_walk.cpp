@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "jit/backend/stubs.h"
 #include "jit/code/frame_registry.h"
-#include "jit/x64/stubs.h"
 #include "runtime/store/instance.h"
 
-namespace backstop::jit::x64 {
+namespace backstop::jit::backend {
 namespace {
 
 constexpr size_t remembered_places = 13;
@@ -30,7 +30,7 @@ bool is_at(uintptr_t address, Stub stub) {
 
 }  // namespace
 
-void walk(const rt::Activation& link, rt::LiveFrames& frames) {
+void walk_frames(const rt::Activation& link, rt::LiveFrames& frames, size_t stub_frame_words) {
   const auto& activation = reinterpret_cast<const CompiledActivation&>(link);
   const rt::Instance* instance = activation.exit_instance;
   const uintptr_t* stack = activation.exit_stack + stub_frame_words;
@@ -56,4 +56,4 @@ void walk(const rt::Activation& link, rt::LiveFrames& frames) {
   }
 }
 
-}  // namespace backstop::jit::x64
+}  // namespace backstop::jit::backend

@@ -1,7 +1,7 @@
 // asmjit, with the names of the release in Debian 12, whichever release is installed.
 #pragma once
 
-#include <asmjit/x86.h>  // IWYU pragma: export
+#include <asmjit/core.h>  // IWYU pragma: export
 
 // Release 1.18 renamed its functions.
 #if ASMJIT_LIBRARY_VERSION >= 0x011200
@@ -28,6 +28,7 @@
 #define isNone is_none
 #define isReg is_reg
 #define isValid is_valid
+#define kErrorInvalidDisplacement Error::kInvalidDisplacement
 #define kErrorOutOfMemory Error::kOutOfMemory
 #define labelOffset label_offset
 #define negateCond negate_cond
