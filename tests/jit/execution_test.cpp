@@ -84,6 +84,28 @@ TEST_P(CompiledCode, TheFirstOfTwoWildLoadsIsTheOneThatTraps) {
   EXPECT_THAT(names_in(trap.backtrace()), testing::ElementsAre("get", "both"));
 }
 
+// A processor may make a store in pieces, so only an access that has reached as far vouches for it.
+TEST_P(CompiledCode, AStoreAcrossTheEndOfMemoryWritesNothing) {
+  const Instance instance = instantiate(R"(
+    (module
+      (memory 1)
+      (func (export "alone") (param $at i32)
+        (v128.store (local.get $at) (v128.const i64x2 -1 -1)))
+      (func (export "after a shorter load") (param $at i32)
+        (drop (i64.load (local.get $at)))
+        (v128.store (local.get $at) (v128.const i64x2 -1 -1)))
+      (func (export "after a load on another path") (param $at i32)
+        (if (i32.eqz (local.get $at)) (then (drop (v128.load (local.get $at)))))
+        (v128.store (local.get $at) (v128.const i64x2 -1 -1)))
+      (func (export "last word") (result i64) (i64.load (i32.const 65528))))
+  )");
+  for (const char* name : {"alone", "after a shorter load", "after a load on another path"}) {
+    EXPECT_EQ(trap_of(instance.func<void(int32_t)>(name).try_call(65'528)).kind(),
+              TrapKind::memory_out_of_bounds);
+    EXPECT_EQ(instance.func<int64_t()>("last word")(), 0) << name;
+  }
+}
+
 // Far more live ranges than the compiler allows itself, so most values stay in the frame.
 TEST_P(CompiledCode, ThousandsOfValuesStayLiveAcrossThousandsOfBranches) {
   constexpr int count = 3000;
