@@ -99,7 +99,7 @@ private_apt() {
     apt-get "${options[@]}" "$@"
 }
 
-# Unpacks these packages, but not what they depend on.
+# Unpacks these packages, but not what they depend on, with all their headers in one folder.
 install_arm64_packages() {
   local -x APT_CONFIG=$1/apt.conf
   mkdir "$1" && (
@@ -107,6 +107,7 @@ install_arm64_packages() {
       echo 'APT::Architecture "arm64"; APT::Architectures "arm64";' >"$APT_CONFIG" &&
       private_apt deb download "${@:2}" &&
       printf '%s\0' ./*.deb | xargs -0 -I{} dpkg-deb --extract {} . &&
+      cp --recursive usr/include/aarch64-linux-gnu/. usr/include &&
       rm ./*.deb
   )
 }

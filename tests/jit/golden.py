@@ -1,11 +1,18 @@
 """Golden listings: each file in golden/ holds a module, and then its expected IR and assembly.
 
+That assembly is for x86-64. AArch64's is in golden/arm64/, where NAME.lse.s is the one for a
+processor with the atomic instructions of ARMv8.1, if they make a difference.
+
 After a change to the compiler, rewrite the expectations and read the difference:
 
     python3 -m tests.jit.golden && git diff tests/jit/golden
+    scripts/check-aarch64 --update-golden
 """
 
+import os
 import re
+import subprocess
+import tempfile
 from pathlib import Path
 
 from tests.support.guest_case import wasm_run
@@ -15,10 +22,26 @@ SEPARATOR = ";; ---- "
 # Padding, and the encoding that follows each instruction, would only hide what has changed.
 PADDING = re.compile(r"^\s*\.?(repeat|align|section)\b.*\n", re.MULTILINE)
 ENCODING = re.compile(r" *; [0-9A-F.]*( *\| ?(?=\S)| *\|? *$)", re.MULTILINE)
+ARM64_ENTRY = "cmp x17, x27"
+LSE = re.compile(r"\b(ld(add|clr|set|eor)|swp|cas)al")
+
+
+def runnable(file: Path, folder: Path) -> Path:
+    """A cross build has Debian's wabt, so BACKSTOP_WAT2WASM may name a newer one to help it."""
+    assembler = os.environ.get("BACKSTOP_WAT2WASM")
+    if not assembler:
+        return file
+    module = folder / f"{file.stem}.wasm"
+    features = ("exceptions", "memory64", "multi-memory", "tail-call", "threads", "wide-arithmetic")
+    options = ["--debug-names", *(f"--enable-{feature}" for feature in features)]
+    subprocess.run([assembler, *options, file, "-o", module], check=True)
+    return module
 
 
 def listing(file: Path, kind: str, options: list[str]) -> str:
-    result = wasm_run("jit", f"--dump={kind}", *options, "--compile-all", file)
+    with tempfile.TemporaryDirectory() as folder:
+        module = runnable(file, Path(folder))
+        result = wasm_run("jit", f"--dump={kind}", *options, "--compile-all", module)
     if result.status != 0:
         raise RuntimeError(f"{file}: {result.err}")
     # Functions are compiled on all cores, in any order.
@@ -30,14 +53,24 @@ def listing(file: Path, kind: str, options: list[str]) -> str:
     return "".join(f";; {line}".rstrip() + "\n" for line in text.splitlines())
 
 
-def with_current_listings(file: Path) -> str:
-    """The module as it is, and what the compiler makes of it today."""
-    module = file.read_text().partition(SEPARATOR)[0].rstrip()
+def current_listings(file: Path) -> dict[Path, str]:
+    """What the files for this module would hold, given what the compiler makes of it today."""
+    recorded = file.read_text()
+    module = recorded.partition(SEPARATOR)[0].rstrip()
     options = re.findall(r"^;; option: (\S+)", module, re.MULTILINE)
-    parts = (f"\n{SEPARATOR}{kind}\n{listing(file, kind, options)}" for kind in ("ir", "asm"))
-    return module + "\n" + "".join(parts)
+    ir, assembly = (listing(file, kind, options) for kind in ("ir", "asm"))
+    heading = f"\n{SEPARATOR}asm\n"
+    common = f"{module}\n\n{SEPARATOR}ir\n{ir}{heading}"
+    if ARM64_ENTRY not in assembly:
+        return {file: common + assembly}
+    name = file.stem + (".lse.s" if LSE.search(assembly) else ".s")
+    return {
+        file: common + recorded.partition(heading)[2],
+        file.parent / "arm64" / name: re.sub(r"(?m)^;; ?", "", assembly),
+    }
 
 
 if __name__ == "__main__":
-    for path in FILES:
-        path.write_text(with_current_listings(path))
+    for source in FILES:
+        for path, text in current_listings(source).items():
+            path.write_text(text)

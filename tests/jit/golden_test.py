@@ -1,6 +1,6 @@
 """The compiler makes of each module in golden/ what that file says."""
 
-from tests.jit.golden import FILES, with_current_listings
+from tests.jit.golden import FILES, current_listings
 from tests.support.guest_case import GuestCase
 
 
@@ -8,6 +8,7 @@ class Golden(GuestCase):
     def test_listings_are_as_recorded(self) -> None:
         self.assertGreater(len(FILES), 5)
         for file in FILES:
-            with self.subTest(file=file.name):
-                hint = "if the change is meant, run: python3 -m tests.jit.golden"
-                self.assertEqual(file.read_text(), with_current_listings(file), hint)
+            for path, text in current_listings(file).items():
+                with self.subTest(file=path.name):
+                    hint = "if the change is meant, see tests/jit/golden.py"
+                    self.assertEqual(path.read_text(), text, hint)

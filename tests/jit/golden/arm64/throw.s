@@ -1,0 +1,82 @@
+function 0 (throw):
+L0:
+ldr x17, [x16, 8]
+cmp x17, x27
+b.ne L2
+L3:
+L1:  ; b0
+ldr x8, [x26, 24]
+ldr x8, [x8, 16]
+str x8, [x26, 24]
+str xzr, [x8, 24]
+ldr x9, [x27, 96]
+str x9, [x8, 8]
+str xzr, [x8, 32]
+str xzr, [x8, 48]
+str x0, [x8, 440]
+str x8, [x26, 16]
+mov x16, 0x3B
+mov x1, 0xFFFFFFFFFFFFFFFF
+b L4
+L4:
+b L0  ; propagate
+L2:
+b L0  ; switch_instance
+function 1 (catch):
+L0:
+ldr x17, [x16, 8]
+cmp x17, x27
+b.ne L7
+L8:
+ldr x17, [x26]
+cmp sp, x17
+b.cc L9
+stp xzr, x30, [sp, -16]!
+L1:  ; b0
+ldr x8, [x27, 88]
+ldr x8, [x8]
+cbz x8, L10
+ldr x9, [x8]
+ldr x10, [L11]
+cmp x9, x10
+b.ne L12
+mov x16, x8
+ldr x17, [x16, 16]
+blr x17
+b.cc L4
+L2:  ; b2
+mov w0, 0
+L3:  ; b5
+ldp xzr, x30, [sp], 16
+cmp xzr, xzr
+ret x30
+L4:  ; b1
+ldr x8, [x26, 16]
+ldr x9, [x8, 8]
+ldr x10, [x27, 96]
+cmp x9, x10
+b.ne L6
+L5:  ; b3
+ldr w0, [x8, 440]
+b L3
+L6:  ; b4
+mov x16, 0x44
+mov x1, 0xFFFFFFFFFFFFFFFF
+b L13
+L9:
+mov x9, x30
+bl L0  ; stack_limit
+mov x30, x9
+b L8
+L10:
+bl L0  ; trap: uninitialized element
+L12:
+mov x16, x8
+bl L0  ; trap: indirect call type mismatch
+L13:
+ldp xzr, x30, [sp], 16
+b L0  ; propagate
+L7:
+b L0  ; switch_instance
+L11:
+.xword 0x0000000000000000
