@@ -101,7 +101,7 @@ def module(shape: str, size: int) -> str:
 
 
 def milliseconds_to_compile(wasm_run: Path, file: Path) -> float:
-    command = [str(wasm_run), "--tier=jit", "--no-cache", "--stats", "--invoke", "f", str(file), "1"]
+    command = [str(wasm_run), "--tier=jit", "--no-cache", "--stats", "--invoke=f", str(file), "1"]
     result = subprocess.run(
         command, capture_output=True, text=True, check=False, timeout=TIMEOUT_SECONDS
     )

@@ -127,7 +127,10 @@ class Reader final : public Dwarf {
   }
 
  private:
-  bool take_step() { return steps_left_ != 0 && --steps_left_ != 0; }
+  bool take_step() {
+    steps_left_ -= steps_left_ == 0 ? 0 : 1;
+    return steps_left_ != 0;
+  }
 
   void add_ranges(Dwarf_Die& entry, size_t position, RangeIndex& index) {
     Dwarf_Addr base = 0;

@@ -4,13 +4,14 @@ python3 -m tests.debug.builds PROGRAM FLAG...
 """
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from scripts.lib import libraries
 from scripts.lib.cache import ROOT
-from scripts.lib.toolchain import Encoding, Target, build, require_current_release
+from scripts.lib.toolchain import Encoding, Program, Target, build, require_current_release
 
-PROGRAMS = {
+PROGRAMS: dict[str, Callable[[], Program]] = {
     "located": lambda: libraries.program_with(Path(__file__).parent / "programs/located.cpp"),
     "lua": lambda: libraries.program_with(ROOT / "tests/guests/lua_host.c", libraries.lua()),
     "zlib": lambda: libraries.program_with(
