@@ -1,5 +1,7 @@
 #include "emscripten/dylink/recorder.h"
 
+#include <backstop/result.h>
+
 namespace backstop::emscripten {
 
 void Recorder::catch_up(Loader& loader) {

@@ -129,7 +129,7 @@ TEST_P(Libraries, SuspendedCallsKeepTheirLocals) {
   const Library library = load();
   std::deque<Resumer<int32_t>> waiting;
   const Address wait = library.callback([&](int32_t /*unused*/) {
-    return suspend<int32_t>(store, [&](auto resume) { waiting.push_back(resume); }).value();
+    return suspend<int32_t>(store, [&](const auto& resume) { waiting.push_back(resume); }).value();
   });
   const auto start = [&](int32_t value) {
     const auto body = [&library, wait, value] {

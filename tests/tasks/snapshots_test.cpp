@@ -91,8 +91,9 @@ TEST_P(Snapshots, NothingOfOneInstanceReachesTheNext) {
     const Memory plain{own, {.min = 3}};
     EXPECT_EQ(std::ranges::count(plain.bytes(), 0), 3 * page_size);
   };
-  const std::future<void> other = std::async(std::launch::async, serve);
+  std::future<void> other = std::async(std::launch::async, serve);
   serve();
+  other.get();
 }
 
 TEST_P(Snapshots, AnInstanceCountsAgainstTheLimitOfItsStore) {

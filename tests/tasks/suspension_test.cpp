@@ -188,7 +188,8 @@ TEST_P(Suspension, AStoreUnwindsItsTasksWhenItEnds) {
   auto own = std::make_unique<Store>(engine);
   const Task task{*own, [&] {
                     const std::shared_ptr<int> local = token;
-                    return suspend<int32_t>(*own, [&](auto resume) { waiting.push_back(resume); });
+                    return suspend<int32_t>(*own,
+                                            [&](const auto& resume) { waiting.push_back(resume); });
                   }};
   own.reset();
   EXPECT_EQ(token.use_count(), 1);
