@@ -7,9 +7,8 @@ backstop_set_warnings(wasm-run)
 backstop_use_headers(wasm-run standard)
 backstop_compile_as_one(wasm-run)
 backstop_optimize_lightly(wasm-run)
-# It reads a few words, and nearly all of it is the library's templates.
-set_property(SOURCE options.cpp PROPERTY COMPILE_OPTIONS -O0)
-set_property(SOURCE options.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+# Nearly all of it is the library's templates, which can be compiled beside the rest.
+set_property(SOURCE options.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 backstop_see_folder(wasm-run cli)
 # The code cache tells one build from another by this.
 target_link_options(wasm-run PRIVATE LINKER:--build-id)

@@ -119,7 +119,9 @@ Exception* Heap::box(const Exception& exception) noexcept {
   box->tag = exception.tag;
   box->next = nullptr;
   box->box = nullptr;
-  box->stop = exception.stop;
+  // One wider load would have to wait for the store that has just written the site.
+  copy_words(&exception.stop.site, 1, &box->stop.site);
+  box->stop.frame = exception.stop.frame;
   box->trail.length = exception.trail.length;
   copy_words(exception.trail.sites.data(), std::min(exception.trail.length, Trail::capacity),
              box->trail.sites.data());
