@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <system_error>
 
@@ -11,7 +12,11 @@
 
 namespace backstop::cli {
 
-Profile::Profile(std::string path) : path_(std::move(path)), file_(path_) {
+void Profile::open(const std::string& module) {
+  if (std::error_code absent; std::filesystem::equivalent(path_, module, absent)) {
+    throw CommandLineError{fmt::format("--profile: {} is the module itself", printable(path_))};
+  }
+  file_.open(path_);
   if (!file_) {
     throw CommandLineError{fmt::format("--profile: cannot write {}: {}", printable(path_),
                                        std::generic_category().message(errno))};

@@ -19,8 +19,11 @@ namespace backstop::cli {
 
 class Profile {
  public:
-  // Throws CommandLineError if the file cannot be made.
-  explicit Profile(std::string path);
+  explicit Profile(std::string path) : path_(std::move(path)) {}
+
+  // Makes the file. Call it once `module` has loaded: where FILE was forgotten, the path is that of
+  // a module. Throws CommandLineError.
+  void open(const std::string& module);
 
   // Thread-safe.
   void add(const Backtrace& backtrace, std::chrono::nanoseconds time);

@@ -218,6 +218,9 @@ int run(const Options& options) {
     return run_script(options, engine, watchdog);
   }
   const Module module = timed(timings.load, [&] { return load_program(engine, options.module); });
+  if (profile) {
+    profile->open(options.module);
+  }
 
   int status = status::success;
   if (!options.check || options.check_link) {

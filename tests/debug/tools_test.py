@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -53,6 +54,12 @@ class Tools(GuestCase):
             names = [file["shared"]["frames"][number]["name"] for number in stack]
             self.assertEqual(names, ["busy", r"spin\<b>"])
         self.assert_report(2, "--profile: cannot write", "busy 1", f"--profile={path}/below")
+
+    def test_a_profile_does_not_overwrite_a_module_by_mistake(self) -> None:
+        copy = Path(shutil.copy(MODULE, self.enterContext(tempfile.TemporaryDirectory())))
+        self.assertEqual(run(WASM_RUN, "--profile", copy, "an argument").status, 1)
+        self.assertEqual(run(WASM_RUN, "--profile", copy, copy).status, 2)
+        self.assertEqual(copy.read_bytes(), MODULE.read_bytes())
 
     def test_frame_pointers_for_perf_change_no_report(self) -> None:
         expected = wasm_run(TIERS[0], "--invoke=miscall", MODULE)
