@@ -106,8 +106,9 @@ void Translator::new_aggregate(const Instruction& instruction, const rt::Defined
     case struct_new_default:
       object = allocate_struct(instruction, type);
       for (auto field = type.fields.rbegin(); field != type.fields.rend(); ++field) {
-        const Value value =
-            instruction.opcode == struct_new ? pop() : builder_.constant(type_of(field->type), 0);
+        const Value value = instruction.opcode == struct_new
+                                ? pop()
+                                : builder_.function().zero(type_of(field->type));
         store_field(*field, {object, field->offset}, value);
       }
       break;
