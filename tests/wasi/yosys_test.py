@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scripts.lib.cache import file_digest
 from scripts.lib.libraries import yosys
-from scripts.lib.toolchain import cached, emscripten_tool
+from scripts.lib.toolchain import Release, cached, emscripten_tool
 from tests.support.guest_case import TIERS, GuestCase, Outcome, run, wasm_run
 
 RUN_ON_NODE = Path(__file__).parent / "programs/run_on_node.mjs"
@@ -35,7 +35,8 @@ def share_folder() -> Path:
 
 def on_node(folder: Path, arguments: Sequence[str]) -> Outcome:
     preopens = json.dumps({"/": str(folder), "/share": str(share_folder())})
-    node = emscripten_tool("node")
+    # Debian's Node knows no exnref.
+    node = emscripten_tool("node", Release.CURRENT)
     return run(node, "--no-warnings", RUN_ON_NODE, preopens, yosys(), *arguments)
 
 
