@@ -171,6 +171,23 @@ SETS = [
         ],
     ),
     BenchmarkSet(
+        "mixed",
+        [
+            Benchmark("tree-walker", compiled(GUESTS / "tree_walker.cpp"), rounds=500),
+            Benchmark("bignum", compiled(GUESTS / "bignum.c"), rounds=100),
+            Benchmark("regex", compiled(GUESTS / "log_search.cpp"), rounds=200),
+            Benchmark("sat-solver", compiled(GUESTS / "sat_solver.cpp"), rounds=150),
+        ],
+    ),
+    # Never profiled or tuned for, so that they show what a change does to other programs.
+    BenchmarkSet(
+        "unseen",
+        [
+            Benchmark("block-sorter", compiled(GUESTS / "block_sorter.c"), rounds=60),
+            Benchmark("typesetter", compiled(GUESTS / "typesetter.cpp"), rounds=300),
+        ],
+    ),
+    BenchmarkSet(
         "large",
         [
             _yosys("yosys-version", arguments=("-V",)),
