@@ -9,7 +9,3 @@ backstop_add_folder(jit/${jit_processor}/select USES jit/${jit_processor} LINK a
 # Nothing outside the processor's folder sees it: jit/code/target.h is all that is known of one.
 backstop_add_folder(jit USES jit/code HIDES jit/ir/translate jit/opt LINK fmt::fmt)
 backstop_add_layer(jit runtime)
-
-# Clang 19 blames the caller of std::stable_sort for a deprecated function inside libstdc++ 12.
-set_property(SOURCE regalloc/bundles.cpp APPEND PROPERTY
-  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)

@@ -6,66 +6,89 @@
 namespace backstop::jit::regalloc {
 namespace {
 
-constexpr BundleId no_bundle{UINT32_MAX};
+constexpr uint8_t most_partners = 8;
 
 struct Copy {
   VirtualRegister result;
   VirtualRegister input;
   float cost;
+  uint32_t number;
 };
+
+bool overlaps(std::span<const Range> few, std::span<const Range> many) {
+  if (few.back().to <= many.front().from || many.back().to <= few.front().from) {
+    return false;
+  }
+  auto next = many.begin();
+  for (const Range& range : few) {
+    next = std::ranges::upper_bound(next, many.end(), range.from, {}, &Range::to);
+    if (next == many.end()) {
+      return false;
+    }
+    if (next->from < range.to) {
+      return true;
+    }
+  }
+  return false;
+}
 
 class Coalescer {
  public:
   Coalescer(const MachineFunction& function, const Liveness& liveness)
-      : function_(function), liveness_(liveness), group_of_(function.types.size(), no_group) {
+      : function_(function), liveness_(liveness), group_of_(function.types.size(), none) {
     result_.of_value.resize(function.types.size(), no_bundle);
-    result_.all.reserve(function.types.size());
+    result_.all.reserve(static_cast<uint32_t>(liveness.others().size()));
   }
 
   Bundles run() && {
     List<Copy> copies = phi_copies();
-    std::ranges::stable_sort(copies, std::greater{}, &Copy::cost);
+    members_.reserve(copies.size() + function_.phis.size());
+    std::ranges::sort(copies, [](const Copy& left, const Copy& right) {
+      return left.cost != right.cost ? left.cost > right.cost : left.number < right.number;
+    });
     std::erase_if(copies, [&](const Copy& copy) { return join(copy.result, copy.input); });
 
-    for (const BlockId block : function_.blocks.indices()) {
-      for (const Phi& phi : function_.phis_of(block)) {
-        add_bundle(phi.result);
-      }
-    }
-    for (const InstructionId id : function_.instructions.indices()) {
-      for (const Operand& operand : function_.operands_of(id)) {
-        add_bundle(operand.value);
-      }
+    for (const VirtualRegister value : liveness_.others()) {
+      add_bundle(value);
     }
     for (const Copy& copy : copies) {
-      result_.partners.add(result_.of_value[copy.result], result_.of_value[copy.input]);
-      result_.partners.add(result_.of_value[copy.input], result_.of_value[copy.result]);
+      add_partner(result_.of_value[copy.result], result_.of_value[copy.input]);
+      add_partner(result_.of_value[copy.input], result_.of_value[copy.result]);
     }
-    result_.partners.seal(result_.all.size());
     return std::move(result_);
   }
 
  private:
-  static constexpr uint32_t no_group = UINT32_MAX;
+  static constexpr uint32_t none = UINT32_MAX;
 
-  // Many short lists meet one long one, so the long one is kept in runs, each sorted and at most
-  // half as long as the one before: a merge then costs little more than the short list.
-  struct Group {
-    List<VirtualRegister> values;
-    List<std::span<const Range>> runs;
-    size_t range_count = 0;
+  // A value that a phi joins. Each begins as a group of its own, and a group goes by the number of
+  // its first member.
+  //
+  // Many short lists of ranges meet one long one, so a group keeps its ranges in *runs*, each
+  // sorted and at most half as long as the one before: a merge then costs little more than the
+  // short list. A run is stored in one of the members.
+  struct Member {
+    VirtualRegister value;
+    uint32_t next_member;
+    std::span<const Range> run;
+    uint32_t longer_run;
+    // For the group.
+    uint32_t shortest_run;
+    size_t range_count;
   };
 
   List<Copy> phi_copies() const {
     List<Copy> copies;
+    copies.reserve(function_.phi_inputs.size());
     for (const BlockId block : function_.blocks.indices()) {
-      const List<BlockId>& predecessors = function_.graph.blocks[block].predecessors;
       for (const Phi& phi : function_.phis_of(block)) {
-        for (size_t edge = 0; edge < predecessors.size(); ++edge) {
+        uint32_t input = phi.first_input;
+        for (const BlockId predecessor : function_.predecessors[block]) {
           // A move on an edge of its own costs a jump as well.
-          const ir::Block& source = function_.graph.blocks[predecessors[edge]];
+          const ir::Block& source = function_.graph.blocks[predecessor];
           const float cost = source.is_edge ? 2 * source.frequency : source.frequency;
-          copies.push_back({phi.result, function_.input(phi, edge), cost});
+          copies.emplace_back() = {phi.result, function_.phi_inputs[input], cost, input};
+          ++input;
         }
       }
     }
@@ -73,27 +96,12 @@ class Coalescer {
   }
 
   uint32_t group(VirtualRegister value) {
-    if (group_of_[value] == no_group) {
-      const std::span<const Range> ranges = liveness_.lifetimes[value].ranges;
-      group_of_[value] = static_cast<uint32_t>(groups_.size());
-      groups_.push_back({List<VirtualRegister>(1, value), List<std::span<const Range>>(1, ranges),
-                         ranges.size()});
+    if (group_of_[value] == none) {
+      const std::span<const Range> ranges = liveness_[value].ranges;
+      group_of_[value] = static_cast<uint32_t>(members_.size());
+      members_.emplace_back() = {value, none, ranges, none, group_of_[value], ranges.size()};
     }
     return group_of_[value];
-  }
-
-  static bool overlaps(std::span<const Range> few, std::span<const Range> many) {
-    auto next = many.begin();
-    for (const Range& range : few) {
-      next = std::ranges::upper_bound(next, many.end(), range.from, {}, &Range::to);
-      if (next == many.end()) {
-        return false;
-      }
-      if (next->from < range.to) {
-        return true;
-      }
-    }
-    return false;
   }
 
   bool join(VirtualRegister first, VirtualRegister second) {
@@ -102,71 +110,99 @@ class Coalescer {
     if (large == small) {
       return true;
     }
-    if (groups_[large].range_count < groups_[small].range_count) {
+    if (members_[large].range_count < members_[small].range_count) {
       std::swap(large, small);
     }
-    const std::span<const Range> added = flatten(groups_[small]);
-    Group& target = groups_[large];
-    if (std::ranges::any_of(target.runs, [&](auto run) { return overlaps(added, run); })) {
-      return false;
+    const std::span<const Range> added = flatten(members_[small]);
+    Member& target = members_[large];
+    for (uint32_t run = target.shortest_run; run != none; run = members_[run].longer_run) {
+      if (overlaps(added, members_[run].run)) {
+        return false;
+      }
     }
 
-    target.runs.push_back(added);
+    const uint32_t added_run = members_[small].shortest_run;
+    members_[added_run].longer_run = std::exchange(target.shortest_run, added_run);
     target.range_count += added.size();
-    while (target.runs.size() > 1 && target.runs.end()[-2].size() < 2 * target.runs.back().size()) {
-      merge_last_runs(target);
+    while (should_merge(members_[target.shortest_run])) {
+      merge_shortest_runs(target);
     }
-    for (const VirtualRegister value : groups_[small].values) {
-      group_of_[value] = large;
-      target.values.push_back(value);
+    uint32_t last = small;
+    for (uint32_t member = small; member != none; member = members_[member].next_member) {
+      group_of_[members_[member].value] = large;
+      last = member;
     }
+    members_[last].next_member = std::exchange(target.next_member, small);
     return true;
   }
 
-  void merge_last_runs(Group& group) {
-    const std::span<const Range> last = group.runs.back();
-    group.runs.pop_back();
-    merged_.resize(group.runs.back().size() + last.size());
-    std::ranges::merge(group.runs.back(), last, merged_.begin(), {}, &Range::from, &Range::from);
-    group.runs.back() = Arena::copy<Range>(merged_);
+  bool should_merge(const Member& shortest) const {
+    return shortest.longer_run != none &&
+           members_[shortest.longer_run].run.size() < 2 * shortest.run.size();
   }
 
-  std::span<const Range> flatten(Group& group) {
-    while (group.runs.size() > 1) {
-      merge_last_runs(group);
+  void merge_shortest_runs(Member& group) {
+    const Member& shortest = members_[group.shortest_run];
+    Member& longer = members_[shortest.longer_run];
+    const std::span<Range> merged = Arena::allocate<Range>(longer.run.size() + shortest.run.size());
+    std::ranges::merge(longer.run, shortest.run, merged.begin(), {}, &Range::from, &Range::from);
+    longer.run = merged;
+    group.shortest_run = shortest.longer_run;
+  }
+
+  std::span<const Range> flatten(Member& group) {
+    while (members_[group.shortest_run].longer_run != none) {
+      merge_shortest_runs(group);
     }
-    return group.runs.front();
+    return members_[group.shortest_run].run;
   }
 
   void add_bundle(VirtualRegister value) {
     if (result_.of_value[value] != no_bundle) {
       return;
     }
-    const BundleId id = result_.all.append(
-        {function_.types[value], liveness_.lifetimes[value].ranges, liveness_.uses[value]});
-    result_.of_value[value] = id;
-    if (group_of_[value] == no_group) {
+    const BundleId id = result_.add(value, liveness_[value], function_.types[value]);
+    const uint32_t first = group_of_[value];
+    if (first == none || members_[first].next_member == none) {
       return;
     }
 
-    Group& members = groups_[group_of_[value]];
-    uses_.clear();
-    for (const VirtualRegister member : members.values) {
-      result_.of_value[member] = id;
-      uses_.insert(uses_.end(), liveness_.uses[member].begin(), liveness_.uses[member].end());
+    size_t use_count = 0;
+    for (uint32_t member = first; member != none; member = members_[member].next_member) {
+      result_.of_value[members_[member].value] = id;
+      use_count += liveness_[members_[member].value].uses.size();
     }
-    std::ranges::sort(uses_, {}, [](const Use& use) { return std::pair{use.from, use.operand}; });
-    result_.all[id].ranges = flatten(members);
-    result_.all[id].uses = Arena::copy<Use>(uses_);
+    // The ranges are sorted and disjoint, so they give the order of the uses.
+    const std::span<Use> uses = Arena::allocate<Use>(use_count);
+    auto next = uses.begin();
+    result_.all[id].ranges = flatten(members_[first]);
+    for (const Range& range : result_.all[id].ranges) {
+      const std::span<const Use> own = liveness_[range.value].uses;
+      uint32_t& taken = uses_taken_[range.value];
+      for (; taken < own.size() && own[taken].from < range.to; ++taken) {
+        *next++ = own[taken];
+      }
+    }
+    result_.all[id].uses = uses;
+  }
+
+  void add_partner(BundleId id, BundleId partner) {
+    Bundle& bundle = result_.all[id];
+    if (bundle.partner_count == 0) {
+      bundle.first_partner = static_cast<uint32_t>(result_.partners.size());
+      result_.partners.resize(result_.partners.size() + most_partners);
+    }
+    if (bundle.partner_count < most_partners) {
+      result_.partners[bundle.first_partner + bundle.partner_count++] = partner;
+    }
   }
 
   const MachineFunction& function_;
   const Liveness& liveness_;
   Bundles result_;
   IndexList<VirtualRegister, uint32_t> group_of_;
-  List<Group> groups_;
-  List<Range> merged_;
-  List<Use> uses_;
+  IndexList<VirtualRegister, uint32_t> uses_taken_{function_.types.size()};
+  List<Member> members_;
 };
 
 }  // namespace

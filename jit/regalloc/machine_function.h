@@ -9,6 +9,7 @@
 #include <bit>
 #include <compare>
 #include <cstdint>
+#include <ranges>
 #include <span>
 
 #include "jit/ir/function.h"
@@ -118,6 +119,11 @@ struct MachineBlock {
   // Copies from the graph, to have them close at hand.
   float frequency = 0;
   ir::LoopId loop{};
+
+  auto instructions() const {
+    return std::views::iota(raw(first), raw(last) + 1) |
+           std::views::transform([](uint32_t number) { return InstructionId{number}; });
+  }
 };
 
 struct MachineFunction {

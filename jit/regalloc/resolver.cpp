@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <queue>
 #include <utility>
 
@@ -49,22 +50,25 @@ class SlotPool {
 
 class Resolver {
  public:
-  Resolver(MachineFunction& function, const RegisterFile& registers, const Liveness& liveness,
-           const Bundles& bundles, const IndexList<SegmentId, Segment>& segments)
+  Resolver(MachineFunction& function, const RegisterFile& registers, const CodeMap& map,
+           const Liveness& liveness, const Bundles& bundles,
+           const IndexList<SegmentId, Segment>& segments)
       : function_(function),
         registers_(registers),
+        map_(map),
         liveness_(liveness),
         bundles_(bundles),
         segments_(segments),
         homes_(bundles.all.size()),
+        entries_(function.blocks.size()),
         exits_(function.blocks.size()),
         store_costs_(function.types.size()) {}
 
   Allocation run() && {
-    gather_segments();
+    gather_pieces();
     assign_slots();
-    for (const BundleId bundle : bundles_.all.indices()) {
-      join_parts(bundle);
+    for (const BundleId bundle : split_) {
+      join_pieces(homes_[bundle]);
     }
     for (const BlockId block : function_.blocks.indices()) {
       join_phis(block);
@@ -75,21 +79,22 @@ class Resolver {
   }
 
  private:
+  // A range that has a register.
   struct Piece {
     Range range;
     Location location;
   };
 
-  struct Change {
-    Position from;
-    Location location;
-  };
-
+  // A bundle that is split is in its slot wherever it has no piece.
   struct Home {
     Location slot;
-    Location whole;  // Unless it was split; then it has changes.
-    uint32_t first_change = 0;
-    uint32_t change_count = 0;
+    std::span<Piece> pieces;
+  };
+
+  // A value that is in a register at one end of a block.
+  struct Held {
+    VirtualRegister value = no_virtual_register;
+    Location location;
   };
 
   struct PlacedMove {
@@ -102,119 +107,162 @@ class Resolver {
     PlacedMove placed;
   };
 
-  void gather_segments() {
+  void gather_pieces() {
+    IndexList<BundleId, uint32_t> counts(bundles_.all.size());
+    List<SegmentId> parts;
     for (const SegmentId id : segments_.indices()) {
       const Segment& segment = segments_[id];
-      if (segment.state == Segment::State::in_register) {
+      if (segment.reg != no_register) {
         result_.used_registers |= bit(segment.reg);
-      } else if (segment.state == Segment::State::spilled) {
-        spilled_.push_back(segment.bundle);
-      }
-      if (segment.state != Segment::State::split) {
-        parts_.add(segment.bundle, id);
+        if (bundles_.all[segment.bundle].is_split) {
+          counts[segment.bundle] += static_cast<uint32_t>(segment.ranges.size());
+          parts.push_back(id);
+        }
       }
     }
-    parts_.seal(bundles_.all.size());
+    for (const BundleId bundle : bundles_.all.indices()) {
+      if (bundles_.all[bundle].is_split) {
+        split_.push_back(bundle);
+        homes_[bundle].pieces = Arena::allocate<Piece>(std::exchange(counts[bundle], 0));
+      }
+    }
+    for (const SegmentId id : parts) {
+      const Segment& segment = segments_[id];
+      for (const Range& range : segment.ranges) {
+        homes_[segment.bundle].pieces[counts[segment.bundle]++] = {range, segment.reg};
+      }
+    }
+    for (const BundleId bundle : split_) {
+      std::ranges::sort(homes_[bundle].pieces, {}, start_of_piece);
+    }
+  }
+
+  static Position start_of_piece(const Piece& piece) { return piece.range.from; }
+
+  bool is_spilled_anywhere(BundleId id) const {
+    Position without_register = 0;
+    for (const Range& range : bundles_.all[id].ranges) {
+      without_register += range.to - range.from;
+    }
+    for (const Piece& piece : homes_[id].pieces) {
+      without_register -= piece.range.to - piece.range.from;
+    }
+    return without_register != 0;
   }
 
   void assign_slots() {
-    std::ranges::sort(spilled_, {}, [&](BundleId id) {
+    List<BundleId> spilled;
+    std::ranges::copy_if(split_, std::back_inserter(spilled),
+                         [&](BundleId id) { return is_spilled_anywhere(id); });
+    std::ranges::sort(spilled, {}, [&](BundleId id) {
       return std::pair{bundles_.all[id].ranges.front().from, id};
     });
     SlotPool pool{function_.graph.frame_bytes};
-    for (const BundleId id : spilled_) {
+    for (const BundleId id : spilled) {
       const Bundle& bundle = bundles_.all[id];
-      if (!homes_[id].slot.is_slot()) {
-        homes_[id].slot =
-            pool.take(bundle.type, bundle.ranges.front().from, bundle.ranges.back().to);
+      const Location slot = homes_[id].slot =
+          pool.take(bundle.type, bundle.ranges.front().from, bundle.ranges.back().to);
+      for (const Use& use : bundle.uses) {
+        Location& location = function_.operands[use.operand].location;
+        location = location.is_register() ? location : slot;
       }
     }
     result_.spill_bytes = pool.size();
-    for (const Segment& segment : segments_) {
-      if (segment.state == Segment::State::spilled) {
-        for (const Use& use : segment.uses) {
-          function_.operands[use.operand].location = location_of(segment);
-        }
-      }
-    }
-  }
-
-  Location location_of(const Segment& segment) const {
-    return segment.state == Segment::State::spilled ? homes_[segment.bundle].slot : segment.reg;
-  }
-
-  void join_parts(BundleId bundle) {
-    Home& home = homes_[bundle];
-    const std::span<const SegmentId> parts = parts_[bundle];
-    if (parts.size() == 1) {
-      home.whole = location_of(segments_[parts.front()]);
-      return;
-    }
-    const auto add = [&](SegmentId id, List<Piece>& pieces) {
-      for (const Range& range : segments_[id].ranges) {
-        pieces.push_back({range, location_of(segments_[id])});
-      }
-    };
-    // One part often has most of the ranges, and they are sorted already.
-    const SegmentId largest =
-        std::ranges::max(parts, {}, [&](SegmentId id) { return segments_[id].ranges.size(); });
-    sorted_.clear();
-    unsorted_.clear();
-    for (const SegmentId id : parts) {
-      add(id, id == largest ? sorted_ : unsorted_);
-    }
-    const auto start = [](const Piece& piece) { return piece.range.from; };
-    std::ranges::sort(unsorted_, {}, start);
-    pieces_.resize(sorted_.size() + unsorted_.size());
-    std::ranges::merge(sorted_, unsorted_, pieces_.begin(), {}, start, start);
-    join_pieces(pieces_);
-
-    // Later lookups need only the places where the location changes.
-    home.first_change = static_cast<uint32_t>(changes_.size());
-    for (const Piece& piece : pieces_) {
-      if (&piece == pieces_.data() || changes_.back().location != piece.location) {
-        changes_.push_back({piece.range.from, piece.location});
-      }
-    }
-    home.change_count = static_cast<uint32_t>(changes_.size()) - home.first_change;
   }
 
   Location location_at(VirtualRegister value, Position position) const {
-    const Home& home = homes_[bundles_.of_value[value]];
-    if (home.change_count == 0) {
-      return home.whole;
+    const BundleId bundle = bundles_.of_value[value];
+    if (!bundles_.all[bundle].is_split) {
+      return bundles_.all[bundle].hint;
     }
-    const auto changes = std::span{changes_}.subspan(home.first_change, home.change_count);
-    return std::prev(std::ranges::upper_bound(changes, position, {}, &Change::from))->location;
+    const Home& home = homes_[bundle];
+    const auto later = std::ranges::upper_bound(home.pieces, position, {}, start_of_piece);
+    const bool is_held = later != home.pieces.begin() && position < later[-1].range.to;
+    return is_held ? later[-1].location : home.slot;
   }
 
-  void join_pieces(std::span<const Piece> pieces) {
-    for (const Piece& piece : pieces) {
-      if (piece.range.to == end_of(function_.blocks[piece.range.block])) {
-        exits_[piece.range.block] = piece.location;
-      }
+  // And was so before, unlike a phi that is defined there.
+  bool is_still_live(VirtualRegister value, Position position) const {
+    const Lifetime& lifetime = liveness_[value];
+    const auto range = std::ranges::upper_bound(lifetime.ranges, position, {}, &Range::to);
+    return range != lifetime.ranges.end() && range->from <= position &&
+           position != lifetime.defined_at;
+  }
+
+  template <typename Visit>
+  void for_each_block(const Range& range, Visit visit) const {
+    const uint32_t last = raw(map_.block_at(range.to - 1));
+    for (uint32_t number = raw(map_.block_at(range.from)); number <= last; ++number) {
+      const MachineBlock& block = function_.blocks[BlockId{number}];
+      visit(BlockId{number}, range.from <= start_of(block), end_of(block) <= range.to);
     }
-    bool is_stored = false;  // Known from earlier in the same block.
-    for (size_t next = 0; next < pieces.size(); ++next) {
-      const auto& [range, location] = pieces[next];
-      if (range.from == liveness_.lifetimes[range.value].defined_at) {
-        is_stored = false;
-      } else if (range.from == start_of(function_.blocks[range.block])) {
-        is_stored = false;
-        for (const BlockId predecessor : function_.predecessors[range.block]) {
-          if (exits_[predecessor] != location) {
-            add_edge_move(predecessor, range.block, range.value, exits_[predecessor], location);
-          }
+  }
+
+  // Only the pieces are visited: most of a long lifetime is in the slot, and needs no moves.
+  void join_pieces(const Home& home) {
+    for (const Piece& piece : home.pieces) {
+      for_each_block(piece.range, [&](BlockId block, bool enters, bool leaves) {
+        const Held held{piece.range.value, piece.location};
+        entries_[block] = enters ? held : entries_[block];
+        exits_[block] = leaves ? held : exits_[block];
+      });
+    }
+    // The slot is known to hold the value, since it was loaded earlier in the same block.
+    bool is_stored = false;
+    for (auto piece = home.pieces.begin(); piece != home.pieces.end(); ++piece) {
+      const auto& [from, to, value] = piece->range;
+      const bool follows = piece != home.pieces.begin() && piece[-1].range.to == from;
+      const bool is_followed = piece + 1 != home.pieces.end() && piece[1].range.from == to;
+      const Position defined_at = liveness_[value].defined_at;
+      for_each_block(piece->range, [&](BlockId block, bool enters, bool leaves) {
+        if (from == defined_at && from >= start_of(function_.blocks[block])) {
+          is_stored = false;
+        } else if (enters) {
+          is_stored = join_predecessors(block, home.slot);
+        } else {
+          add_move(from, block, value, follows ? piece[-1].location : home.slot, piece->location);
+          is_stored |= !follows;
         }
-      } else if (!(is_stored && location.is_slot())) {
-        add_move(range.from, range.block, range.value, pieces[next - 1].location, location);
+        if (is_stored || !home.slot.is_slot()) {
+          return;
+        }
+        if (leaves) {
+          store_for_successors(block, home.slot);
+        } else if (!is_followed && is_still_live(value, to)) {
+          add_move(to, block, value, piece->location, home.slot);
+        }
+      });
+    }
+  }
+
+  // For the value that is held at the block's entry. True if it comes from the slot on every edge.
+  bool join_predecessors(BlockId block, Location slot) {
+    const auto [value, location] = entries_[block];
+    const std::span<const BlockId> sources = function_.predecessors[block];
+    const auto holds = [&, value = value](BlockId source) { return exits_[source].value == value; };
+    if (std::ranges::none_of(sources, holds)) {
+      add_move(start_of(function_.blocks[block]), block, value, slot, location);
+      return true;
+    }
+    for (const BlockId source : sources) {
+      add_edge_move(source, block, value, holds(source) ? exits_[source].location : slot, location);
+    }
+    return false;
+  }
+
+  // For the value that is held at the block's exit.
+  void store_for_successors(BlockId block, Location slot) {
+    const auto [value, location] = exits_[block];
+    for (const BlockId target : function_.graph.blocks[block].successors) {
+      if (entries_[target].value != value &&
+          is_still_live(value, start_of(function_.blocks[target]))) {
+        add_edge_move(block, target, value, location, slot);
       }
-      is_stored |= location.is_slot();
     }
   }
 
   void join_phis(BlockId block) {
-    const List<BlockId>& predecessors = function_.graph.blocks[block].predecessors;
+    const std::span<const BlockId> predecessors = function_.predecessors[block];
     for (const Phi& phi : function_.phis_of(block)) {
       const Location location = location_at(phi.result, start_of(function_.blocks[block]));
       for (size_t edge = 0; edge < predecessors.size(); ++edge) {
@@ -227,7 +275,10 @@ class Resolver {
 
   void add_edge_move(BlockId source, BlockId target, VirtualRegister value, Location from,
                      Location to) {
-    if (function_.graph.blocks[target].predecessors.size() == 1) {
+    if (from == to) {
+      return;
+    }
+    if (function_.predecessors[target].size() == 1) {
       add_move(start_of(function_.blocks[target]), target, value, from, to);
     } else {
       add_move(edge_position(function_.blocks[source].last), source, value, from, to);
@@ -254,10 +305,10 @@ class Resolver {
       if (store_costs_[value] == already_stored) {
         continue;
       }
-      const Lifetime& lifetime = liveness_.lifetimes[value];
+      const Lifetime& lifetime = liveness_[value];
       const Location defined_in = location_at(value, lifetime.defined_at);
       if (defined_in.is_register() &&
-          store_costs_[value] < function_.frequency(lifetime.defining_block)) {
+          store_costs_[value] < function_.frequency(map_.block_at(lifetime.defined_at))) {
         moves_.push_back(placed);
         continue;
       }
@@ -293,19 +344,16 @@ class Resolver {
 
   MachineFunction& function_;
   const RegisterFile& registers_;
+  const CodeMap& map_;
   const Liveness& liveness_;
   const Bundles& bundles_;
   const IndexList<SegmentId, Segment>& segments_;
   Allocation result_;
-  Buckets<BundleId, SegmentId> parts_;
-  List<BundleId> spilled_;
+  List<BundleId> split_;
   IndexList<BundleId, Home> homes_;
-  List<Piece> sorted_;
-  List<Piece> unsorted_;
-  List<Piece> pieces_;
-  List<Change> changes_;
-  // Where the bundle being joined is at the end of each block in which it is live.
-  IndexList<BlockId, Location> exits_;
+  // These are up to date for the bundle that is being joined.
+  IndexList<BlockId, Held> entries_;
+  IndexList<BlockId, Held> exits_;
   List<PlacedMove> moves_;
   List<Store> stores_;
   IndexList<VirtualRegister, float> store_costs_;
@@ -313,10 +361,10 @@ class Resolver {
 
 }  // namespace
 
-Allocation resolve(MachineFunction& function, const RegisterFile& registers,
+Allocation resolve(MachineFunction& function, const RegisterFile& registers, const CodeMap& map,
                    const Liveness& liveness, const Bundles& bundles,
                    const IndexList<SegmentId, Segment>& segments) {
-  return Resolver{function, registers, liveness, bundles, segments}.run();
+  return Resolver{function, registers, map, liveness, bundles, segments}.run();
 }
 
 }  // namespace backstop::jit::regalloc

@@ -9,7 +9,7 @@
 
 namespace backstop::jit::regalloc {
 
-Allocation resolve(MachineFunction& function, const RegisterFile& registers,
+Allocation resolve(MachineFunction& function, const RegisterFile& registers, const CodeMap& map,
                    const Liveness& liveness, const Bundles& bundles,
                    const IndexList<SegmentId, Segment>& segments);
 

@@ -6,8 +6,8 @@
 #pragma once
 
 #include <cstdint>
-
 #include <span>
+#include <utility>
 
 #include "jit/regalloc/machine_function.h"
 
@@ -39,11 +39,10 @@ inline Position end_of(const MachineBlock& block) {
   return end_position(block.last);
 }
 
-// Half-open, and within one block.
+// Half-open. It may run through many blocks that are neighbours in the code.
 struct Range {
   Position from;
   Position to;
-  BlockId block;
   VirtualRegister value;
 };
 
@@ -57,40 +56,32 @@ struct Use {
 
 enum class BundleId : uint32_t {};
 enum class SegmentId : uint32_t {};
+inline constexpr BundleId no_bundle{UINT32_MAX};
 
-// Part of a bundle that stays in one location. Its ranges and uses are sorted, and live as long as
-// the allocation does.
+// Part of a bundle that may be given one register. Wherever no segment has one, the bundle is in
+// its spill slot. The ranges and uses are sorted, and live as long as the allocation does.
 struct Segment {
-  enum class State : uint8_t { waiting, in_register, spilled, split };
-
   std::span<const Range> ranges;
   std::span<const Use> uses;
   BundleId bundle{};
-  State state = State::waiting;
   Register reg = no_register;
   uint8_t times_evicted = 0;
-  uint32_t last_priced = 0;  // The last search for victims that counted it.
-
-  // The same positions as the ranges, in fewer pieces that ignore the ends of blocks.
-  std::span<const Range> cover{};
   bool crosses_call = false;
-  uint32_t length = 0;  // In instructions.
+  uint32_t last_priced = 0;  // The last search for victims that counted it.
+  uint32_t length = 0;       // In instructions.
+  uint32_t block_count = 0;  // A block counts once for each range in it.
   // What a register for the whole segment saves, and the same for each instruction that it covers.
   float benefit = 0;
   float weight = 0;
 };
 
-// Calls `visit(range, uses)` for each range of a segment, with the uses within it.
-template <typename Visit>
-void for_each_range(const Segment& segment, Visit visit) {
-  auto next = segment.uses.begin();
-  for (const Range& range : segment.ranges) {
-    const auto first = next;
-    while (next != segment.uses.end() && next->from < range.to) {
-      ++next;
-    }
-    visit(range, std::span<const Use>{first, next});
+// Removes the uses that begin before `end` from the front of `uses`, and returns them.
+inline std::span<const Use> take_before(std::span<const Use>& uses, Position end) {
+  size_t count = 0;
+  while (count < uses.size() && uses[count].from < end) {
+    ++count;
   }
+  return std::exchange(uses, uses.subspan(count)).first(count);
 }
 
 }  // namespace backstop::jit::regalloc

@@ -1,11 +1,13 @@
 // The ways to cut a segment that cannot have one register throughout.
 //
-// Each returns parts that together cover the segment exactly, and that last until the next call.
+// Each returns disjoint parts, which last until the next call. What they leave out is spilled, and
+// has no use that needs a register.
 #pragma once
 
 #include <optional>
 #include <span>
 
+#include "jit/regalloc/code_map.h"
 #include "jit/regalloc/occupancy.h"
 #include "jit/regalloc/region.h"
 #include "jit/regalloc/segment.h"
@@ -13,15 +15,9 @@
 namespace backstop::jit::regalloc {
 
 struct Part {
-  enum class Kind : uint8_t {
-    open,     // To be allocated afresh.
-    region,   // Clear of the obstacles that it was cut around.
-    spilled,  // No use in it needs a register.
-  };
-
-  Kind kind;
   std::span<const Range> ranges;
   std::span<const Use> uses;
+  bool is_region = false;  // Clear of the obstacles that it was cut around.
 };
 
 // What a region must avoid.
@@ -34,8 +30,8 @@ struct Obstacles {
 
 class Splitter {
  public:
-  Splitter(const MachineFunction& function, const Occupancy& occupancy)
-      : function_(function), occupancy_(occupancy) {}
+  Splitter(const MachineFunction& function, const CodeMap& map, const Occupancy& occupancy)
+      : function_(function), map_(map), occupancy_(occupancy) {}
 
   // A part for each outermost inner loop that has uses, and one for the rest. Nothing if there is
   // no such loop.
@@ -50,26 +46,27 @@ class Splitter {
 
  private:
   struct Gathered {
+    void add(const Range& range, std::span<const Use> within);
+
     List<Range> ranges;
     List<Use> uses;
   };
 
-  bool is_blocked(Position from, Position to) const;
-  void weigh(const Range& range, std::span<const Use> uses);
-  std::span<const Part> carve(const Segment& segment, bool has_region);
-  void carve_range(const Range& range, std::span<const Use> uses, bool enters, bool leaves);
-  // Leaves `gathered` empty.
-  void take_part(Part::Kind kind, Gathered& gathered);
-  void add_part(Part::Kind kind, std::span<const Range> ranges, std::span<const Use> uses);
   ir::LoopId enclosing_loop(const Segment& segment) const;
+  ir::LoopId child_around(ir::LoopId parent, ir::LoopId loop) const;
+  bool is_blocked(Position from, Position to) const;
+  void weigh(BlockId id, const Range& range, std::span<const Use> uses);
+  void carve(const Range& range, std::span<const Use> uses, bool enters, bool leaves);
+  // Leaves `gathered` empty.
+  void take_part(Gathered& gathered, bool is_region);
 
   const MachineFunction& function_;
+  const CodeMap& map_;
   const Occupancy& occupancy_;
   std::optional<Region> region_;
   Obstacles obstacles_;
   List<Part> parts_;
   Gathered in_region_;
-  Gathered spilled_;
   List<Gathered> groups_;
   List<ir::LoopId> grouped_loops_;
   IndexList<ir::LoopId, uint32_t> group_of_loop_;  // All 0 between calls.

@@ -76,12 +76,12 @@
 ;; long jne L0  ; switch_instance
 ;; L3:
 ;; L2:  ; b0
-;; mov rax, rdi
-;; mov r8, rax
+;; mov r8, rdi
 ;; imul r8, rsi
+;; mov rax, rdi
 ;; mul rdx, rax, rsi
-;; xor r8, rdx
-;; mov rax, r8
+;; xor rdx, r8
+;; mov rax, rdx
 ;; clc
 ;; ret
 ;; function 3 (carry):
