@@ -37,11 +37,13 @@ void check(const EngineOptions& options) {
   }
 }
 
-std::shared_ptr<tiering::Cache> cache_of(const EngineOptions& options) {
+std::shared_ptr<tiering::Cache> cache_of(const EngineOptions& options,
+                                         const tiering::TestSwitches& testing) {
   if (options.cache_directory.empty() || tiering::build_id().empty()) {
     return nullptr;
   }
-  return std::make_shared<tiering::Cache>(options.cache_directory, options.max_cache_size);
+  return std::make_shared<tiering::Cache>(options.cache_directory, options.max_cache_size,
+                                          testing.caches_all);
 }
 
 }  // namespace
@@ -66,6 +68,7 @@ bool has_jit() noexcept {
 
 Engine::Engine(EngineOptions options) : state_(std::make_shared<detail::EngineState>()) {
   check(options);
+  const auto testing = tiering::TestSwitches::from_environment();
   state_->tiers = std::make_shared<tiering::Tiers>(tiering::Options{
       .mode = mode_of(options.tier),
       .code = {.poll_in_loops = options.interruptible_loops,
@@ -77,7 +80,8 @@ Engine::Engine(EngineOptions options) : state_(std::make_shared<detail::EngineSt
       .perf_map = options.perf_map,
       .dump_ir = options.dump_ir,
       .dump_assembly = options.dump_asm,
-      .cache = cache_of(options),
+      .cache = cache_of(options, testing),
+      .testing = testing,
   });
   state_->options = std::move(options);
 }

@@ -40,6 +40,26 @@ inline constexpr uint32_t slots_per_clearing = 8;
 // What a count_step adds to. Threads may lose each other's updates.
 using StepCounter = std::atomic<uint64_t>;
 
+// A field of slot code that changes as it runs, to make a profile (runtime/exec/profile.h). It lies
+// there because that cache line is at hand. Threads may lose each other's updates.
+class ProfileField {
+ public:
+  explicit ProfileField(const Word* field) : field_(*const_cast<Word*>(field)) {}
+
+  Word get() const { return field_.load(std::memory_order_relaxed); }
+  void set(Word value) const { field_.store(value, std::memory_order_relaxed); }
+  void increase() const { set(get() + 1); }
+
+ private:
+  std::atomic_ref<Word> field_;
+};
+
+// A step whose first own fields are ProfileFields.
+struct Probe {
+  uint32_t position;  // Of the first.
+  rt::CodeOffset offset;
+};
+
 enum class InlinedCall : uint32_t {};
 inline constexpr InlinedCall not_inlined{UINT32_MAX};
 
@@ -61,6 +81,7 @@ struct StepSite {
 struct Landing {
   uint32_t position;
   uint32_t first_slot;  // Receives the payload, and after that the reference.
+  Word runs = 0;        // A ProfileField.
 };
 
 struct Translation {
@@ -72,6 +93,9 @@ struct Translation {
   rt::HandlerTable handlers;
   rt::IndexVector<rt::RegionIndex, uint32_t> first_landing;
   std::vector<Landing> landings;
+  // In order of offset, and empty in the last tier. The first counts the function's calls.
+  std::vector<Probe> count_probes;
+  std::vector<Probe> callee_probes;
 
   // The step that has read its fields up to `pc`.
   const StepSite& site_at(const Word* pc) const {

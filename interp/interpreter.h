@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/exec/profile.h"
 #include "runtime/exec/tier.h"
 #include "runtime/store/context.h"
 
@@ -23,6 +24,9 @@ class ModuleCode {
 
   // Sets `data`, and `invoke` to interp::invoke.
   void bind(rt::FunctionInstance& function);
+
+  // What has been counted so far.
+  rt::Profile profile(rt::FunctionIndex function) const;
 
   // The rest is for the interpreter itself.
   const rt::Module& module() const { return module_; }

@@ -318,6 +318,9 @@ void Machine::unwind() {
 void Machine::land(const Translation& translation, rt::ClauseId id) {
   const rt::Clause& clause = translation.handlers.clause(id);
   const Landing& landing = translation.landing(id);
+  if (!translation.count_probes.empty()) {
+    ProfileField{&landing.runs}.increase();
+  }
   const rt::Exception* exception = context.pending;
   if (clause.needs_box()) {
     expose(at.frame);

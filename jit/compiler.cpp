@@ -49,8 +49,9 @@ ModuleCode::ModuleCode(const rt::Module& module, Options options)
     : module_(module), options_(std::move(options)), linker_(module) {}
 
 MachineCode ModuleCode::compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
-                                ShouldCancel should_cancel) const {
-  const ir::Source source{module_, function, loop, options_.code, options_.binds_calls};
+                                ShouldCancel should_cancel, rt::Profiles profiles) const {
+  const ir::Source source{
+      module_, function, loop, options_.code, options_.binds_calls, std::move(profiles)};
   const Arena arena;
   ir::Function graph;
   graph.budget.cancel_when(std::move(should_cancel));

@@ -10,6 +10,7 @@
 #include "jit/code/linker.h"
 #include "jit/code/target.h"
 #include "jit/ir/work_budget.h"
+#include "runtime/exec/profile.h"
 #include "runtime/exec/tier.h"
 
 namespace backstop::jit {
@@ -36,7 +37,7 @@ class ModuleCode {
   // With `loop`, makes an entry at that loop (runtime/exec/tier.h). Throws std::bad_alloc,
   // TooComplex or Cancelled, or std::logic_error if a check fails.
   MachineCode compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
-                      ShouldCancel should_cancel = {}) const;
+                      ShouldCancel should_cancel = {}, rt::Profiles profiles = {}) const;
 
   // Makes it run. Returns the code, which begins with the native entry. Throws std::bad_alloc.
   std::span<const uint8_t> place(MachineCode code, rt::FunctionIndex function, bool is_loop_entry);

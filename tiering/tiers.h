@@ -12,6 +12,7 @@
 #include "runtime/exec/tier.h"
 #include "tiering/cache/cache.h"
 #include "tiering/compile_queue.h"
+#include "tiering/test_switches.h"
 
 namespace backstop::tiering {
 
@@ -26,6 +27,7 @@ struct Options {
   std::function<void(std::string_view)> dump_ir;
   std::function<void(std::string_view)> dump_assembly;
   std::shared_ptr<Cache> cache;  // May be null.
+  TestSwitches testing;
 };
 
 struct Statistics {

@@ -9,6 +9,7 @@
 
 #include "interp/handlers/catalogue.h"
 #include "interp/handlers/control_steps.h"
+#include "interp/handlers/counting_steps.h"
 #include "interp/handlers/numeric_steps.h"
 #include "interp/handlers/value_steps.h"
 #include "interp/shape_name.h"

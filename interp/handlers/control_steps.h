@@ -1,4 +1,4 @@
-// The steps that branch, call, return, throw, trap and count. Each has only its common case here,
+// The steps that branch, call, return, throw and trap. Each has only its common case here,
 // and leaves the rest to the Machine.
 
 #pragma once
@@ -179,39 +179,6 @@ template <Shape shape>
 BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::burn_fuel>) {
   return rarely(--registers.machine->context.fuel < 0) ? leave(registers, Request::stop_for_fuel)
                                                        : proceed;
-}
-
-// Charges the step's cost to the current function, unless that is more than it has left.
-BACKSTOP_INLINE bool spend_budget(Registers& registers) {
-  std::atomic<int32_t>& budget = code_of(*registers.machine->at.function).budget;
-  const int32_t left = budget.load(std::memory_order_relaxed);
-  const auto cost = read_field<int32_t>(registers);
-  if (rarely(left < cost)) {
-    return false;
-  }
-  budget.store(left - cost, std::memory_order_relaxed);
-  return true;
-}
-
-template <Shape shape>
-BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::count_call>) {
-  return spend_budget(registers) ? proceed : leave(registers, Request::hot_call);
-}
-
-template <Shape shape>
-BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::count_loop>) {
-  if (!spend_budget(registers)) {
-    return leave(registers, Request::hot_loop);
-  }
-  registers.pc += word_count<rt::CodeOffset> + word_count<Word>;
-  return proceed;
-}
-
-template <Shape shape>
-BACKSTOP_INLINE Flow run_step(Registers& registers, Named<Operation::count_step>) {
-  StepCounter& counter = *read_field<StepCounter*>(registers);
-  counter.store(counter.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-  return proceed;
 }
 
 }  // namespace backstop::interp

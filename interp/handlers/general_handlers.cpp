@@ -66,15 +66,15 @@ constexpr void add_general_forms(ShapeList& shapes) {
 
 constexpr void add_own_operations(ShapeList& shapes) {
   using enum Operation;
-  for (const Operation operation :
-       {copy_range, clear_range, runtime_call, trap, jump_table, return_nothing, return_range,
-        throw_new, throw_reference, poll, burn_fuel, count_call, count_loop, count_step}) {
+  for (const Operation operation : {copy_range, clear_range, runtime_call, trap, jump_table,
+                                    return_nothing, return_range, throw_new, throw_reference, poll,
+                                    burn_fuel, count_call, count_loop, count_runs, count_step}) {
     shapes.add({operation});
   }
   shapes.add_each(copy, {{slot}, {accumulator}, {immediate}}, {Sink::slot});
   shapes.add_each(copy_vector, {{slot}, {accumulator}}, {Sink::slot});
   shapes.add_each(return_value, {{slot}, {accumulator}, {immediate}}, {Sink::none});
-  for (const Operation operation : {trap_if_zero, tail_call}) {
+  for (const Operation operation : {trap_if_zero, tail_call, count_callee}) {
     shapes.add_each(operation, {{slot}, {accumulator}}, {Sink::none});
   }
   for (const Operation operation :

@@ -37,6 +37,7 @@ class Assembler {
     }
     assembly_.words.assign(&words_[0], &words_[position_]);
     assembly_.sites.shrink_to_fit();
+    assembly_.count_probes.shrink_to_fit();
     return std::move(assembly_);
   }
 
@@ -58,11 +59,21 @@ class Assembler {
     return source == Source::slot || is_narrow ? word_count<Word> : word_count<uint64_t>;
   }
 
+  void note_probe(const Step& step) {
+    if (step.is(Operation::count_call) || step.is(Operation::count_loop) ||
+        step.is(Operation::count_runs)) {
+      assembly_.count_probes.push_back({position_, step.origin.offset});
+    } else if (step.is(Operation::count_callee)) {
+      assembly_.callee_probes.push_back({position_, step.origin.offset});
+    }
+  }
+
   void add_step(const Step& step, bool writes_slot) {
     for (size_t index = 0, count = step.operand_count(); index < count; ++index) {
       add(step.operands[index],
           operand_words(step.shape.sources[index], step.operand_types[index]));
     }
+    note_probe(step);
     add(step.fields, step.field_words);
     if (writes_slot) {
       add(step.destination);

@@ -14,6 +14,8 @@ struct Assembly {
   std::vector<Word> words;
   std::vector<StepSite> sites;
   std::vector<uint32_t> landing_positions;  // One for each of StepList::landings.
+  std::vector<Probe> count_probes;
+  std::vector<Probe> callee_probes;
 };
 
 Assembly assemble(const StepList& list);

@@ -1,6 +1,7 @@
 // Opening and closing the function, its blocks, loops and handlers.
 
 #include <algorithm>
+#include <cstddef>
 #include <utility>
 
 #include "interp/translator/translator.h"
@@ -15,11 +16,17 @@ namespace {
 // bodies are mostly cases of a switch, of which one runs.
 constexpr uint32_t max_cost = 256;
 
+// What count_call and count_loop begin with.
+struct CountingFields {
+  Word runs = 0;
+  Word cost = 0;
+};
+
 }  // namespace
 
 void Translator::begin_function() {
   emitter_.begin({function_.offset}, rt::no_region);
-  count_from(step_for(Operation::count_call).add(Word{0}), function_.offset);
+  count_from(step_for(Operation::count_call).add(CountingFields{}), function_.offset);
   burn_fuel();
   const uint32_t local_slots = emitter_.next_home() - layout_.first_local_slot;
   if (local_slots > slots_per_clearing) {
@@ -47,7 +54,10 @@ void Translator::open_loop(const Instruction& instruction) {
     emitter_.emit(step_for(Operation::poll));
   }
   const uint32_t state_slots = emitter_.next_home() - layout_.first_local_slot;
-  count_from(step_for(Operation::count_loop).add(Word{0}).add(instruction.offset).add(state_slots),
+  count_from(step_for(Operation::count_loop)
+                 .add(CountingFields{})
+                 .add(instruction.offset)
+                 .add(state_slots),
              instruction.offset);
   burn_fuel();
 }
@@ -64,6 +74,7 @@ void Translator::open_if(const Instruction& instruction) {
   const Label else_label = emitter_.new_label();
   open(instruction.block).else_label = else_label;
   emitter_.branch(condition, false, else_label);
+  count_runs();
 }
 
 void Translator::open_try_table(const Instruction& instruction) {
@@ -134,7 +145,7 @@ void Translator::close_function(const Instruction& instruction) {
   }
 }
 
-// The first field of `step` is its cost, which count_until fills in.
+// count_until fills in the step's cost.
 void Translator::count_from(Step step, rt::CodeOffset start) {
   if (!is_last_tier()) {
     counted_.push_back({emitter_.step_count(), start});
@@ -149,9 +160,17 @@ void Translator::count_until(rt::CodeOffset end) {
   const CountedBody body = counted_.back();
   counted_.pop_back();
   const uint32_t bytes = rt::raw(end) - rt::raw(body.start);
-  emitter_.step_at(body.step).fields[0] = std::clamp(bytes - body.inner_bytes, 1U, max_cost);
+  constexpr size_t cost_field = offsetof(CountingFields, cost) / sizeof(Word);
+  emitter_.step_at(body.step).fields[cost_field] =
+      std::clamp(bytes - body.inner_bytes, 1U, max_cost);
   if (!counted_.empty()) {
     counted_.back().inner_bytes += bytes;
+  }
+}
+
+void Translator::count_runs() {
+  if (!is_last_tier()) {
+    emitter_.emit(step_for(Operation::count_runs).add(Word{0}));
   }
 }
 

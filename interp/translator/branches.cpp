@@ -60,12 +60,14 @@ void Translator::return_results() {
 void Translator::branch_if(Block& target, const Step& condition, bool when) {
   prepare_values(target);
   if (is_plain_jump(target)) {
-    return emitter_.branch(condition, when, aim_at(target));
+    emitter_.branch(condition, when, aim_at(target));
+  } else {
+    const Label not_taken = emitter_.new_label();
+    emitter_.branch(condition, !when, not_taken);
+    branch(target);
+    emitter_.bind(not_taken);
   }
-  const Label not_taken = emitter_.new_label();
-  emitter_.branch(condition, !when, not_taken);
-  branch(target);
-  emitter_.bind(not_taken);
+  count_runs();
 }
 
 void Translator::branch_on_null(const Instruction& instruction) {
@@ -99,15 +101,15 @@ void Translator::branch_table(const Instruction& instruction) {
   const uint32_t first_slot = emitter_.home(emitter_.height() - arity);
 
   std::vector<Label> labels;
-  std::vector<Block*> stubbed;
+  std::vector<std::pair<Block*, rt::CodeOffset>> stubbed;
   const auto add_target = [&](Block& target) {
-    if (!is_function(target) && (arity == 0 || target.first_slot == first_slot)) {
+    if (is_last_tier() && !is_function(target) && (arity == 0 || target.first_slot == first_slot)) {
       labels.push_back(aim_at(target));
       return;
     }
     if (!target.table_stub) {
       target.table_stub = emitter_.new_label();
-      stubbed.push_back(&target);
+      stubbed.emplace_back(&target, rt::Profile::case_offset(instruction.offset, labels.size()));
     }
     labels.push_back(*target.table_stub);
   };
@@ -117,8 +119,10 @@ void Translator::branch_table(const Instruction& instruction) {
   add_target(target_of(instruction));
 
   emitter_.jump_table(step, labels);
-  for (Block* target : stubbed) {
+  for (const auto& [target, offset] : stubbed) {
     emitter_.bind(*std::exchange(target->table_stub, std::nullopt));
+    emitter_.begin({offset, body_.call}, body_.region_of(instruction));
+    count_runs();
     branch(*target);
   }
 }

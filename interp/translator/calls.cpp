@@ -93,6 +93,16 @@ void Translator::call_indirect(const Instruction& instruction, bool is_tail) {
   emitter_.take(step, Representation::i64);
   step.add(data_.layout().table(instruction.second<rt::TableIndex>())).add(&type);
   emitter_.produce(step, Representation::ref);
+  call_unknown(type, is_tail);
+}
+
+void Translator::call_unknown(const rt::DefinedType& type, bool is_tail) {
+  if (!is_last_tier() && !is_tail) {
+    Step step = step_for(Operation::count_callee);
+    emitter_.duplicate();
+    emitter_.take(step, Representation::ref);
+    emitter_.emit(step.add(Word{0}).add(rt::FunctionIndex{}));
+  }
   call_reference(type, is_tail);
 }
 

@@ -25,6 +25,40 @@ FunctionCode& ModuleCode::code(rt::FunctionIndex function) {
   return functions_[rt::raw(function)];
 }
 
+rt::Profile ModuleCode::profile(rt::FunctionIndex function) const {
+  const FunctionCode& record = functions_[rt::raw(function)];
+  rt::Profile profile;
+  if (policy_ == nullptr ||
+      record.frame_bytes.load(std::memory_order_acquire) == FunctionCode::untranslated) {
+    return profile;
+  }
+  const Translation& translation = *record.translation;
+  const auto field = [&](const Probe& probe, uint32_t number) {
+    return ProfileField{&translation.words[probe.position + number]}.get();
+  };
+
+  profile.runs = field(translation.count_probes.front(), 0);
+  for (const Probe& probe : std::span{translation.count_probes}.subspan(1)) {
+    if (const Word runs = field(probe, 0); runs != 0) {
+      profile.counts.push_back({probe.offset, runs});
+    }
+  }
+  for (const Probe& probe : translation.callee_probes) {
+    if (const Word lead = field(probe, 0); lead != 0) {
+      profile.callees.push_back({probe.offset, rt::FunctionIndex{field(probe, 1)}, lead});
+    }
+  }
+  for (const rt::RegionIndex region : translation.first_landing.indices()) {
+    const size_t clause_count = translation.handlers.regions()[region].clauses.size();
+    for (rt::ClauseId clause{region, 0}; clause.position < clause_count; ++clause.position) {
+      if (const Word runs = ProfileField{&translation.landing(clause).runs}.get(); runs != 0) {
+        profile.catches.push_back({clause, runs});
+      }
+    }
+  }
+  return profile;
+}
+
 bool ModuleCode::translate(rt::FunctionIndex function) noexcept {
   std::unique_ptr<const Translation> translation;
   try {

@@ -107,7 +107,7 @@ void Translator::visit(const Instruction& instruction) {
       return call_indirect(instruction, opcode == Opcode::return_call_indirect);
     case Opcode::call_ref:
     case Opcode::return_call_ref:
-      return call_reference(type_named_by(instruction), opcode == Opcode::return_call_ref);
+      return call_unknown(type_named_by(instruction), opcode == Opcode::return_call_ref);
     case Opcode::throw_:
       return throw_new(instruction.first<rt::TagIndex>());
     case Opcode::rethrow:
@@ -134,6 +134,8 @@ Translation Translator::finish() && {
   Assembly assembly = assemble(steps);
   translation_.words = std::move(assembly.words);
   translation_.sites = std::move(assembly.sites);
+  translation_.count_probes = std::move(assembly.count_probes);
+  translation_.callee_probes = std::move(assembly.callee_probes);
   for (size_t index = 0; index < translation_.landings.size(); ++index) {
     translation_.landings[index].position = assembly.landing_positions[index];
   }

@@ -93,6 +93,8 @@ class Translator {
   void close_function(const Instruction& instruction);
   void count_from(Step step, rt::CodeOffset start);
   void count_until(rt::CodeOffset end);
+  // Of this place, under the offset that the emitter was last given.
+  void count_runs();
 
   // branches.cpp
   Block& block_at(rt::LabelDepth depth) { return blocks_[blocks_.size() - 1 - rt::raw(depth)]; }
@@ -115,6 +117,7 @@ class Translator {
   Locals place_inlined_locals(const InlinedLocals& locals, uint32_t param_count);
   void close_inlined_body(const Instruction& instruction);
   void call_indirect(const Instruction& instruction, bool is_tail);
+  void call_unknown(const rt::DefinedType& type, bool is_tail);
   void call_reference(const rt::DefinedType& type, bool is_tail);
   void settle_arguments(const rt::DefinedType& type);
   const rt::DefinedType& type_named_by(const Instruction& instruction) const {

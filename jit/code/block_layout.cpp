@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "jit/code/block_chains.h"
+
 namespace backstop::jit {
 namespace {
 
@@ -71,12 +73,27 @@ IndexList<BlockId, BlockId> find_copies(const regalloc::MachineFunction& functio
   return copies;
 }
 
+IndexList<LoopId, BlockId> find_loop_tops(const Function& graph, const BlockLayout& layout) {
+  constexpr float least_frequency = 2;
+  IndexList<LoopId, BlockId> tops(graph.loops.size(), no_block);
+  for (const BlockId id : layout.order) {
+    const Block& block = graph.blocks[id];
+    const Loop& loop = graph.loops[block.loop];
+    const float of_header = graph.blocks[loop.header].frequency;
+    const bool is_busy = of_header >= least_frequency && 2 * block.frequency >= of_header;
+    if (tops[block.loop] == no_block && loop.is_innermost && is_busy) {
+      tops[block.loop] = id;
+    }
+  }
+  return tops;
+}
+
 }  // namespace
 
 BlockLayout lay_out_blocks(const regalloc::MachineFunction& function,
                            const regalloc::Allocation& allocation) {
   const Function& graph = function.graph;
-  BlockLayout layout{{}, find_destinations(function, allocation), {}};
+  BlockLayout layout{{}, find_destinations(function, allocation), {}, {}};
   layout.copies = find_copies(function, allocation, layout.destinations);
   const auto leads_to = [&](BlockId from, BlockId to) {
     const List<BlockId>& successors = graph.blocks[from].successors;
@@ -119,6 +136,10 @@ BlockLayout lay_out_blocks(const regalloc::MachineFunction& function,
   }
   layout.order.insert(layout.order.end(), edges.begin(), edges.end());
   layout.order.insert(layout.order.end(), cold.begin(), cold.end());
+  if (graph.is_profiled) {
+    chain_blocks(graph, layout);
+  }
+  layout.loop_tops = find_loop_tops(graph, layout);
   return layout;
 }
 

@@ -108,6 +108,7 @@ Node Builder::access(Op op, rt::Opcode opcode, const Address& address) {
           .opcode = opcode,
           .shift = address.shift,
           .may_fault = address.may_fault,
+          .is_extent = address.is_extent,
           .site = address.may_fault ? site() : no_site,
           .immediate = address.displacement};
 }
@@ -232,7 +233,15 @@ void Builder::jump_unless(Value condition, BlockId target) {
   continue_in(next);
 }
 
-void Builder::jump_table(Value index, std::span<const BlockId> targets) {
+void Builder::count(std::span<const uint32_t> counts) {
+  if (std::ranges::any_of(counts, [](uint32_t runs) { return runs != 0; })) {
+    function_.blocks[current_].first_count = static_cast<uint32_t>(function_.counts.size());
+    function_.counts.insert(function_.counts.end(), counts.begin(), counts.end());
+  }
+}
+
+void Builder::jump_table(Value index, std::span<const BlockId> targets,
+                         std::span<const uint32_t> counts) {
   List<BlockId> successors;
   std::map<BlockId, uint32_t> positions;
   List<uint32_t> table;
@@ -248,6 +257,11 @@ void Builder::jump_table(Value index, std::span<const BlockId> targets) {
     jump(successors.front());
     return;
   }
+  List<uint32_t> successor_counts(successors.size());
+  for (size_t position = 0; position < counts.size(); ++position) {
+    successor_counts[table[position]] += counts[position];
+  }
+  count(successor_counts);
   function_.jump_tables.push_back(std::move(table));
   terminate({.op = Op::jump_table, .immediate = function_.jump_tables.size() - 1}, {&index, 1},
             successors);

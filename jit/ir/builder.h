@@ -22,6 +22,7 @@ struct Address {
   Value index = no_value;
   uint8_t shift = 0;
   bool may_fault = false;
+  bool is_extent = false;
 };
 
 class Builder {
@@ -98,8 +99,11 @@ class Builder {
   // These two continue in a new block.
   void jump_if(Value condition, BlockId target);
   void jump_unless(Value condition, BlockId target);
-  // `index` must be within `targets`.
-  void jump_table(Value index, std::span<const BlockId> targets);
+  // `index` must be within `targets`. `counts` may have one for each, which count together for a
+  // target that is named several times.
+  void jump_table(Value index, std::span<const BlockId> targets, std::span<const uint32_t> counts);
+  // Gives the current block its Function::counts, unless they are all 0.
+  void count(std::span<const uint32_t> counts);
   void trap(rt::TrapKind kind);
 
   // Orders the blocks, and drops those that nothing reaches.

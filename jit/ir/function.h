@@ -43,6 +43,8 @@ struct Loop {
   bool is_innermost = true;
 };
 
+inline constexpr uint32_t not_counted = UINT32_MAX;
+
 struct Block {
   List<Value> phis;
   List<Value> nodes;  // The last is the terminator.
@@ -52,7 +54,8 @@ struct Block {
   bool is_cold = false;  // Runs only after an exception, or before a trap or one.
   bool is_edge = false;  // Made to split a critical edge.
   LoopId loop = function_body;
-  float frequency = 1;  // Estimated runs for each run of the function.
+  float frequency = 1;                 // Estimated runs for each run of the function.
+  uint32_t first_count = not_counted;  // In Function::counts.
 
   Value terminator() const { return nodes.back(); }
 };
@@ -70,9 +73,15 @@ class Function {
   uint32_t frame_bytes = 0;  // For variables that stay in memory.
   bool is_loop_entry = false;
   bool keeps_frame_pointer = false;
+  bool is_profiled = false;
+  bool has_several_memories = false;  // Two of them may then be one.
+  uint64_t most_pages = UINT32_MAX;   // That memory 0 can come to have.
   List<VectorBits> vectors;
   // Each entry is a position among the successors of the block that jumps through the table.
   List<List<uint32_t>> jump_tables;
+  // From the profile: for a block that branches, how often it went to each successor. For one that
+  // jumps into a loop, how often it did, and how many iterations followed.
+  List<uint32_t> counts;
   // Analyses spend it too.
   mutable WorkBudget budget;
 

@@ -78,6 +78,8 @@ struct Node {
   uint8_t shift = 0;
   // A load or store in a guarded memory: a fault is a trap.
   bool may_fault = false;
+  // A load of the size or the start of a memory or table. It cannot fail, and no store changes it.
+  bool is_extent = false;
   // A call whose exception leaves the function, and every frame inlined at its site.
   bool propagates = false;
   SiteId site = no_site;

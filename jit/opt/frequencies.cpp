@@ -1,8 +1,11 @@
-// A static estimate of how often each block runs.
+// An estimate of how often each block runs, from the shape of the code and from the profile.
 //
 // A block's share is the chance that it runs in one pass through its loops; its frequency is that
-// share times a fixed number of iterations for each of them. The exits of a loop divide its
-// header's share, so code after a loop is as hot as code before it.
+// share times the iterations of each of them. The exits of a loop divide its header's share, so
+// code after a loop is as hot as code before it.
+//
+// A profile covers only a function's first moments. So the guess from the shape always keeps a part
+// of the weight: a large one at a jump table, whose cases come and go with a program's phases.
 
 #include <algorithm>
 
@@ -13,7 +16,11 @@ namespace {
 
 using namespace ir;
 
-constexpr float iterations = 8;
+constexpr float usual_iterations = 8;
+constexpr float most_iterations = 64;
+constexpr float least_guessed_runs = 2;
+constexpr float doubt_of_branch = 1.0F / 32;
+constexpr float doubt_of_table = 1.0F / 2;
 constexpr uint32_t deepest_counted_loop = 8;
 constexpr float cold_weight = 1.0F / 256;
 // Of two paths, one that calls at once is more often the slow one.
@@ -51,19 +58,13 @@ class Estimate {
  public:
   explicit Estimate(Function& function)
       : function_(function),
+        weights_(function.blocks.size(), 1),
         shares_(function.blocks.size()),
-        exit_weights_(function.loops.size()) {}
+        loops_(function.loops.size()) {}
 
   void run() {
     for (const BlockId id : function_.blocks.indices()) {
-      weights_.append(weight(id));
-    }
-    for (const Block& block : function_.blocks) {
-      for (const BlockId successor : block.successors) {
-        if (const LoopId left = outermost_left(block, successor); left != function_body) {
-          exit_weights_[left] += weights_[successor];
-        }
-      }
+      weigh_edges(function_.blocks[id]);
     }
     shares_[entry_block] = 1;
     for (const BlockId id : function_.blocks.indices()) {
@@ -73,6 +74,64 @@ class Estimate {
   }
 
  private:
+  struct LoopFacts {
+    float exit_weight = 0;
+    float iterations = usual_iterations;
+    float repeats = 1;  // Those, times the iterations of the loops around it.
+  };
+
+  std::span<const uint32_t> counts_of(const Block& block) const {
+    return std::span{function_.counts}.subspan(block.first_count);
+  }
+
+  // No edge is critical, so the weight of one out of a branch can be kept with its target.
+  void weigh_edges(const Block& block) {
+    const bool is_counted = block.first_count != not_counted;
+    if (block.successors.size() > 1) {
+      for (const BlockId successor : block.successors) {
+        weights_[successor] = guessed_weight(successor);
+      }
+      if (is_counted) {
+        add_counts(block);
+      }
+    } else if (is_counted) {
+      count_iterations(block);
+    }
+    for (const BlockId successor : block.successors) {
+      if (const LoopId left = outermost_left(block, successor); left != function_body) {
+        loops_[left].exit_weight += weights_[successor];
+      }
+    }
+  }
+
+  void add_counts(const Block& block) {
+    const std::span<const uint32_t> counts = counts_of(block);
+    float counted = 0;
+    float guessed = 0;
+    for (size_t edge = 0; edge < block.successors.size(); ++edge) {
+      counted += static_cast<float>(counts[edge]);
+      guessed += weights_[block.successors[edge]];
+    }
+    const float doubt = block.successors.size() > 2 ? doubt_of_table : doubt_of_branch;
+    const float scale = (least_guessed_runs + doubt * counted) / guessed;
+    for (size_t edge = 0; edge < block.successors.size(); ++edge) {
+      float& weight = weights_[block.successors[edge]];
+      weight = static_cast<float>(counts[edge]) + scale * weight;
+    }
+  }
+
+  // The guess counts as one more entry.
+  void count_iterations(const Block& before_loop) {
+    const BlockId header = before_loop.successors.front();
+    const LoopId loop = function_.blocks[header].loop;
+    if (function_.loops[loop].header == header) {
+      const auto entries = static_cast<float>(counts_of(before_loop)[0]);
+      const auto iterations = static_cast<float>(counts_of(before_loop)[1]);
+      loops_[loop].iterations =
+          std::clamp((iterations + usual_iterations) / (entries + 1), 1.0F, most_iterations);
+    }
+  }
+
   // The outermost loop that an edge leaves, or function_body.
   LoopId outermost_left(const Block& source, BlockId target) const {
     const Loop& entered = function_.loops[function_.blocks[target].loop];
@@ -87,7 +146,7 @@ class Estimate {
     return left;
   }
 
-  float weight(BlockId target) const {
+  float guessed_weight(BlockId target) const {
     const Block& block = function_.blocks[target];
     if (block.is_cold) {
       return cold_weight;
@@ -108,17 +167,20 @@ class Estimate {
     const float least =
         block.is_cold ? least_share : std::max(whole * least_warm_share, least_share);
     shares_[id] = std::clamp(shares_[id], least, std::max(whole, least));
-    block.frequency = shares_[id];
-    for (uint32_t depth = std::min(loop.depth, deepest_counted_loop); depth > 0; --depth) {
-      block.frequency *= iterations;
+    LoopFacts& facts = loops_[block.loop];
+    if (loop.header == id && id != entry_block) {
+      const float iterations = loop.depth <= deepest_counted_loop ? facts.iterations : 1;
+      facts.repeats = loops_[loop.parent].repeats * iterations;
     }
+    block.frequency = shares_[id] * facts.repeats;
   }
 
   void spread(BlockId id) {
     const Block& block = function_.blocks[id];
     float staying_weight = 0;
     for (const BlockId successor : block.successors) {
-      if (outermost_left(block, successor) == function_body) {
+      // Without a count, a way out is taken to be rare.
+      if (block.first_count != not_counted || outermost_left(block, successor) == function_body) {
         staying_weight += weights_[successor];
       }
     }
@@ -126,7 +188,8 @@ class Estimate {
       const LoopId left = outermost_left(block, successor);
       if (left != function_body) {
         const float whole = shares_[function_.loops[left].header];
-        shares_[successor] += whole * weights_[successor] / std::max(exit_weights_[left], 1.0F);
+        shares_[successor] +=
+            whole * weights_[successor] / std::max(loops_[left].exit_weight, 1.0F);
       } else if (successor > id) {
         shares_[successor] += shares_[id] * weights_[successor] / staying_weight;
       }
@@ -136,7 +199,7 @@ class Estimate {
   Function& function_;
   IndexList<BlockId, float> weights_;
   IndexList<BlockId, float> shares_;
-  IndexList<LoopId, float> exit_weights_;
+  IndexList<LoopId, LoopFacts> loops_;
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 // The passes over the IR, in the order in which they run.
 //
 // Guests come from LLVM, which has done the classic optimisations. These clean up after
-// translation and inlining, and gather what the register allocator needs. Common subexpressions
-// are left alone on purpose: what remains of them is cheaper to compute again than to keep.
+// translation and inlining, and gather what the register allocator needs. Those that only make code
+// a little faster are kept for functions that have a profile, which are known to be hot.
 #pragma once
 
 #include "jit/ir/function.h"
@@ -19,6 +19,12 @@ void promote_variables(ir::Function& function);
 // is on the right where it can be, and a block with one predecessor has no phis.
 void simplify(ir::Function& function);
 
+// With a profile. Removes loads, checks and branches whose outcome is known from earlier ones.
+void remove_repeats(ir::Function& function);
+
+// With a profile. Moves a constant from an index into the displacement where the sum cannot wrap.
+void fold_displacements(ir::Function& function);
+
 void remove_dead_code(ir::Function& function);
 
 // Gives every edge a place for moves: its source has one successor, or its target one predecessor.
@@ -32,5 +38,8 @@ void find_loops(ir::Function& function);
 
 // Sets Block::is_cold and Block::frequency. Needs the loops.
 void estimate_frequencies(ir::Function& function);
+
+// With a profile. Moves invariant nodes out of inner loops. Needs the frequencies.
+void hoist_invariants(ir::Function& function);
 
 }  // namespace backstop::jit::opt

@@ -105,6 +105,7 @@ class Simplifier {
       taken = *selector < table.size() ? table[*selector] : 0;
     }
     block.successors = {block.successors[taken]};
+    block.first_count = not_counted;
     terminator = {.op = Op::jump};
     return true;
   }

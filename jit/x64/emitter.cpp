@@ -34,9 +34,7 @@ bool mentions(const asmjit::Operand& operand, const asmjit::Operand& reg) {
 }  // namespace
 
 void Emitter::emit_block(ir::BlockId id) {
-  const ir::Block& block = graph_.blocks[id];
-  const ir::Loop& loop = graph_.loops[block.loop];
-  if (block.loop != ir::function_body && loop.header == id && loop.is_innermost) {
+  if (layout_.loop_tops[graph_.blocks[id].loop] == id) {
     a_.align(AlignMode::kCode, loop_alignment);
   }
   EmitterBase::emit_block(id);
@@ -101,6 +99,9 @@ void Emitter::emit_instruction(Placed& placed) {
     case Form::set_condition:
       a_.set(instruction.condition, placed.result.as<x86::Gp>().r8());
       a_.movzx(placed.result.as<x86::Gp>(), placed.result.as<x86::Gp>().r8());
+      break;
+    case Form::set_byte:
+      a_.set(instruction.condition, placed.result.as<x86::Gp>().r8());
       break;
     case Form::select:
       emit_select(placed);

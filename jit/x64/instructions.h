@@ -43,7 +43,8 @@ enum class Form : uint8_t {
   constant,
   type_address,
   set_condition,
-  select,  // If false, if true.
+  set_byte,  // The same, but the rest of the register may hold anything.
+  select,    // If false, if true.
   // mnemonic second argument, with the first in rax. The result is rax or rdx, as `immediate` says.
   widening,
   truncate,  // Saturating and signed.

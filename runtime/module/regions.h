@@ -1,6 +1,7 @@
 // Names for the parts of a function's handler table.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 
 namespace backstop::rt {
@@ -14,7 +15,7 @@ struct ClauseId {
   RegionIndex region = no_region;
   uint32_t position = 0;
 
-  bool operator==(const ClauseId&) const = default;
+  auto operator<=>(const ClauseId&) const = default;
 };
 
 // Where an activation keeps the exception of an open catch arm: the number of arms around it.

@@ -32,6 +32,7 @@ Body::Body(Plan& plan, const FunctionPlan& function, const Recipe& recipe,
   variables_.push_back(Type::i32);
   locals_ = variables_;
   counters_ = {add_local(Type::i32), add_local(Type::i32)};
+  neighbours_base_ = add_local(Type::i32);
   iterations_ = add_local(Type::i32);
 }
 
@@ -170,6 +171,7 @@ void Body::statement(Size size) {
       {{30, &Body::assignment},
        {3, &Body::shuffle_locals},
        {10, &Body::store},
+       {when(plan_.memories.front() == Type::i32, 4), &Body::neighbours},
        {2, &Body::bulk_memory},
        {when(size > 3, 10 + size * 4), &Body::construct_statement},
        {when(function_.role != Role::leaf, open_tries_ > 0 ? 30 : 15), &Body::call_statement},

@@ -151,6 +151,8 @@ class Body {
   void load(Type type, Size size);
   void store(Size size);
   void access(Opcode opcode, Size size);
+  void neighbours(Size size);
+  void neighbour();
   void bounded(Type type, uint32_t mask, Size size);
   void bulk_memory(Size size);
   void table_statement(Size size);
@@ -180,7 +182,8 @@ class Body {
   Types locals_;
   std::vector<uint32_t> counters_;  // One for each depth of counted loops.
   uint32_t open_counted_loops_ = 0;
-  uint32_t iterations_ = 0;  // The local that counts the iterations of all free loops.
+  uint32_t neighbours_base_ = 0;  // The local for that address.
+  uint32_t iterations_ = 0;       // The local that counts the iterations of all free loops.
   std::vector<Label> labels_;
   uint32_t open_tries_ = 0;
 };

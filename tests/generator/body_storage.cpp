@@ -1,4 +1,5 @@
 // Memories and tables. Most accesses fall in one small window, so that they alias.
+#include <array>
 #include <bit>
 
 #include "tests/generator/body.h"
@@ -92,6 +93,52 @@ void Body::access(Opcode opcode, Size size) {
     out_.op(opcode, {alignment | has_memory_index, memory, offset});
   }
   lane_immediates(facts);
+}
+
+// A run of accesses close to one address, with tests of it: what a compiler can learn from one
+// another. At risk, the address lies near an end of the memory or of the address space.
+void Body::neighbours(Size size) {
+  constexpr uint32_t margin = 16;
+  const bool is_risky = takes_risk();
+  masked(Type::i32, is_risky ? margin - 1 : window_mask, size);
+  out_.i32(
+      static_cast<int32_t>(is_risky ? random_.pick({0, -margin, page_size - 2 * margin}) : margin));
+  out_.op(i32_add).op(local_set, {neighbours_base_});
+  for (uint32_t left = random_.between(3, 8); left > 0; --left) {
+    if (random_.percent(70)) {
+      neighbour();
+      continue;
+    }
+    const uint32_t depth = random_.between(1, 2);
+    for (uint32_t level = 0; level < depth; ++level) {
+      out_.op(local_get, {neighbours_base_})
+          .i32(static_cast<int32_t>(random_.pick({1, 2})))
+          .op(i32_and);
+      out_.op(random_.percent(50) ? i32_eqz : nop);
+      open(if_, {});
+      neighbour();
+    }
+    for (uint32_t level = 0; level < depth; ++level) {
+      close();
+    }
+  }
+}
+
+void Body::neighbour() {
+  constexpr std::array accesses{i32_load,     i32_load,   i32_load8_u,  i32_load8_s,  i32_load16_u,
+                                i32_load16_s, i64_load,   i64_load32_u, i64_load32_s, i32_store,
+                                i32_store,    i32_store8, i32_store16,  i64_store,    i64_store32};
+  const Opcode opcode = random_.pick(accesses);
+  const rt::OpcodeInfo& facts = rt::info(opcode);
+  out_.op(local_get, {neighbours_base_});
+  out_.i32(random_.pick(std::array{0, 0, 4, 4, 1, -4})).op(i32_add);
+  if (!facts.result) {
+    leaf(type_of(facts.params[1]), 0);
+  }
+  out_.op(opcode, {0, random_.pick({0, 0, 4})});
+  if (facts.result) {
+    observe(type_of(*facts.result));
+  }
 }
 
 void Body::bulk_memory(Size size) {

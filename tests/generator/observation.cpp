@@ -7,9 +7,11 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 
 #include "tests/generator/random.h"
+#include "tests/support/files.h"
 
 namespace backstop::generator {
 namespace {
@@ -86,16 +88,17 @@ uint32_t hash(std::span<const uint8_t> bytes) {
 
 class Observer {
  public:
-  Observer(Tier tier, const Conditions& conditions)
-      : engine_(engine_options(tier, conditions)),
+  Observer(Tier tier, const Conditions& conditions, const std::string& cache)
+      : engine_(engine_options(tier, conditions, cache)),
         store_(engine_, {.max_memory = max_memory,
                          .collect_at_every_allocation = conditions.collect_at_every_allocation}),
         tag_(store_) {}
 
-  std::string run(std::span<const uint8_t> binary) &&;
+  std::string run(std::span<const uint8_t> binary);
+  Statistics statistics() const { return engine_.statistics(); }
 
  private:
-  EngineOptions engine_options(Tier tier, const Conditions& conditions);
+  EngineOptions engine_options(Tier tier, const Conditions& conditions, const std::string& cache);
   std::optional<Extern> provide(const Import& import);
   Result<> call_host(const std::string& name, std::span<const Value> arguments,
                      std::span<Value> results);
@@ -111,8 +114,10 @@ class Observer {
   std::optional<Instance> instance_;
 };
 
-EngineOptions Observer::engine_options(Tier tier, const Conditions& conditions) {
+EngineOptions Observer::engine_options(Tier tier, const Conditions& conditions,
+                                       const std::string& cache) {
   EngineOptions options{.tier = tier, .interruptible_loops = conditions.interruptible_loops};
+  options.cache_directory = cache;
   if (conditions.trace_unwind) {
     options.trace_unwind = [this](std::string_view line) {
       // The sign of a NaN in a payload is not fixed.
@@ -124,14 +129,14 @@ EngineOptions Observer::engine_options(Tier tier, const Conditions& conditions) 
   return options;
 }
 
-std::string Observer::run(std::span<const uint8_t> binary) && {
+std::string Observer::run(std::span<const uint8_t> binary) {
   const Module module = Module::from_bytes(engine_, binary);
   Linker linker{store_};
   linker.add_resolver([this](const Module&, const Import& import) { return provide(import); });
   const Result<Instance> instance = linker.try_instantiate(module);
   if (!instance) {
     note_failure("instantiate", instance.failure());
-    return std::move(text_);
+    return text_;
   }
   instance_ = instance.value();
 
@@ -145,7 +150,7 @@ std::string Observer::run(std::span<const uint8_t> binary) && {
   for (const Export& item : observed) {
     note_state(item);
   }
-  return std::move(text_);
+  return text_;
 }
 
 std::optional<Extern> Observer::provide(const Import& import) {
@@ -225,6 +230,59 @@ void Observer::note_frames(const Backtrace& backtrace) {
   text_ += '\n';
 }
 
+// Sets a variable of the environment while it lives, if there is a value.
+class Switch {
+ public:
+  // NOLINTBEGIN(concurrency-mt-unsafe): see compare_tiers.
+  Switch(const char* name, std::optional<uint64_t> value) : name_(value ? name : nullptr) {
+    if (value) {
+      setenv(name, std::to_string(*value).c_str(), 1);
+    }
+  }
+  ~Switch() {
+    if (name_ != nullptr) {
+      unsetenv(name_);
+    }
+  }
+  // NOLINTEND(concurrency-mt-unsafe)
+  Switch(const Switch&) = delete;
+  Switch& operator=(const Switch&) = delete;
+
+ private:
+  const char* name_;
+};
+
+struct Run {
+  std::string text;
+  Statistics statistics;
+};
+
+Run run_once(std::span<const uint8_t> binary, Tier tier, Conditions conditions,
+             const std::string& cache) {
+  // Each step of a trace decodes a whole function.
+  constexpr size_t largest_traced = 8000;
+  conditions.trace_unwind = conditions.trace_unwind && binary.size() <= largest_traced;
+  const Switch false_profiles{"BACKSTOP_FALSE_PROFILES", conditions.false_profiles};
+  Observer observer{tier, conditions, cache};
+  return {observer.run(binary), observer.statistics()};
+}
+
+std::optional<std::string> compare_with_cache(std::span<const uint8_t> binary,
+                                              const Conditions& conditions,
+                                              std::string_view expected) {
+  const test::TempDir folder;
+  const Switch caches_all{"BACKSTOP_CACHE_ALL", 1};
+  const Run first = run_once(binary, Tier::jit, conditions, folder.path());
+  if (auto difference = find_difference(expected, first.text, "jit")) {
+    return difference;
+  }
+  const Run second = run_once(binary, Tier::jit, conditions, folder.path());
+  if (second.statistics.functions_restored != first.statistics.functions_compiled) {
+    return "the second run did not take its code from the cache";
+  }
+  return find_difference(expected, second.text, "cached");
+}
+
 std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -235,7 +293,15 @@ std::string_view take_line(std::string_view& text) {
 
 Conditions Conditions::for_seed(uint64_t seed) {
   Random random{~seed};
-  return {random.percent(20), random.percent(5), random.percent(15)};
+  Conditions conditions{.interruptible_loops = random.percent(20),
+                        .trace_unwind = random.percent(5),
+                        .collect_at_every_allocation = random.percent(15),
+                        .false_profiles = std::nullopt,
+                        .uses_cache = random.percent(10)};
+  if (random.percent(70)) {
+    conditions.false_profiles = seed;
+  }
+  return conditions;
 }
 
 bool is_observed(const Export& item) {
@@ -249,11 +315,8 @@ bool is_observed(const Export& item) {
   return std::holds_alternative<MemoryType>(item.type);
 }
 
-std::string observe(std::span<const uint8_t> binary, Tier tier, Conditions conditions) {
-  // Each step of a trace decodes a whole function.
-  constexpr size_t largest_traced = 8000;
-  conditions.trace_unwind = conditions.trace_unwind && binary.size() <= largest_traced;
-  return Observer{tier, conditions}.run(binary);
+std::string observe(std::span<const uint8_t> binary, Tier tier, const Conditions& conditions) {
+  return run_once(binary, tier, conditions, "").text;
 }
 
 std::string without_details(std::string_view observation) {
@@ -289,7 +352,10 @@ std::optional<std::string> compare_tiers(std::span<const uint8_t> binary,
   if (!has_jit()) {
     return std::nullopt;
   }
-  if (auto difference = find_difference(expected, observe(binary, Tier::jit, conditions), "jit")) {
+  if (auto difference =
+          conditions.uses_cache
+              ? compare_with_cache(binary, conditions, expected)
+              : find_difference(expected, observe(binary, Tier::jit, conditions), "jit")) {
     return difference;
   }
   return find_difference(expected, observe(binary, Tier::stress, conditions), "stress");

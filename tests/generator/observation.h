@@ -23,6 +23,8 @@ struct Conditions {
   bool interruptible_loops = false;
   bool trace_unwind = false;
   bool collect_at_every_allocation = false;
+  std::optional<uint64_t> false_profiles;  // Their seed.
+  bool uses_cache = false;
 
   static Conditions for_seed(uint64_t seed);
 };
@@ -30,7 +32,7 @@ struct Conditions {
 // Whether it is a function to call, or a global or memory to read.
 bool is_observed(const Export& item);
 
-std::string observe(std::span<const uint8_t> binary, Tier tier, Conditions conditions);
+std::string observe(std::span<const uint8_t> binary, Tier tier, const Conditions& conditions);
 
 std::string without_details(std::string_view observation);
 
@@ -38,7 +40,8 @@ std::string without_details(std::string_view observation);
 std::optional<std::string> find_difference(std::string_view expected, std::string_view actual,
                                            std::string_view actual_name);
 
-// Compares compiled code, and forced changes of tier, with the interpreter.
+// Compares compiled code, and forced changes of tier, with the interpreter. With `uses_cache`, also
+// code from the cache. It changes the environment, so no other thread may be running.
 std::optional<std::string> compare_tiers(std::span<const uint8_t> binary,
                                          const Conditions& conditions);
 

@@ -3,6 +3,9 @@
 That assembly is for x86-64. AArch64's is in golden/arm64/, where NAME.lse.s is the one for a
 processor with the atomic instructions of ARMv8.1, if they make a difference.
 
+A file with the line `;; profiled` is run by the interpreter, and shows the functions that its
+`_start` makes hot, as they are compiled with their profiles.
+
 After a change to the compiler, rewrite the expectations and read the difference:
 
     python3 -m tests.jit.golden && git diff tests/jit/golden
@@ -14,11 +17,13 @@ import re
 import subprocess
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from tests.support.guest_case import wasm_run
 
 FILES = sorted((Path(__file__).parent / "golden").glob("*.wat"))
 SEPARATOR = ";; ---- "
+PROFILED = ";; profiled"
 # Padding, and the encoding that follows each instruction, would only hide what has changed.
 PADDING = re.compile(r"^\s*\.?(repeat|align|section)\b.*\n", re.MULTILINE)
 ENCODING = re.compile(r" *; [0-9A-F.]*( *\| ?(?=\S)| *\|? *$)", re.MULTILINE)
@@ -38,15 +43,23 @@ def runnable(file: Path, folder: Path) -> Path:
     return module
 
 
+def is_shown(heading: str) -> bool:
+    return "(_start)" not in heading and "entered at the loop" not in heading
+
+
 def listing(file: Path, kind: str, options: list[str]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         module = runnable(file, Path(folder))
-        result = wasm_run("jit", f"--dump={kind}", *options, "--compile-all", module)
+        if PROFILED in file.read_text().splitlines():
+            with mock.patch.dict(os.environ, BACKSTOP_WAIT_FOR_JIT="1"):
+                result = wasm_run("auto", f"--dump={kind}", *options, module)
+        else:
+            result = wasm_run("jit", f"--dump={kind}", *options, "--compile-all", module)
     if result.status != 0:
         raise RuntimeError(f"{file}: {result.err}")
     # Functions are compiled on all cores, in any order.
     functions = sorted(re.split(r"^(?=function \d)", result.err, flags=re.MULTILINE))
-    text = "".join(each for each in functions if "(_start)" not in each.partition("\n")[0])
+    text = "".join(each for each in functions if is_shown(each.partition("\n")[0]))
     text = ENCODING.sub(
         lambda match: "  ; " if match[0].endswith("| ") else "", PADDING.sub("", text)
     )

@@ -96,7 +96,8 @@ void drop_oldest(DIR* folder, uint64_t max_bytes) {
 
 }  // namespace
 
-Cache::Cache(const fs::path& folder, uint64_t max_bytes) : max_bytes_(max_bytes) {
+Cache::Cache(const fs::path& folder, uint64_t max_bytes, bool takes_all)
+    : max_bytes_(max_bytes), takes_all_(takes_all) {
   std::error_code ignored;
   folder_ = fs::absolute(folder, ignored);
   if (!folder_.has_filename()) {

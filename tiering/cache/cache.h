@@ -41,7 +41,10 @@ class Cache {
   static constexpr size_t max_files = 1024;
 
   // The folder is made when there is something to keep.
-  Cache(const std::filesystem::path& folder, uint64_t max_bytes);
+  Cache(const std::filesystem::path& folder, uint64_t max_bytes, bool takes_all = false);
+
+  // The size below which something is not worth keeping: `usual`, or for a test nothing.
+  uint64_t least(uint64_t usual) const { return takes_all_ ? 0 : usual; }
 
   // A guest may write to this directory. If the folder lies in it, it is not used from now on.
   void distrust(const std::filesystem::path& directory);
@@ -56,6 +59,7 @@ class Cache {
  private:
   std::filesystem::path folder_;
   uint64_t max_bytes_;
+  bool takes_all_;
   std::atomic<bool> is_trusted_ = true;
 };
 

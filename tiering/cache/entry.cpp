@@ -18,7 +18,7 @@ CacheEntry::CacheEntry(std::shared_ptr<const Cache> cache, rt::Bytes identity,
                        std::string_view kind, uint64_t least_news)
     : cache_(std::move(cache)),
       key_(digest_of({build_id(), bytes_of(kind), identity})),
-      least_news_(least_news),
+      least_news_(cache_->least(least_news)),
       file_(cache_->open(key_)) {
   if (!file_) {
     return;

@@ -30,7 +30,7 @@ void validate_once(const std::shared_ptr<const Cache>& cache, rt::Module& module
 
 rt::Module decode_module(const std::shared_ptr<const Cache>& cache, rt::Bytes binary,
                          std::shared_ptr<const void> owner) {
-  if (cache == nullptr || binary.size() < least_size_for_code) {
+  if (cache == nullptr || binary.size() < cache->least(least_size_for_code)) {
     return rt::decode_module(binary, std::move(owner));
   }
   rt::Module module = rt::decode_sections(binary, std::move(owner));

@@ -167,8 +167,10 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
   void request(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
                bool can_wait = false) noexcept {
     const auto run = [this, function, loop] {
-      const Request in_background{.is_in_background = true,
-                                  .should_cancel = [this] { return is_closing_.load(); }};
+      const Request in_background{
+          .is_in_background = true,
+          .should_cancel = [this] { return is_closing_.load(); },
+          .profiles = [this](rt::FunctionIndex of) { return interpreted_.profile(of); }};
       try {
         if (loop) {
           require_loop_entry(function, *loop, in_background);
@@ -180,6 +182,9 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
         return;
       }
     };
+    if (tiers().options.testing.waits_for_jit) {
+      return run();
+    }
     try {
       tiers().queue.add(
           {this, can_wait ? nullptr : &progress_[raw(function)].heat, body(function).size(), run});

@@ -1,13 +1,13 @@
 #include "tiering/policies/compiled_module.h"
 
 #include <chrono>
-#include <cstdlib>
 #include <new>
 #include <string>
 
 #include "jit/code/target.h"
 #include "runtime/exec/trap.h"
 #include "runtime/module/parallel.h"
+#include "tiering/policies/false_profile.h"
 #include "tiering/policies/perf_map.h"
 
 namespace backstop::tiering {
@@ -15,11 +15,9 @@ namespace {
 
 jit::Options jit_options(const Recipe& recipe) {
   const Options& options = recipe.tiers->options;
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): only a concurrent setenv would make it so.
-  static const bool check = std::getenv("BACKSTOP_CHECK_JIT") != nullptr;
   return {.code = recipe.code,
           .binds_calls = options.mode != Mode::stress,
-          .check = check,
+          .check = options.testing.checks_jit,
           .dump_ir = options.dump_ir,
           .dump_assembly = options.dump_assembly};
 }
@@ -58,7 +56,12 @@ std::shared_ptr<rt::Executable> CompiledModule::without_guards() {
 const void* CompiledModule::compile(rt::FunctionIndex function, std::optional<rt::CodeOffset> loop,
                                     const Request& request) {
   const auto start = std::chrono::steady_clock::now();
-  jit::MachineCode compiled = code_.compile(function, loop, request.should_cancel);
+  rt::Profiles profiles = request.profiles;
+  if (const std::optional<uint64_t> seed = tiers().options.testing.false_profiles) {
+    profiles = [this, seed](rt::FunctionIndex of) { return false_profile(module(), of, *seed); };
+  }
+  jit::MachineCode compiled =
+      code_.compile(function, loop, request.should_cancel, std::move(profiles));
   if (cached_ && !loop) {
     cached_->add(function, compiled);
   }

@@ -39,6 +39,7 @@ class CompiledModule : public rt::Executable {
   struct Request {
     bool is_in_background = false;
     jit::ShouldCancel should_cancel{};
+    rt::Profiles profiles{};
   };
 
   // For a guest that waits, until it is interrupted.

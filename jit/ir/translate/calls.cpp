@@ -100,19 +100,17 @@ void Translator::visit_call(const Instruction& instruction) {
   const rt::Opcode opcode = instruction.opcode;
   const bool is_tail =
       opcode == return_call || opcode == return_call_indirect || opcode == return_call_ref;
-  const Node by_reference{.op = is_tail ? Op::tail_call_reference : Op::call_reference};
-
-  if (opcode != call && opcode != return_call) {
-    const Value callee = opcode == call_ref || opcode == return_call_ref
-                             ? non_null(pop(), rt::TrapKind::null_function_reference)
-                             : indirect_callee(instruction);
-    call_function(*module_.types[instruction.first<rt::TypeIndex>()], by_reference, callee, true);
-    return;
+  if (opcode == call || opcode == return_call) {
+    call_directly(instruction.first<rt::FunctionIndex>(), is_tail);
+  } else {
+    call_unknown(instruction, is_tail);
   }
+}
 
-  const auto index = instruction.first<rt::FunctionIndex>();
+void Translator::call_directly(rt::FunctionIndex index, bool is_tail) {
   const rt::Function& callee = module_.functions[index];
   if (callee.is_imported()) {
+    const Node by_reference{.op = is_tail ? Op::tail_call_reference : Op::call_reference};
     call_function(*callee.type, by_reference, instance_word(unit_.layout.function(index)), true);
   } else if (!is_tail && should_inline(index)) {
     inline_call(index);
@@ -120,6 +118,16 @@ void Translator::visit_call(const Instruction& instruction) {
     const Node direct{.op = is_tail ? Op::tail_call : Op::call, .immediate = raw(index)};
     call_function(*callee.type, direct, no_value, callee.may_throw);
   }
+}
+
+CallSite Translator::call_site() const {
+  if (const std::optional<float> heat = flow_.heat()) {
+    return profiled_site(*heat);
+  }
+  if (builder_.is_cold()) {
+    return CallSite::cold;
+  }
+  return loop_depth_ > 0 ? CallSite::in_a_loop : CallSite::ordinary;
 }
 
 bool Translator::should_inline(rt::FunctionIndex callee) {
@@ -134,14 +142,16 @@ bool Translator::should_inline(rt::FunctionIndex callee) {
       return false;
     }
   }
-  const CallSite warm_site = loop_depth_ > 0 ? CallSite::in_a_loop : CallSite::ordinary;
-  return unit_.inlining.admit(callee, builder_.is_cold() ? CallSite::cold : warm_site);
+  return unit_.inlining.admit(callee, call_site());
 }
 
 void Translator::inline_call(rt::FunctionIndex callee) {
   const rt::DefinedType& type = *module_.functions[callee].type;
   const Values arguments = pop(type.params.size());
   Translator inner{unit_, callee, this};
+  if (inner.function_.is_substitute && !arguments.empty()) {
+    inner.invoked_ = function_in_table(arguments.front());
+  }
   const Types locals = inner.decoder_.locals();
   for (uint32_t index = 0; index < locals.size(); ++index) {
     const bool is_param = index < arguments.size();
@@ -156,30 +166,6 @@ void Translator::inline_call(rt::FunctionIndex callee) {
   for (const Value result : results) {
     push(result);
   }
-}
-
-Value Translator::indirect_callee(const Instruction& instruction) {
-  const Address element =
-      element_address(instruction.second<rt::TableIndex>(), pop(), rt::TrapKind::undefined_element);
-  const Value callee =
-      non_null(builder_.load(Type::i64, element), rt::TrapKind::uninitialized_element);
-  const rt::DefinedType& expected = *module_.types[instruction.first<rt::TypeIndex>()];
-  constexpr rt::TrapKind wrong_type = rt::TrapKind::indirect_call_type_mismatch;
-  if (expected.is_final) {
-    const Value actual = builder_.load_word(callee, offsetof(rt::Object, type));
-    builder_.trap_if(builder_.integer(rt::Opcode::i32_ne, actual, type_address(expected)),
-                     wrong_type, callee);
-  } else {
-    const BlockId mismatch = builder_.add_cold_block();
-    const BlockId match = builder_.add_block();
-    test_object_type(callee, expected, mismatch);
-    builder_.jump(match);
-    builder_.start(mismatch);
-    builder_.trap_if(builder_.i32(1), wrong_type, callee);
-    builder_.trap(rt::TrapKind::unreachable);
-    builder_.start(match);
-  }
-  return callee;
 }
 
 void Translator::call_function(const rt::DefinedType& type, Node node, Value callee,

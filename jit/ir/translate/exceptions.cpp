@@ -42,16 +42,16 @@ void Translator::start_catch(const Instruction& instruction) {
   finish_arm(instruction);
   Label& label = labels_.back();
   builder_.start(label.alternative);
-  label.alternative = enter_clause(handlers_.clause(instruction.clause));
+  label.alternative = enter_clause(instruction.clause);
 }
 
 void Translator::close_try(Label& label) {
   const rt::Region& region = handlers_.regions()[label.region];
-  for (size_t position = 0; position < label.clause_labels.size(); ++position) {
+  for (uint32_t position = 0; position < label.clause_labels.size(); ++position) {
     builder_.start(label.alternative);
-    label.alternative = enter_clause(region.clauses[position]);
+    label.alternative = enter_clause({label.region, position});
     const rt::LabelDepth from_inside{raw(label.clause_labels[position]) + 1};
-    builder_.jump(carry_to(this->label(from_inside)));
+    jump_to(this->label(from_inside));
     stack_.resize(label.height);
   }
   builder_.start(label.alternative);
@@ -60,7 +60,9 @@ void Translator::close_try(Label& label) {
 
 // Continues where the clause has matched, with its values on the stack. Returns the block that is
 // reached if it does not match.
-BlockId Translator::enter_clause(const rt::Clause& clause) {
+BlockId Translator::enter_clause(rt::ClauseId id) {
+  const rt::Clause& clause = handlers_.clause(id);
+  flow_.continue_with(flow_.profile().runs_of(id));
   const BlockId mismatch = builder_.add_block();
   if (clause.tag) {
     const Value pending = builder_.load_word(context(), pending_offset);

@@ -11,8 +11,8 @@ using rt::raw;
 
 // The largest callees in bytes of Wasm, for each kind of CallSite. A call costs little beside a
 // body that calls or loops itself, and inlining it frees no registers for the caller.
-constexpr std::array<size_t, 3> largest_simple{12, 40, 160};
-constexpr std::array<size_t, 3> largest_other{0, 12, 40};
+constexpr std::array<size_t, 4> largest_simple{12, 40, 160, 400};
+constexpr std::array<size_t, 4> largest_other{0, 12, 40, 200};
 constexpr size_t largest_substitute = 160;
 
 constexpr size_t budget_for_any_function = 1000;
@@ -26,6 +26,14 @@ bool calls_or_loops(rt::Opcode opcode) {
 }
 
 }  // namespace
+
+CallSite profiled_site(float heat) {
+  constexpr float least_hot = 40;
+  if (heat >= least_hot) {
+    return CallSite::hot;
+  }
+  return heat > 0 ? CallSite::ordinary : CallSite::cold;
+}
 
 InliningPolicy::InliningPolicy(const rt::Module& module, rt::FunctionIndex caller)
     : module_(module),

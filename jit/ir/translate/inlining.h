@@ -2,7 +2,8 @@
 //
 // LLVM has already inlined what it could see. What is left are small functions from other
 // translation units, and the substitute bodies of imports such as invoke_*. The growth of a
-// function is linear in its size, and the choice depends on nothing but the module.
+// function is linear in its size, and the choice depends on nothing but the module and its
+// profiles.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +15,10 @@
 namespace backstop::jit::ir {
 
 // How often a call is likely to run.
-enum class CallSite : uint8_t { cold, ordinary, in_a_loop };
+enum class CallSite : uint8_t { cold, ordinary, in_a_loop, hot };
+
+// For a call that the profile has seen so many times.
+CallSite profiled_site(float heat);
 
 // Decides for the calls of one compilation.
 class InliningPolicy {

@@ -54,13 +54,14 @@ void Translator::park_operands(size_t count) {
   }
 }
 
-void Translator::start_entered_loop(const Label& loop) {
+void Translator::start_entered_loop(const Label& loop, std::span<const uint32_t> counts) {
   const bool is_last = offset_ == loop_entry_->path.back();
   builder_.start(loop_entry_->next_hop);
   if (is_last) {
     load_loop_state(loop);
     builder_.set(loop_entry_->is_entering, builder_.i32(0));
   }
+  builder_.count(counts);
   builder_.jump(loop.target);
 
   start_label(loop);

@@ -53,6 +53,12 @@ void Translator::access_memory(const Instruction& instruction) {
   }
 }
 
+// A field of the memory or table to which a word of the instance points.
+Value Translator::extent(Type type, uint32_t word, uint32_t field) {
+  return builder_.load(type,
+                       {.base = instance_word(word), .displacement = field, .is_extent = true});
+}
+
 bool Translator::has_guard(rt::MemoryIndex memory) const {
   return unit_.source.options.has_guards &&
          module_.memories[memory].type.address_type == rt::i32_type;
@@ -63,7 +69,7 @@ Address Translator::memory_address(const Instruction& instruction, Value index) 
   const rt::MemoryType& type = module_.memories[memory].type;
   const bool is_guarded = has_guard(memory);
   const auto field = [&](uint32_t offset) {
-    return builder_.load_word(instance_word(unit_.layout.memory(memory)), offset);
+    return extent(Type::i64, unit_.layout.memory(memory), offset);
   };
 
   uint64_t offset = instruction.memory_offset();
@@ -110,16 +116,16 @@ Value Translator::table_size(rt::TableIndex table) {
   if (rt::has_fixed_size(type)) {
     return builder_.constant(type_of(type.address_type), type.size.minimum);
   }
-  return builder_.load(type_of(type.address_type), {instance_word(unit_.layout.table(table)),
-                                                    offsetof(rt::TableInstance, size)});
+  return extent(type_of(type.address_type), unit_.layout.table(table),
+                offsetof(rt::TableInstance, size));
 }
 
 Address Translator::element_address(rt::TableIndex table, Value index, rt::TrapKind out_of_bounds) {
   builder_.trap_if(builder_.integer(i32_ge_u, index, table_size(table)), out_of_bounds);
-  const Value elements = rt::has_fixed_size(module_.tables[table].type)
-                             ? instance_word(unit_.layout.fixed_elements(table))
-                             : builder_.load_word(instance_word(unit_.layout.table(table)),
-                                                  offsetof(rt::TableInstance, elements));
+  const Value elements =
+      rt::has_fixed_size(module_.tables[table].type)
+          ? instance_word(unit_.layout.fixed_elements(table))
+          : extent(Type::i64, unit_.layout.table(table), offsetof(rt::TableInstance, elements));
   return {.base = elements, .index = index, .shift = std::countr_zero(sizeof(rt::Reference))};
 }
 

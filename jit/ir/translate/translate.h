@@ -6,6 +6,7 @@
 
 #include "jit/ir/convention.h"
 #include "jit/ir/function.h"
+#include "runtime/exec/profile.h"
 #include "runtime/exec/tier.h"
 #include "runtime/module/module.h"
 
@@ -18,6 +19,11 @@ struct Source {
   std::optional<rt::CodeOffset> loop;
   rt::CodeOptions options;
   bool may_inline = true;
+  rt::Profiles profiles{};
+
+  rt::Profile profile(rt::FunctionIndex of) const {
+    return profiles ? profiles(of) : rt::Profile{};
+  }
 };
 
 // The result still reads and writes variables.

@@ -8,6 +8,11 @@ void translate(const Source& source, Function& function) {
   const size_t body_size = source.module.functions[source.function].body.size();
   function.budget.allow_for(body_size);
   function.is_loop_entry = source.loop.has_value();
+  function.has_several_memories = source.module.memories.size() > 1;
+  if (!source.module.memories.empty()) {
+    const rt::MemoryType& memory = source.module.memories[rt::MemoryIndex{0}].type;
+    function.most_pages = memory.pages.maximum.value_or(function.most_pages);
+  }
   constexpr size_t usual_bytes_per_block = 8;
   function.nodes.reserve(static_cast<uint32_t>(body_size / 2));
   function.blocks.reserve(static_cast<uint32_t>(body_size / usual_bytes_per_block));
@@ -27,6 +32,8 @@ Translator::Translator(Unit& unit, rt::FunctionIndex function, Translator* calle
       inlined_at_(caller != nullptr ? builder_.site() : no_site),
       decoder_(module_, function),
       handlers_(module_, function),
+      flow_(caller != nullptr ? Flow{unit.source.profile(function), caller->flow_}
+                              : Flow{unit.source.profile(function)}),
       offset_(function_.offset),
       loop_depth_(caller != nullptr ? caller->loop_depth_ : 0),
       first_local_(add_variables(decoder_.locals())),
@@ -44,6 +51,7 @@ Translator::Translator(Unit& unit, rt::FunctionIndex function, Translator* calle
 }
 
 void Translator::translate_function() {
+  builder_.function().is_profiled = flow_.heat().has_value();
   restore_position();
   if (unit_.source.loop) {
     begin_loop_entry(*unit_.source.loop);
@@ -118,13 +126,18 @@ void Translator::visit_other(const Instruction& instruction) {
       close_label(instruction);
       break;
     case br:
-      builder_.jump(carry_to(label(instruction.first<rt::LabelDepth>())));
+      jump_to(label(instruction.first<rt::LabelDepth>()));
       break;
-    case br_if: {
-      const Value condition = pop();
-      builder_.jump_if(condition, carry_to(label(instruction.first<rt::LabelDepth>())));
+    case br_if:
+      branch_if(instruction);
       break;
-    }
+    case br_on_null:
+    case br_on_non_null:
+    case br_on_cast:
+    case br_on_cast_fail:
+      label(instruction.first<rt::LabelDepth>()).runs += flow_.pass(offset_);
+      visit_reference(instruction);
+      break;
     case br_table:
       branch_table(instruction);
       break;
@@ -132,7 +145,7 @@ void Translator::visit_other(const Instruction& instruction) {
       if (caller_ == nullptr) {
         return_results();
       } else {
-        builder_.jump(carry_to(labels_.front()));
+        jump_to(labels_.front());
       }
       break;
 

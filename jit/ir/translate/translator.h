@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "jit/ir/builder.h"
+#include "jit/ir/translate/flow.h"
 #include "jit/ir/translate/inlining.h"
 #include "jit/ir/translate/translate.h"
 #include "runtime/module/function_decoder.h"
@@ -63,9 +64,11 @@ class Translator {
     Variable first_carried{};
     uint32_t carried_count = 0;
     rt::CodeOffset last_table{};  // The last br_table that set them.
+    uint32_t runs = 0;            // Of the branches to it so far.
 
     // The else arm of an `if`, or the test of a `try`'s next clause.
     BlockId alternative = no_block;
+    uint32_t else_runs = 0;
     List<Value> else_params{};
     rt::RegionIndex region = rt::no_region;
     List<rt::LabelDepth> clause_labels{};
@@ -96,6 +99,9 @@ class Translator {
   Label& label(rt::LabelDepth depth) { return labels_[labels_.size() - 1 - raw(depth)]; }
   Label& open_label(const Instruction& instruction, Types carried);
   BlockId carry_to(Label& label);
+  void jump_to(Label& label);
+  void branch_if(const Instruction& instruction);
+  void jump_when(Value condition, bool holds, BlockId target, uint32_t taken);
   void start_label(const Label& label);
   void finish_arm(const Instruction& instruction);
   void open_loop(const Instruction& instruction);
@@ -103,12 +109,14 @@ class Translator {
   void start_else(Label& label);
   void close_label(const Instruction& instruction);
   void branch_table(const Instruction& instruction);
+  void compare_cases(Value index, std::span<const uint32_t> cases, std::span<const BlockId> targets,
+                     std::span<const uint32_t> counts);
 
   // loop_entry.cpp
   void begin_loop_entry(rt::CodeOffset loop);
   bool leads_to_loop_entry(const Instruction& instruction);
   void park_operands(size_t count);
-  void start_entered_loop(const Label& loop);
+  void start_entered_loop(const Label& loop, std::span<const uint32_t> counts);
   void load_loop_state(const Label& loop);
 
   // exceptions.cpp
@@ -116,7 +124,7 @@ class Translator {
   void start_catch(const Instruction& instruction);
   void close_try(Label& label);
   BlockId dispatch(rt::RegionIndex region);
-  BlockId enter_clause(const rt::Clause& clause);
+  BlockId enter_clause(rt::ClauseId id);
   Value offset_of_stop();
 
   void throw_new(const Instruction& instruction);
@@ -132,13 +140,20 @@ class Translator {
   void receive_parameters();
   void return_results();
   void visit_call(const Instruction& instruction);
+  void call_directly(rt::FunctionIndex index, bool is_tail);
+  CallSite call_site() const;
   bool should_inline(rt::FunctionIndex callee);
   void inline_call(rt::FunctionIndex callee);
-  Value indirect_callee(const Instruction& instruction);
   void call_function(const rt::DefinedType& type, Node node, Value callee, bool may_throw);
   void store_slot(const Address& address, Value value);
   Values send(std::span<const Value> values, uint32_t in_registers);
   Values receive(Types types, std::span<const Value> registers);
+
+  // indirect_calls.cpp
+  void call_unknown(const Instruction& instruction, bool is_tail);
+  void check_element(Value callee, const rt::DefinedType& expected);
+  std::optional<rt::FunctionIndex> usual_callee(const rt::DefinedType& expected) const;
+  std::optional<rt::FunctionIndex> function_in_table(Value index) const;
 
   // numerics.cpp
   void numeric(const Instruction& instruction);
@@ -149,6 +164,7 @@ class Translator {
 
   // storage.cpp
   void access_memory(const Instruction& instruction);
+  Value extent(Type type, uint32_t word, uint32_t field);
   bool has_guard(rt::MemoryIndex memory) const;
   Address memory_address(const Instruction& instruction, Value index);
   Address global_address(rt::GlobalIndex global);
@@ -193,6 +209,9 @@ class Translator {
   SiteId inlined_at_ = no_site;
   rt::FunctionDecoder decoder_;
   rt::HandlerTable handlers_;
+  Flow flow_;
+  // In a substitute such as invoke_*: the function that its caller probably wants called.
+  std::optional<rt::FunctionIndex> invoked_;
 
   rt::CodeOffset offset_{};
   rt::RegionIndex region_ = rt::no_region;

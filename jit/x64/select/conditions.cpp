@@ -76,20 +76,45 @@ Condition Selector::compare_with_zero(Value value, bool may_absorb) {
   if (is_nearby(test) && sets_flags(tested)) {
     condition = compare(value, is_only_use);
   } else if (is_only_use && tested.is(with_type(i32_and, tested.type))) {
-    const Value left = input(value, 0);
-    const std::optional<int32_t> mask = small_constant(input(value, 1));
-    if (mask && can_absorb_load(left) && node(left).opcode == i32_load8_u) {
-      plain(Inst::kIdTest, Type::none, {absorb_load(left), immediate(*mask & UINT8_MAX)});
-    } else {
-      plain(Inst::kIdTest, Type::none,
-            {register_or_memory(left), mask ? immediate(*mask) : in_register(input(value, 1))});
-    }
+    test_common_bits(input(value, 0), input(value, 1));
+  } else if (const auto count = is_only_use ? constant_shift(value) : std::nullopt) {
+    test_bits(input(value, 0), static_cast<int32_t>(UINT32_MAX << *count));
   } else if (is_only_use && can_absorb_load(value)) {
     plain(Inst::kIdCmp, Type::none, {absorb_load(value), immediate(0)});
   } else {
     plain(Inst::kIdCmp, Type::none, {anywhere(value), immediate(0)});
   }
   return test.is_negated ? negateCond(condition) : condition;
+}
+
+// The count, if the value is an i32 shifted right by a constant.
+std::optional<uint64_t> Selector::constant_shift(Value value) const {
+  const auto count =
+      node(value).is(i32_shr_u) ? function_.constant_bits(input(value, 1)) : std::nullopt;
+  return count ? std::optional{*count % bit_width(Type::i32)} : std::nullopt;
+}
+
+void Selector::test_bits(Value value, int32_t mask) {
+  if (can_absorb_load(value) && node(value).opcode == i32_load8_u) {
+    plain(Inst::kIdTest, Type::none, {absorb_load(value), immediate(mask & UINT8_MAX)});
+  } else {
+    plain(Inst::kIdTest, Type::none, {register_or_memory(value), immediate(mask)});
+  }
+}
+
+void Selector::test_common_bits(Value left, Value right) {
+  const auto is_flag = [this](Value value) { return sets_flags(node(value)) && can_absorb(value); };
+  const auto as_byte = [this](Value value) {
+    const Instruction set{.form = Form::set_byte, .condition = compare(value, true)};
+    return resized(emit(set, Type::i32, {}), sizeof(uint8_t));
+  };
+  if (const std::optional<int32_t> mask = small_constant(right)) {
+    test_bits(left, *mask);
+  } else if (is_flag(left) && is_flag(right)) {
+    plain(Inst::kIdTest, Type::none, {as_byte(left), as_byte(right)});
+  } else {
+    plain(Inst::kIdTest, Type::none, {register_or_memory(left), in_register(right)});
+  }
 }
 
 Condition Selector::compare_integers(Value comparison, bool is_only_use) {
@@ -105,9 +130,11 @@ Condition Selector::compare_integers(Value comparison, bool is_only_use) {
 
   if (constant) {
     const bool is_unsigned = is_equality || rt::info(node(comparison).opcode).name.ends_with("_u");
-    const bool is_byte = is_unsigned && std::in_range<uint8_t>(*constant) && is_only_use &&
-                         can_absorb_load(left) && node(left).opcode == i32_load8_u;
-    if (is_byte) {
+    const rt::Opcode load = node(left).opcode;
+    const bool is_byte =
+        (load == i32_load8_u && is_unsigned && std::in_range<uint8_t>(*constant)) ||
+        (load == i32_load8_s && std::in_range<int8_t>(*constant));
+    if (is_byte && is_only_use && can_absorb_load(left)) {
       plain(Inst::kIdCmp, Type::none, {absorb_load(left), immediate(*constant)});
     } else {
       plain(Inst::kIdCmp, Type::none,

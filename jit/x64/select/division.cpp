@@ -86,15 +86,24 @@ Argument Selector::unsigned_quotient(Type type, const Argument& dividend, uint64
 Argument Selector::signed_quotient(Type type, const Argument& dividend, uint64_t divisor) {
   const unsigned width = bit_width(type);
   const int64_t shift = ceiling_log2(divisor) - 1;
-  const Argument factor =
-      materialize(Type::i64, static_cast<uint64_t>((Wide{1} << (width + shift)) / divisor + 1));
+  const Wide scale = Wide{1} << (width + shift);
+  const auto reciprocal = static_cast<uint64_t>(scale / divisor + 1);
+  // With one bit less it may fit in the instruction, and still be precise enough.
+  const auto shorter = static_cast<uint64_t>(scale / 2 / divisor + 1);
 
   Argument floor;
   if (type == Type::i32) {
-    const Argument product = emit(Form::commutative, Inst::kIdImul, Type::i64,
-                                  {factor, plain(Inst::kIdMovsxd, Type::i64, {dividend})});
-    floor = resized(shifted(Inst::kIdSar, Type::i64, product, width + shift), dividend.size);
+    const bool is_short =
+        shorter <= INT32_MAX && Wide{shorter} * divisor - scale / 2 <= Wide{1} << shift;
+    const Argument wide = plain(Inst::kIdMovsxd, Type::i64, {dividend});
+    const Argument product =
+        is_short ? plain(Inst::kIdImul, Type::i64, {wide, immediate(static_cast<int64_t>(shorter))})
+                 : emit(Form::commutative, Inst::kIdImul, Type::i64,
+                        {materialize(Type::i64, reciprocal), wide});
+    const int64_t fraction_bits = width + shift - (is_short ? 1 : 0);
+    floor = resized(shifted(Inst::kIdSar, Type::i64, product, fraction_bits), dividend.size);
   } else {
+    const Argument factor = materialize(Type::i64, reciprocal);
     // The factor's top bit is set, so a signed product falls short by the dividend.
     const Argument high = widening(Inst::kIdImul, reg::rdx, factor, dividend);
     floor = shifted(Inst::kIdSar, type,

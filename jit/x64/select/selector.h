@@ -103,6 +103,9 @@ class Selector : public backend::SelectorBase<Selector, Processor> {
   Condition compare(Value comparison, bool is_only_use);
   Condition compare_integers(Value comparison, bool is_only_use);
   Condition compare_with_zero(Value value, bool may_absorb);
+  std::optional<uint64_t> constant_shift(Value value) const;
+  void test_bits(Value value, int32_t mask);
+  void test_common_bits(Value left, Value right);
   Condition compare_floats(Value comparison, bool is_only_use);
   Condition test_vector(Value test);
   Argument select_choice(Value value);
