@@ -166,18 +166,35 @@ void CodeSpace::after_fork_in_child() {
 std::span<const uint8_t> CodeSpace::allocate(size_t size) {
   const auto page_size = static_cast<size_t>(getpagesize());
   size = (size + page_size - 1) / page_size * page_size;
+  if (size != huge_page_size) {
+    return take(size, page_size);
+  }
+  // Shared memory gets huge pages only by this request (Linux 6.1), and only once it has a page.
+  constexpr int collapse = 25;  // MADV_COLLAPSE, which Debian 12's C library does not name.
+  const std::span<const uint8_t> pages = take(size, huge_page_size);
+  *writable(pages.data()) = 0;
+  madvise(const_cast<uint8_t*>(pages.data()), size, collapse);
+  return pages;
+}
+
+std::span<const uint8_t> CodeSpace::take(size_t size, size_t alignment) {
+  const auto padding_of = [&](const uint8_t* start) {
+    return static_cast<size_t>(executable_ - start) % alignment;
+  };
   const std::scoped_lock lock{mutex_};
-  const auto found =
-      std::ranges::find_if(free_, [&](const auto& run) { return run.second >= size; });
+  const auto found = std::ranges::find_if(
+      free_, [&](const auto& run) { return run.second >= padding_of(run.first) + size; });
   if (found == free_.end()) {
     throw std::bad_alloc{};
   }
-  auto run = free_.extract(found);
-  const std::span<const uint8_t> pages{run.key(), size};
-  if (run.mapped() > size) {
-    run.key() += size;
-    run.mapped() -= size;
-    free_.insert(std::move(run));
+  const size_t padding = padding_of(found->first);
+  const std::span<const uint8_t> pages{found->first + padding, size};
+  if (found->second > padding + size) {
+    free_.emplace(pages.data() + size, found->second - padding - size);
+  }
+  found->second = padding;
+  if (padding == 0) {
+    free_.erase(found);
   }
   return pages;
 }

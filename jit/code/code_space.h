@@ -20,6 +20,9 @@ namespace backstop::jit {
 
 class CodeSpace {
  public:
+  // An allocation of this size gets one page, if the system will give it.
+  static constexpr size_t huge_page_size = size_t{2} << 20;
+
   // Throws std::system_error if the system refuses the mappings.
   static CodeSpace& instance();
 
@@ -40,6 +43,7 @@ class CodeSpace {
  private:
   CodeSpace();
 
+  std::span<const uint8_t> take(size_t size, size_t alignment);
   void before_fork();
   void after_fork_in_parent();
   void after_fork_in_child();

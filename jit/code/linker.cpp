@@ -14,7 +14,7 @@ namespace backstop::jit {
 namespace {
 
 constexpr size_t first_chunk_size = size_t{16} << 10;
-constexpr size_t largest_chunk_size = size_t{1} << 20;
+constexpr size_t largest_chunk_size = CodeSpace::huge_page_size;
 
 bool reaches(const uint8_t* branch, const uint8_t* destination) {
   return destination != nullptr &&
