@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <list>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -52,7 +53,7 @@ void CompileQueue::add(Job job) {
   const std::scoped_lock lock{mutex_};
   start();
   if (job.heat != nullptr) {
-    jobs_.push_back(std::move(job));
+    jobs_.push_back({std::move(job)});
   } else {
     idle_jobs_.push_back(std::move(job));
   }
@@ -75,7 +76,8 @@ void CompileQueue::resume() noexcept {
 void CompileQueue::cancel(const void* owner) {
   std::unique_lock lock{mutex_};
   const auto is_its_own = [&](const Job& job) { return job.owner == owner; };
-  std::erase_if(jobs_, is_its_own);
+  std::erase_if(jobs_, [&](const Waiting& waiting) { return is_its_own(waiting.job); });
+  std::erase_if(next_jobs_, is_its_own);
   std::erase_if(idle_jobs_, is_its_own);
   if (worker_) {
     worker_->changed.wait(lock, [&] { return running_owner_ != owner; });
@@ -90,19 +92,34 @@ void CompileQueue::start() {
   }
 }
 
+// Heat changes all the time, so the jobs are ranked afresh, but a long queue not for each job.
+void CompileQueue::rank_jobs() {
+  constexpr size_t jobs_for_each_ranked = 64;
+  const size_t count = 1 + jobs_.size() / jobs_for_each_ranked;
+  for (Waiting& waiting : jobs_) {
+    const uint32_t heat = waiting.job.heat->load(std::memory_order_relaxed);
+    waiting.urgency = static_cast<float>(heat) / static_cast<float>(waiting.job.size);
+  }
+  const auto first = jobs_.end() - static_cast<ptrdiff_t>(count);
+  std::ranges::nth_element(jobs_, first, {}, &Waiting::urgency);
+  std::ranges::sort(first, jobs_.end(), {}, &Waiting::urgency);
+  for (Waiting& waiting : std::span{first, jobs_.end()}) {
+    next_jobs_.push_back(std::move(waiting.job));
+  }
+  jobs_.erase(first, jobs_.end());
+}
+
 CompileQueue::Job CompileQueue::take_job() {
-  if (jobs_.empty()) {
+  if (next_jobs_.empty() && !jobs_.empty()) {
+    rank_jobs();
+  }
+  if (next_jobs_.empty()) {
     Job job = std::move(idle_jobs_.front());
     idle_jobs_.pop_front();
     return job;
   }
-  const auto urgency = [](const Job& job) {
-    return static_cast<float>(job.heat->load(std::memory_order_relaxed)) /
-           static_cast<float>(job.size);
-  };
-  std::swap(*std::ranges::max_element(jobs_, {}, urgency), jobs_.back());
-  Job job = std::move(jobs_.back());
-  jobs_.pop_back();
+  Job job = std::move(next_jobs_.back());
+  next_jobs_.pop_back();
   return job;
 }
 

@@ -1,6 +1,6 @@
 // The background thread that compiles hot functions. Thread-safe.
 //
-// The thread starts with the first job, and always takes the job whose function is being
+// The thread starts with the first job, and takes the job whose function is being
 // interpreted the most for its size, or else the oldest of those that can wait. `fork` waits until
 // no job is running, so the child inherits none of the compiler's locks; the child's own thread
 // starts when it is asked to `resume`.
@@ -46,18 +46,25 @@ class CompileQueue {
     std::thread thread;
   };
 
+  struct Waiting {
+    Job job;
+    float urgency = 0;
+  };
+
   static void before_fork();
   static void after_fork_in_parent();
   static void after_fork_in_child();
 
   void start();
   void work(Worker& worker);
-  bool has_jobs() const { return !jobs_.empty() || !idle_jobs_.empty(); }
+  bool has_jobs() const { return !jobs_.empty() || !next_jobs_.empty() || !idle_jobs_.empty(); }
+  void rank_jobs();
   Job take_job();
 
   std::mutex mutex_;
   std::unique_ptr<Worker> worker_;  // Null until there is a thread.
-  std::vector<Job> jobs_;
+  std::vector<Waiting> jobs_;
+  std::vector<Job> next_jobs_;  // The most urgent last.
   std::deque<Job> idle_jobs_;
   const void* running_owner_ = nullptr;
   bool is_paused_ = false;

@@ -1,11 +1,11 @@
 #include "interp/handlers/catalogue.h"
 
 #include <algorithm>
-#include <bit>
+#include <stdexcept>
 
 namespace backstop::interp {
 
-Catalogue::Catalogue() {
+Catalogue::Catalogue() : singles_(rt::raw(key_of({static_cast<Operation>(operation_count)}))) {
   const std::array parts{scalar_handlers(), vector_handlers(), general_handlers(),
                          fused_scalar_handlers(), fused_vector_handlers()};
   // No entry adds more prefixes than it has steps, so the table always keeps an empty place.
@@ -16,43 +16,28 @@ Catalogue::Catalogue() {
     }
   }
   prefixes_.resize(std::bit_ceil(step_count + 1));
+  if (prefixes_.size() > UINT16_MAX) {
+    throw std::length_error("too many fused steps for the numbers of their prefixes");
+  }
 
   for (const auto part : parts) {
     for (const CatalogueEntry& entry : part) {
       Prefix* prefix = nullptr;
       for (size_t index = 0; index < max_fused_steps && entry.steps[index] != no_shape; ++index) {
-        const uint32_t parent = number_of(prefix);
+        const uint16_t parent = number_of(prefix);
+        if (prefix != nullptr) {
+          prefix->followers |= bit_of(entry.steps[index]);
+        }
         prefix = &prefixes_[position_of(parent, entry.steps[index])];
         prefix->parent = parent;
         prefix->last = entry.steps[index];
       }
       prefix->handler = entry.handler;
+      if (entry.steps[1] == no_shape) {
+        singles_[rt::raw(entry.steps[0])] = true;
+      }
     }
   }
-}
-
-const Catalogue& Catalogue::get() {
-  // Never destroyed: other threads may translate while the process exits.
-  static const auto* const catalogue = new Catalogue;
-  return *catalogue;
-}
-
-size_t Catalogue::position_of(uint32_t parent, ShapeKey last) const {
-  constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-  const uint64_t edge = (uint64_t{parent} << 32U) | rt::raw(last);
-  const uint64_t mask = prefixes_.size() - 1;
-  for (size_t position = (edge * golden_ratio) >> std::countl_zero(mask);;
-       position = (position + 1) & mask) {
-    const Prefix& prefix = prefixes_[position];
-    if ((prefix.last == last && prefix.parent == parent) || prefix.last == no_shape) {
-      return position;
-    }
-  }
-}
-
-bool has_handler(Shape shape) {
-  const Catalogue::Prefix* const prefix = Catalogue::get().extend(nullptr, key_of(shape));
-  return prefix != nullptr && prefix->handler != nullptr;
 }
 
 }  // namespace backstop::interp

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -27,32 +28,61 @@ class Catalogue {
  public:
   // A sequence of steps with which some entry begins.
   struct Prefix {
-    uint32_t parent = 0;
+    uint16_t parent = 0;
+    uint16_t followers = 0;  // The `bit_of` each step that extends it.
     ShapeKey last = no_shape;
     Handler handler = nullptr;  // Null unless the sequence is an entry itself.
   };
 
-  static const Catalogue& get();
+  static const Catalogue& get() {
+    // Never destroyed: other threads may translate while the process exits.
+    static const auto* const catalogue = new Catalogue;
+    return *catalogue;
+  }
 
   // `before` and one more step; null if no entry begins so. A null `before` is the empty sequence.
   const Prefix* extend(const Prefix* before, ShapeKey step) const {
+    if (before != nullptr && (before->followers & bit_of(step)) == 0) {
+      return nullptr;
+    }
     const Prefix& prefix = prefixes_[position_of(number_of(before), step)];
     return prefix.last == no_shape ? nullptr : &prefix;
   }
 
+  bool has_single(ShapeKey step) const { return singles_[rt::raw(step)]; }
+
  private:
   Catalogue();
 
-  uint32_t number_of(const Prefix* prefix) const {
-    return prefix == nullptr ? 0 : static_cast<uint32_t>(prefix - prefixes_.data()) + 1;
+  static constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+
+  static uint16_t bit_of(ShapeKey step) {
+    constexpr int all_but_four_bits = 60;
+    return static_cast<uint16_t>(1U << ((rt::raw(step) * golden_ratio) >> all_but_four_bits));
+  }
+  uint16_t number_of(const Prefix* prefix) const {
+    return prefix == nullptr ? 0 : static_cast<uint16_t>(prefix - prefixes_.data() + 1);
   }
   // Where the prefix is, or else where it would go.
-  size_t position_of(uint32_t parent, ShapeKey last) const;
+  size_t position_of(uint16_t parent, ShapeKey last) const {
+    const uint64_t edge = (uint64_t{parent} << 32U) | rt::raw(last);
+    const uint64_t mask = prefixes_.size() - 1;
+    for (size_t position = (edge * golden_ratio) >> std::countl_zero(mask);;
+         position = (position + 1) & mask) {
+      const Prefix& prefix = prefixes_[position];
+      if ((prefix.last == last && prefix.parent == parent) || prefix.last == no_shape) {
+        return position;
+      }
+    }
+  }
 
   std::vector<Prefix> prefixes_;
+  std::vector<bool> singles_;  // By key: whether the step has a handler to itself.
 };
 
-bool has_handler(Shape shape);
+inline bool has_handler(Shape shape) {
+  return Catalogue::get().has_single(key_of(shape));
+}
 
 // The parts of the catalogue, spread over source files so that they compile side by side.
 std::span<const CatalogueEntry> scalar_handlers();

@@ -5,8 +5,6 @@
 #include <span>
 #include <utility>
 
-#include "interp/translator/fusion.h"
-
 namespace backstop::interp {
 namespace {
 
@@ -19,8 +17,7 @@ class Assembler {
                                                     list.table_labels.size());
   }
 
-  Assembly run() && {
-    const std::vector<Fusion> fusions = fuse_steps(list_);
+  Assembly run(std::span<const Fusion> fusions) && {
     for (size_t first = 0; first < list_.steps.size(); first += fusions[first].step_count) {
       const Fusion& fusion = fusions[first];
       step_positions_[first] = position_;
@@ -97,8 +94,8 @@ class Assembler {
 
 }  // namespace
 
-Assembly assemble(const StepList& list) {
-  return Assembler(list).run();
+Assembly assemble(const StepList& list, std::span<const Fusion> fusions) {
+  return Assembler(list).run(fusions);
 }
 
 }  // namespace backstop::interp

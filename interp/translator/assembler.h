@@ -3,9 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "interp/function_code.h"
+#include "interp/translator/fusion.h"
 #include "interp/translator/step.h"
 
 namespace backstop::interp {
@@ -18,6 +20,6 @@ struct Assembly {
   std::vector<Probe> callee_probes;
 };
 
-Assembly assemble(const StepList& list);
+Assembly assemble(const StepList& list, std::span<const Fusion> fusions);
 
 }  // namespace backstop::interp

@@ -84,10 +84,10 @@ void Emitter::keep_top_at(uint32_t position) {
   append({next_home_}, top.bits());
 }
 
-void Emitter::emit(Step step) {
-  step.origin = origin_;
-  step.region = region_;
-  list_.steps.push_back(step);
+void Emitter::emit(const Step& step) {
+  Step& added = list_.steps.emplace_back(step);
+  added.origin = origin_;
+  added.region = region_;
   can_retract_ = false;
 }
 
@@ -161,18 +161,17 @@ void Emitter::take(Step& step, std::span<const Representation> types) {
 }
 
 // Emits `step` with the origin that it has, and its result going to `slot`.
-void Emitter::deliver(Step step, uint32_t slot) {
-  step.destination = slot;
-  list_.steps.push_back(step);
+void Emitter::deliver(const Step& step, uint32_t slot) {
+  list_.steps.emplace_back(step).destination = slot;
   can_retract_ = true;
 }
 
-void Emitter::produce(Step step, Representation type) {
+void Emitter::produce(const Step& step, Representation type) {
   limit_deferred();
-  step.origin = origin_;
-  step.region = region_;
-  step.result_type = type;
-  deliver(step, next_home_);
+  emit(step);
+  list_.steps.back().result_type = type;
+  list_.steps.back().destination = next_home_;
+  can_retract_ = true;
   append({next_home_}, type);
 }
 
@@ -217,7 +216,12 @@ void Emitter::set_local(uint32_t slot) {
       }
     }
   };
-  if (is_top_fresh()) {
+  const auto is_old_value = [slot](const Operand& operand) { return operand.slot == slot; };
+  if (is_top_fresh() &&
+      std::ranges::none_of(std::span(operands_).subspan(settled_height_), is_old_value)) {
+    drop();
+    list_.steps.back().destination = slot;
+  } else if (is_top_fresh()) {
     const Step step = retract();
     settle_old_values();
     deliver(step, slot);

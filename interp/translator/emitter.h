@@ -37,6 +37,8 @@ class Emitter {
   explicit Emitter(uint32_t first_operand_slot)
       : next_home_(first_operand_slot), frame_slots_(first_operand_slot) {}
 
+  void reserve(size_t step_count) { list_.steps.reserve(step_count); }
+
   // Says which instruction the steps from here on belong to.
   void begin(Origin origin, rt::RegionIndex region) {
     origin_ = origin;
@@ -76,9 +78,9 @@ class Emitter {
   void take(Step& step, std::span<const rt::Representation> types);
   void take(Step& step, rt::Representation type) { take(step, {&type, 1}); }
 
-  void emit(Step step);
+  void emit(const Step& step);
   // Emits a step whose sink is a slot, and pushes its result.
-  void produce(Step step, rt::Representation type);
+  void produce(const Step& step, rt::Representation type);
   // Pops the top operand and gives the step that produced it, if that is the last one and has this
   // operation. Until the step is emitted again, nothing may be done but settling.
   std::optional<Step> take_back(Operation operation);
@@ -123,7 +125,7 @@ class Emitter {
   void copy(const Operand& operand, uint32_t slot);
   void settle(Operand& operand);
   void fit_to_handler(Step& step, std::span<Operand> operands);
-  void deliver(Step step, uint32_t slot);
+  void deliver(const Step& step, uint32_t slot);
   bool is_top_fresh() const;
   Step retract();
 

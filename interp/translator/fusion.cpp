@@ -18,6 +18,11 @@ bool stops_before_any_field(const Step& step) {
                              is_register);
 }
 
+// To the step before.
+bool can_be_joined(const Step& step) {
+  return !step.is_target && !stops_before_any_field(step);
+}
+
 // Works from the last step to the first.
 class Fuser {
  public:
@@ -31,7 +36,7 @@ class Fuser {
       plan.key = key_of(shape);
       plan.writing_key =
           shape.sink == Sink::accumulator ? key_of(shape.with(Sink::slot)) : no_shape;
-      plan.can_be_joined = !steps_[position].is_target && !stops_before_any_field(steps_[position]);
+      plan.can_be_joined = can_be_joined(steps_[position]);
     }
   }
 
@@ -49,7 +54,7 @@ class Fuser {
     ShapeKey writing_key = no_shape;  // Only if `key` leaves out the slot.
     uint32_t cost_to_end = UINT32_MAX;
     Sink sink = Sink::none;
-    bool can_be_joined = false;  // To the step before.
+    bool can_be_joined = false;
   };
 
   // Tries each form of the step that follows those in `fusion`.
@@ -88,10 +93,50 @@ class Fuser {
   size_t first_ = 0;
 };
 
+// The longest instruction that one search from the first step finds, leaving out each slot that it
+// can.
+Fusion longest_from(std::span<const Step> steps, const Catalogue& catalogue) {
+  Fusion longest;
+  Fusion fusion;
+  const Catalogue::Prefix* prefix = nullptr;
+  for (const Step& step : steps.first(std::min(steps.size(), max_fused_steps))) {
+    if (prefix != nullptr && !can_be_joined(step)) {
+      break;
+    }
+    const Catalogue::Prefix* const before = prefix;
+    prefix = catalogue.extend(before, key_of(step.shape));
+    const bool adds_write = prefix == nullptr && step.shape.sink == Sink::accumulator;
+    if (adds_write) {
+      prefix = catalogue.extend(before, key_of(step.shape.with(Sink::slot)));
+    }
+    if (prefix == nullptr) {
+      break;
+    }
+    fusion.writes_slot[fusion.step_count++] = adds_write || step.shape.sink == Sink::slot;
+    fusion.handler = prefix->handler;
+    longest = fusion.handler != nullptr ? fusion : longest;
+  }
+  if (longest.handler == nullptr) {
+    longest = {catalogue.extend(nullptr, key_of(steps.front().shape.with(Sink::slot)))->handler,
+               1,
+               {true}};
+  }
+  return longest;
+}
+
 }  // namespace
 
 std::vector<Fusion> fuse_steps(const StepList& list) {
   return Fuser(list).run();
+}
+
+std::vector<Fusion> fuse_steps_quickly(const StepList& list) {
+  const Catalogue& catalogue = Catalogue::get();
+  std::vector<Fusion> fusions(list.steps.size());
+  for (size_t first = 0; first < fusions.size(); first += fusions[first].step_count) {
+    fusions[first] = longest_from(std::span{list.steps}.subspan(first), catalogue);
+  }
+  return fusions;
 }
 
 }  // namespace backstop::interp

@@ -22,4 +22,7 @@ struct Fusion {
 // For each step, the instruction that is best to begin there.
 std::vector<Fusion> fuse_steps(const StepList& list);
 
+// A good one, for those steps only at which the instruction before ends.
+std::vector<Fusion> fuse_steps_quickly(const StepList& list);
+
 }  // namespace backstop::interp

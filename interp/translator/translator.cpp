@@ -50,6 +50,8 @@ Translator::Translator(ModuleCode& code, rt::FunctionIndex function, ValueTypes 
       data_(module_, emitter_),
       inlining_(module_, function_),
       landing_labels_(translation_.landings.size()) {
+  constexpr size_t usual_bytes_per_step = 4;
+  emitter_.reserve(function_.body.size() / usual_bytes_per_step);
   begin_function();
 }
 
@@ -131,7 +133,8 @@ Translation Translator::finish() && {
   }
   use_accumulators(steps);
   add_step_counters(steps);
-  Assembly assembly = assemble(steps);
+  Assembly assembly =
+      assemble(steps, is_last_tier() ? fuse_steps(steps) : fuse_steps_quickly(steps));
   translation_.words = std::move(assembly.words);
   translation_.sites = std::move(assembly.sites);
   translation_.count_probes = std::move(assembly.count_probes);

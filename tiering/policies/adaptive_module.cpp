@@ -4,8 +4,10 @@
 // entry is compiled for that loop. Nothing ever goes back. One that the code cache has is never
 // interpreted.
 //
-// A large program spends much of its time in functions that never get hot in one run. So with a
-// cache, whatever runs is compiled for the next run when the compiler has nothing better to do.
+// Most programs have a few hot functions, and it pays to wait for good profiles of those. A *large*
+// one, which has called very many functions, spends its time in lukewarm ones instead. Its
+// functions are queued almost at once, and the queue finds the warmest. With a cache, even those
+// that ran only once are compiled for the next run, when the compiler has nothing better to do.
 
 #include <algorithm>
 #include <exception>
@@ -20,31 +22,34 @@
 namespace backstop::tiering {
 namespace {
 
-// In bytes of Wasm interpreted. Compiling a byte costs about as much as interpreting it a thousand
-// times, but on another core, so it is worth starting well before that.
-constexpr int64_t least_budget = 20'000;
-constexpr int64_t budget_per_byte = 50;
-constexpr int32_t budget_between_questions = 5'000;
-// A call that is about to return should not cost a loop entry, so the first question is passed
+// In bytes of Wasm interpreted. Compiling a byte costs about as much as interpreting it 200 times,
+// but on another core, so it is worth starting well before that.
+struct Threshold {
+  uint64_t least;
+  uint64_t per_byte;
+};
+constexpr Threshold hot{20'000, 50};
+constexpr Threshold lukewarm{1'000, 3};
+constexpr int32_t budget_between_questions = 1'000;
+
+constexpr uint32_t functions_of_large_program = 1'000;
+// A larger one would keep hot functions waiting.
+constexpr size_t largest_function_to_prepare = size_t{32} << 10U;
+
+// A call that is about to return should not cost a loop entry, so the first questions are passed
 // over.
-constexpr uint32_t first_miss = 2;
+constexpr uint32_t first_misses = 10;
 // How many times a loop asks in vain before an entry is compiled for another loop of its function.
-constexpr uint32_t questions_between_loop_entries = 64;
+constexpr uint32_t questions_between_loop_entries = 320;
 // Each entry is a copy of the rest of its function. After this many, a function has to be
 // interpreted for as long as it takes to compile before it gets another.
 constexpr uint32_t free_loop_entries = 16;
 constexpr uint64_t compiling_per_byte = 1'000;
 
-// In a smaller module the lukewarm functions cost little, and a larger one would keep hot functions
-// waiting.
-constexpr size_t least_module_to_prepare = size_t{1} << 20U;
-constexpr size_t largest_function_to_prepare = size_t{32} << 10U;
-
 class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
  public:
   explicit AdaptiveModule(const Recipe& recipe)
       : CompiledModule(recipe),
-        prepares_next_run_(has_cache() && module().end_offset >= least_module_to_prepare),
         progress_(module().functions.size()),
         interpreted_(module(), recipe.code, this) {}
   ~AdaptiveModule() override {
@@ -62,17 +67,17 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
     }
   }
 
-  int32_t first_budget(rt::FunctionIndex function) const override {
-    return is_prepared_early(function) ? 0 : budget_until_hot(function);
-  }
+  int32_t first_budget(rt::FunctionIndex /*function*/) const override { return 0; }
   int32_t next_budget() const override { return budget_between_questions; }
 
   bool on_hot_call(rt::FunctionInstance& function) noexcept override {
     tiers().queue.resume();
+    count_question(function.index);
     if (adopt_entry(function)) {
       return true;
     }
-    if (!is_lukewarm(function.index) && progress_[raw(function.index)].heat++ == 0) {
+    if (has_passed(function.index, is_large() ? lukewarm : hot) &&
+        progress_[raw(function.index)].heat++ == 0) {
       request(function.index, std::nullopt);
     }
     return false;
@@ -80,7 +85,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
 
   bool on_hot_loop(rt::Context& context, rt::FunctionInstance& function,
                    rt::CodeOffset loop) noexcept override {
-    if (!on_hot_call(function) || is_lukewarm(function.index)) {
+    if (!on_hot_call(function) || !has_passed(function.index, hot)) {
       return false;
     }
     if (const void* code = loop_entry(loop)) {
@@ -100,10 +105,10 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
 
  private:
   struct Progress {
-    std::atomic<uint32_t> heat = 0;    // Questions that have found no code.
+    std::atomic<uint32_t> questions = 0;
+    std::atomic<uint32_t> heat = 0;    // Those that have found no code, since it was asked for.
     std::atomic<uint32_t> misses = 0;  // Since the last loop entry.
     std::atomic<uint32_t> loop_entries = 0;
-    std::atomic<uint32_t> early_questions = 0;
     std::atomic<bool> is_compiling_loop = false;
   };
 
@@ -111,6 +116,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
                                       rt::Instance* /*caller*/) noexcept {
     auto& self = static_cast<AdaptiveModule&>(*callee.instance->executable);
     callee.invoke = interp::invoke;
+    self.count_question(callee.index);
     try {
       self.restore_entry(callee.index);
       self.adopt_entry(callee);
@@ -123,32 +129,45 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
 
   rt::Bytes body(rt::FunctionIndex function) const { return module().functions[function].body; }
 
-  int32_t budget_until_hot(rt::FunctionIndex function) const {
-    const int64_t budget = least_budget + budget_per_byte * std::ssize(body(function));
-    return static_cast<int32_t>(std::min<int64_t>(budget, INT32_MAX));
+  bool is_large() const { return started_functions_ >= functions_of_large_program; }
+
+  bool has_passed(rt::FunctionIndex function, Threshold threshold) const {
+    const uint64_t work =
+        uint64_t{progress_[raw(function)].questions - 1} * budget_between_questions;
+    return work >= threshold.least + threshold.per_byte * body(function).size();
   }
 
-  bool is_prepared_early(rt::FunctionIndex function) const {
-    return prepares_next_run_ && body(function).size() <= largest_function_to_prepare;
-  }
-
-  // Counts a question that such a function has asked before it is hot.
-  bool is_lukewarm(rt::FunctionIndex function) {
-    std::atomic<uint32_t>& questions = progress_[raw(function)].early_questions;
-    if (!is_prepared_early(function) ||
-        int64_t{questions} * budget_between_questions >= budget_until_hot(function)) {
-      return false;
+  void count_question(rt::FunctionIndex function) {
+    if (progress_[raw(function)].questions++ == 0) {
+      note_start(function);
     }
-    if (questions++ == 0) {
+  }
+
+  void note_start(rt::FunctionIndex started) {
+    const uint32_t count = ++started_functions_;
+    if (!has_cache() || count < functions_of_large_program) {
+      return;
+    }
+    if (count > functions_of_large_program) {
+      return prepare_for_next_run(started);
+    }
+    for (const rt::FunctionIndex function : module().code_order) {
+      if (progress_[raw(function)].questions != 0) {
+        prepare_for_next_run(function);
+      }
+    }
+  }
+
+  void prepare_for_next_run(rt::FunctionIndex function) {
+    if (body(function).size() <= largest_function_to_prepare && !is_cached(function)) {
       request(function, std::nullopt, /*can_wait=*/true);
     }
-    return true;
   }
 
   uint64_t misses_to_wait(rt::FunctionIndex function) const {
     const uint32_t entries = progress_[raw(function)].loop_entries;
     if (entries < free_loop_entries) {
-      return entries == 0 ? first_miss : questions_between_loop_entries;
+      return entries == 0 ? first_misses : questions_between_loop_entries;
     }
     return std::max<uint64_t>(
         questions_between_loop_entries,
@@ -194,7 +213,7 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
   }
 
   std::atomic<bool> is_closing_ = false;
-  bool prepares_next_run_;
+  std::atomic<uint32_t> started_functions_ = 0;
   std::vector<Progress> progress_;
   interp::ModuleCode interpreted_;
 };

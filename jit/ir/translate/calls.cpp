@@ -120,9 +120,9 @@ void Translator::call_directly(rt::FunctionIndex index, bool is_tail) {
   }
 }
 
-CallSite Translator::call_site() const {
+CallSite Translator::call_site(size_t callee_size) const {
   if (const std::optional<float> heat = flow_.heat()) {
-    return profiled_site(*heat);
+    return profiled_site(*heat, callee_size);
   }
   if (builder_.is_cold()) {
     return CallSite::cold;
@@ -142,7 +142,7 @@ bool Translator::should_inline(rt::FunctionIndex callee) {
       return false;
     }
   }
-  return unit_.inlining.admit(callee, call_site());
+  return unit_.inlining.admit(callee, call_site(module_.functions[callee].body.size()));
 }
 
 void Translator::inline_call(rt::FunctionIndex callee) {

@@ -87,7 +87,7 @@ void Translator::check_element(Value callee, const rt::DefinedType& expected) {
 
 // Any function that this gives can be called with the expected type.
 std::optional<rt::FunctionIndex> Translator::usual_callee(const rt::DefinedType& expected) const {
-  if (!unit_.source.may_inline || call_site() != CallSite::hot) {
+  if (!unit_.source.may_inline || call_site(/*callee_size=*/0) != CallSite::hot) {
     return std::nullopt;
   }
   std::optional<rt::FunctionIndex> usual = invoked_;

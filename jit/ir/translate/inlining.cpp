@@ -1,5 +1,6 @@
 #include "jit/ir/translate/inlining.h"
 
+#include <algorithm>
 #include <array>
 
 #include "runtime/module/function_decoder.h"
@@ -27,9 +28,9 @@ bool calls_or_loops(rt::Opcode opcode) {
 
 }  // namespace
 
-CallSite profiled_site(float heat) {
-  constexpr float least_hot = 40;
-  if (heat >= least_hot) {
+CallSite profiled_site(float heat, size_t callee_size) {
+  constexpr size_t least_hot = 40;
+  if (heat >= static_cast<float>(std::max(least_hot, callee_size))) {
     return CallSite::hot;
   }
   return heat > 0 ? CallSite::ordinary : CallSite::cold;

@@ -17,8 +17,9 @@ namespace backstop::jit::ir {
 // How often a call is likely to run.
 enum class CallSite : uint8_t { cold, ordinary, in_a_loop, hot };
 
-// For a call that the profile has seen so many times.
-CallSite profiled_site(float heat);
+// For a call that the profile has seen so many times. A larger callee must earn its place with
+// more.
+CallSite profiled_site(float heat, size_t callee_size);
 
 // Decides for the calls of one compilation.
 class InliningPolicy {

@@ -141,7 +141,7 @@ class Translator {
   void return_results();
   void visit_call(const Instruction& instruction);
   void call_directly(rt::FunctionIndex index, bool is_tail);
-  CallSite call_site() const;
+  CallSite call_site(size_t callee_size) const;
   bool should_inline(rt::FunctionIndex callee);
   void inline_call(rt::FunctionIndex callee);
   void call_function(const rt::DefinedType& type, Node node, Value callee, bool may_throw);
