@@ -25,7 +25,12 @@ constexpr uint8_t most_evictions = 2;
 constexpr size_t most_victims = 16;
 // The blocks that careful splitting may visit for each instruction. The rest is split locally.
 constexpr int64_t effort_per_instruction = 512;
-constexpr size_t sparse_blocks_per_use = 24;
+// Splitting with care takes time for each block, and can at best save the uses. So a segment must
+// have a use for every so many blocks, where a use counts by its frequency against the average.
+constexpr float blocks_per_use_for_regions = 12;
+constexpr float blocks_per_use_for_loops = 50;
+// However frequent its uses are.
+constexpr size_t most_blocks_per_use = 64;
 // A search for a register takes time in proportion to the segment's length. Long ones may together
 // be this many times as long as the function, and the rest are split without a search.
 constexpr int64_t searches_per_instruction = 256;
@@ -76,28 +81,39 @@ class Allocator {
   }
 
   SegmentId add_segment(BundleId bundle, std::span<const Range> ranges, std::span<const Use> uses) {
-    Segment segment{.ranges = ranges, .uses = uses, .bundle = bundle};
-    float use_cost = 0;
+    const SegmentId id = segments_.append({});
+    Segment& segment = segments_[id];
+    segment.ranges = ranges;
+    segment.uses = uses;
+    segment.bundle = bundle;
+    for (const Use& use : uses) {
+      segment.use_cost += use.spill_cost;
+    }
     float reload_cost = 0;
     Position positions = 0;
     for (const Range& range : ranges) {
       positions += range.to - range.from;
       segment.block_count += raw(map_.block_at(range.to - 1)) + 1 - raw(map_.block_at(range.from));
-      segment.crosses_call |= map_.has_call(range.from, range.to);
+      if (!map_.has_call(range.from, range.to)) {
+        continue;
+      }
+      segment.crosses_call = true;
+      // Around calls the value can be stored and reloaded instead, at about twice the reloads'
+      // cost.
       Position from = range.from;
       for (const Use& use : take_before(uses, range.to)) {
-        use_cost += use.spill_cost;
-        reload_cost += map_.call_frequency(std::exchange(from, use.from), use.from);
+        const Position to = std::max(from, use.from);
+        reload_cost += 2 * map_.call_frequency(std::exchange(from, to), to);
       }
-      reload_cost += map_.call_frequency(from, range.to);
+      reload_cost += 2 * map_.call_frequency(from, range.to);
     }
     segment.length = positions / positions_per_instruction;
-    // Around calls the value can be stored and reloaded instead, at about twice the reloads' cost.
-    segment.benefit = segment.crosses_call ? std::min(use_cost, 2 * reload_cost) : use_cost;
+    segment.benefit =
+        segment.crosses_call ? std::min(segment.use_cost, reload_cost) : segment.use_cost;
     segment.weight = is_minimal(segment)
                          ? infinite
                          : segment.benefit / (static_cast<float>(segment.length) + length_bias);
-    return segments_.append(segment);
+    return id;
   }
 
   // A local value gets a segment only once it competes with one.
@@ -182,9 +198,16 @@ class Allocator {
     return true;
   }
 
-  // It passes through so many blocks for each use that no register is worth a search.
-  static bool is_sparse(const Segment& segment) {
-    return segment.block_count > sparse_blocks_per_use * (segment.uses.size() + 1);
+  bool repays(const Segment& segment, float blocks_per_use) const {
+    return static_cast<float>(segment.block_count) * map_.average_frequency() <=
+           blocks_per_use * segment.use_cost;
+  }
+
+  // It passes through so many blocks for each use that no register is worth a fight.
+  bool is_sparse(const Segment& segment) const {
+    return segment.block_count > 1 &&
+           (!repays(segment, blocks_per_use_for_regions) ||
+            segment.block_count > most_blocks_per_use * (segment.uses.size() + 1));
   }
 
   static bool is_long(const Segment& segment) {
@@ -201,8 +224,11 @@ class Allocator {
            });
   }
 
-  // Longest first.
-  void enqueue(SegmentId id) { queue_.push(uint64_t{segments_[id].length} << id_bits | raw(id)); }
+  // Longest first, but the sparse ones only get what is left.
+  void enqueue(SegmentId id) {
+    const uint64_t priority = is_sparse(segments_[id]) ? 0 : segments_[id].length + 1;
+    queue_.push(priority << id_bits | raw(id));
+  }
 
   void drain_queue() {
     while (!queue_.empty()) {
@@ -414,7 +440,7 @@ class Allocator {
     Obstacles obstacles;
     std::span<const Part> parts;
     const bool is_careful = segment.block_count > 1 && effort_ >= 0;
-    if (is_careful) {
+    if (is_careful && repays(segment, blocks_per_use_for_loops)) {
       parts = splitter_.around_loops(segment);
     }
     if (parts.empty() && is_careful && !is_sparse(segment)) {

@@ -19,6 +19,7 @@ CodeMap::CodeMap(const MachineFunction& function)
       }
     }
   }
+  average_frequency_ = static_cast<float>(frequency_before_.back() / function.blocks.size());
   const InstructionId end{function.instructions.size()};
   places_[end] = {ir::no_block, static_cast<uint32_t>(calls_.size())};
 

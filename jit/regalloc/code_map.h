@@ -28,6 +28,8 @@ class CodeMap {
     return static_cast<float>(frequency_before_[end] - frequency_before_[first]);
   }
 
+  float average_frequency() const { return average_frequency_; }
+
   // The start of the next block whose innermost loop is not that of `block`.
   Position next_change_of_loop(BlockId block) const { return changes_of_loop_[block]; }
 
@@ -51,6 +53,7 @@ class CodeMap {
   IndexList<InstructionId, Place> places_;  // And one past the last.
   List<Call> calls_;
   List<double> frequency_before_;
+  float average_frequency_ = 0;  // Of a block.
   IndexList<BlockId, Position> changes_of_loop_;
 };
 

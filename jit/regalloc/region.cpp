@@ -4,16 +4,21 @@
 
 namespace backstop::jit::regalloc {
 
-Region::Region(const ir::Function& graph) {
-  ends_.reserve(graph.blocks.size());
-  for (const BlockId id : graph.blocks.indices()) {
-    const List<BlockId>& predecessors = graph.blocks[id].predecessors;
-    const Boundary entry =
-        predecessors.size() == 1 ? ends_[predecessors.front()].exit : states_.append({});
-    ends_.append({entry, states_.append({})});
+Region::Region(const MachineFunction& function) : ends_(function.blocks.size()) {
+  // Each block has a boundary of its own at both ends, until its edges make it share one.
+  uint32_t count = 0;
+  for (Ends& ends : ends_) {
+    ends = {Boundary{count}, Boundary{count + 1}};
+    count += 2;
   }
-  for (const BlockId id : graph.blocks.indices()) {
-    for (const BlockId predecessor : graph.blocks[id].predecessors) {
+  states_.resize(count, {});
+  for (const BlockId id : function.blocks.indices()) {
+    const std::span<const BlockId> predecessors = function.predecessors[id];
+    if (predecessors.size() == 1) {
+      ends_[id].entry = ends_[predecessors.front()].exit;
+      continue;
+    }
+    for (const BlockId predecessor : predecessors) {
       ends_[predecessor].exit = ends_[id].entry;
     }
   }

@@ -16,7 +16,7 @@ class Region {
  public:
   enum class Boundary : uint32_t {};
 
-  explicit Region(const ir::Function& graph);
+  explicit Region(const MachineFunction& function);
 
   Boundary entry(BlockId block) const { return ends_[block].entry; }
   Boundary exit(BlockId block) const { return ends_[block].exit; }

@@ -70,6 +70,7 @@ struct Segment {
   uint32_t last_priced = 0;  // The last search for victims that counted it.
   uint32_t length = 0;       // In instructions.
   uint32_t block_count = 0;  // A block counts once for each range in it.
+  float use_cost = 0;
   // What a register for the whole segment saves, and the same for each instruction that it covers.
   float benefit = 0;
   float weight = 0;

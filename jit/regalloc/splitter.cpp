@@ -148,7 +148,7 @@ void Splitter::weigh(BlockId id, const Range& range, std::span<const Use> uses) 
 std::span<const Part> Splitter::around(const Segment& segment, Obstacles obstacles) {
   obstacles_ = obstacles;
   if (!region_) {
-    region_.emplace(function_.graph);
+    region_.emplace(function_);
   }
   region_->clear();
   for_each_block(function_, map_, segment,
