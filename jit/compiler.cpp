@@ -63,7 +63,6 @@ MachineCode ModuleCode::compile(rt::FunctionIndex function, std::optional<rt::Co
   }
 
   MachineCode code = target::generate(graph, options_.dump_assembly != nullptr, options_.check);
-  code.frames.sites = std::move(graph.sites);
   if (options_.dump_assembly) {
     options_.dump_assembly(heading(source) + code.listing);
   }

@@ -16,6 +16,7 @@
 #define emitOpArray emit_op_array
 #define handleError handle_error
 #define hasAVX2 has_avx2
+#define hasBaseLabel has_base_label
 #define hasBaseReg has_base_reg
 #define hasBMI has_bmi
 #define hasBMI2 has_bmi2
@@ -28,6 +29,7 @@
 #define isNone is_none
 #define isReg is_reg
 #define isValid is_valid
+#define jccFromCond jcc_from_cond
 #define kErrorInvalidDisplacement Error::kInvalidDisplacement
 #define kErrorOutOfMemory Error::kOutOfMemory
 #define labelOffset label_offset

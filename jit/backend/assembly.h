@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <new>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -39,10 +40,13 @@ class Assembly {
   uint32_t offset_of(const asmjit::Label& label) const {
     return static_cast<uint32_t>(holder_.labelOffset(label));
   }
-  std::vector<uint8_t> bytes() const {
+  // Until more is assembled.
+  std::span<const uint8_t> buffer() const {
     const asmjit::CodeBuffer& buffer = holder_.textSection()->buffer();
-    return {buffer.data(), buffer.data() + buffer.size()};
+    return {buffer.data(), buffer.size()};
   }
+  std::vector<uint8_t> bytes() const { return {buffer().begin(), buffer().end()}; }
+  bool has_listing() const { return holder_.logger() != nullptr; }
   std::string listing() const { return {logger_.data(), logger_.dataSize()}; }
 
  private:

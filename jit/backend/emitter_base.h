@@ -14,6 +14,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "jit/backend/assembly.h"
 #include "jit/backend/selection.h"
@@ -51,6 +52,9 @@ class EmitterBase {
     for (const ir::BlockId id : layout_.order) {
       labels_[id] = a_.newLabel();
     }
+    // Most functions need no more.
+    points_.reserve(machine_.instructions.size() / 2);
+    code_.relocations.reserve(machine_.instructions.size() / 4 + 2);
     self().emit_prologue();
     for (size_t position = 0; position < layout_.order.size(); ++position) {
       const bool is_last = position + 1 == layout_.order.size();
@@ -60,7 +64,8 @@ class EmitterBase {
     self().emit_detours();
     self().emit_data();
 
-    code_.bytes = assembly_.bytes();
+    code_.bytes = self().finish();
+    code_.frames.set_points(points_, graph_);
     code_.listing = assembly_.listing();
     return std::move(code_);
   }
@@ -171,7 +176,7 @@ class EmitterBase {
       a_.bind(at_limit_);
       const bool is_large = code_.frames.frame_size > small_frame;
       self().call_before_frame(is_large ? Stub::large_frame_limit : Stub::entry_limit);
-      jump(direct_entry_);
+      self().jump(direct_entry_);
     }
     for (const Detour& detour : detours_) {
       a_.bind(detour.entry);
@@ -200,7 +205,7 @@ class EmitterBase {
     } else {
       call_stub(instruction.form == Form::poll ? Stub::loop_limit : Stub::out_of_fuel,
                 instruction.site);
-      jump(detour.resume);
+      self().jump(detour.resume);
     }
   }
 
@@ -226,9 +231,11 @@ class EmitterBase {
 
   void record_point(size_t position, ir::SiteId site) {
     if (site != ir::no_site) {
-      code_.frames.points.push_back({static_cast<uint32_t>(position), site});
+      points_.emplace_back() = {static_cast<uint32_t>(position), site};
     }
   }
+
+  std::vector<uint8_t> finish() const { return assembly_.bytes(); }
 
   // The blocks of the table through which `id` jumps.
   template <typename Visit>
@@ -273,6 +280,7 @@ class EmitterBase {
   Label start_;
   Label at_limit_;  // Where the prologue goes if its check fails.
   List<Detour> detours_;
+  List<SitePoint> points_;
 
  private:
   Emitter& self() { return static_cast<Emitter&>(*this); }
@@ -334,11 +342,11 @@ class EmitterBase {
   void pass_arguments(const Placed& placed) {
     for (size_t position = 0; position < placed.arguments.size(); ++position) {
       const Argument& argument = placed.arguments[position];
-      if (argument.kind == Argument::Kind::value) {
-        constexpr regalloc::RegisterSet vectors = Processor::registers.vector.all();
-        const bool is_float = (vectors & bit(argument.destination)) != 0;
-        parallel_.push_back({placed.locations[position], argument.destination,
-                             is_float ? ir::Type::f64 : ir::Type::i64});
+      if (argument.kind == Argument::Kind::value &&
+          placed.locations[position] != argument.destination) {
+        const ir::Type type =
+            is_allocated(argument.base) ? machine_.types[argument.base] : ir::Type::i64;
+        parallel_.push_back({placed.locations[position], argument.destination, type});
       }
     }
     emit_parallel_moves();
@@ -425,7 +433,7 @@ class EmitterBase {
       return;
     }
     if (!std::exchange(may_copy_, false) || layout_.copies[target] == ir::no_block) {
-      jump(labels_[target]);
+      self().jump(labels_[target]);
       return;
     }
     for (ir::BlockId copied = ir::no_block; copied != target;) {
@@ -441,7 +449,7 @@ class EmitterBase {
       self().load_code_offset(placed.operands[0]);
     }
     self().forget_thrown();
-    jump(on_demand(has_offset ? leave_and_unwind_ : unwind_));
+    self().jump(on_demand(has_offset ? leave_and_unwind_ : unwind_));
   }
 
   // Adds each frame inlined at the site to the trail, and then this one.
@@ -457,7 +465,7 @@ class EmitterBase {
     }
     const Label exit = on_demand(has_offset ? leave_and_unwind_ : unwind_);
     if (!has_offset || !is_last_detour) {
-      jump(exit);
+      self().jump(exit);
     }
   }
 

@@ -1,6 +1,5 @@
 // Walks compiled frames by their return addresses and fixed sizes.
 
-#include <algorithm>
 #include <array>
 
 #include "jit/backend/stubs.h"
@@ -15,13 +14,12 @@ constexpr size_t remembered_places = 13;
 struct Place {
   uintptr_t return_address = 0;
   const FrameMap* map = nullptr;
-  ir::SiteId site = ir::no_site;
+  FrameMap::Frames frames = FrameMap::Frames::none;
 };
 
 Place find_place(uintptr_t return_address) {
   const auto [map, offset] = FrameRegistry::instance().find(return_address);
-  return {return_address, map,
-          std::ranges::lower_bound(map->points, offset, {}, &FrameMap::Point::offset)->site};
+  return {return_address, map, map->frames_at(offset)};
 }
 
 bool is_at(uintptr_t address, Stub stub) {
@@ -46,11 +44,8 @@ void walk_frames(const rt::Activation& link, rt::LiveFrames& frames, size_t stub
     if (place.return_address != return_address) {
       place = find_place(return_address);
     }
-    for (ir::SiteId id = place.site; id != ir::no_site; id = place.map->sites[id].inlined_at) {
-      if (const ir::Site& site = place.map->sites[id]; !site.is_substitute) {
-        frames.append(instance->site(site.offset));
-      }
-    }
+    place.map->for_each(place.frames,
+                        [&](rt::CodeOffset offset) { frames.append(instance->site(offset)); });
     const size_t frame_words = place.map->frame_size / sizeof(uintptr_t);
     stack += frame_words;
   }

@@ -1,9 +1,32 @@
 #include "jit/code/code_format.h"
 
+#include <algorithm>
+#include <type_traits>
+
 #include "runtime/module/binary_reader.h"
 #include "runtime/module/binary_writer.h"
 
 namespace backstop::jit {
+namespace {
+
+// As they are in memory, since the same build reads them.
+template <typename Element>
+void write_array(std::vector<uint8_t>& bytes, const std::vector<Element>& elements) {
+  static_assert(std::has_unique_object_representations_v<Element>);
+  const auto* first = reinterpret_cast<const uint8_t*>(elements.data());
+  const size_t size = elements.size() * sizeof(Element);
+  rt::write_unsigned(bytes, size);
+  bytes.insert(bytes.end(), first, first + size);
+}
+
+template <typename Element>
+void read_array(rt::BinaryReader& reader, std::vector<Element>& elements) {
+  const rt::Bytes bytes = reader.read_sized();
+  elements.resize(bytes.size() / sizeof(Element));
+  std::ranges::copy(bytes, reinterpret_cast<uint8_t*>(elements.data()));
+}
+
+}  // namespace
 
 CodeFormat::CodeFormat(const rt::Module& module) : module_(module) {
   for (const rt::TypeIndex type : module.types.indices()) {
@@ -14,21 +37,15 @@ CodeFormat::CodeFormat(const rt::Module& module) : module_(module) {
 std::vector<uint8_t> CodeFormat::encode(const MachineCode& code) const {
   std::vector<uint8_t> bytes;
   const auto put = [&bytes](auto... numbers) { (rt::write_unsigned(bytes, numbers), ...); };
-  put(code.checked_entry, code.direct_entry, code.frames.frame_size, code.bytes.size());
-  bytes.insert(bytes.end(), code.bytes.begin(), code.bytes.end());
+  put(code.checked_entry, code.direct_entry, code.frames.frame_size);
+  write_array(bytes, code.bytes);
 
   put(code.relocations.size());
   for (const auto& [kind, offset, value] : code.relocations) {
     put(raw(kind), offset, kind == Relocation::Kind::type ? raw(type_at_.at(value)) : value);
   }
-  put(code.frames.points.size());
-  for (const FrameMap::Point& point : code.frames.points) {
-    put(point.offset, raw(point.site));
-  }
-  put(code.frames.sites.size());
-  for (const ir::Site& site : code.frames.sites) {
-    put(raw(site.offset), raw(site.inlined_at), site.is_substitute ? 1U : 0U);
-  }
+  write_array(bytes, code.frames.points);
+  write_array(bytes, code.frames.inlined);
   return bytes;
 }
 
@@ -38,8 +55,7 @@ MachineCode CodeFormat::decode(rt::Bytes bytes) const {
   code.checked_entry = reader.read_u32();
   code.direct_entry = reader.read_u32();
   code.frames.frame_size = reader.read_u32();
-  const rt::Bytes instructions = reader.read_sized();
-  code.bytes.assign(instructions.begin(), instructions.end());
+  read_array(reader, code.bytes);
 
   code.relocations.resize(reader.read_count());
   for (Relocation& relocation : code.relocations) {
@@ -49,15 +65,8 @@ MachineCode CodeFormat::decode(rt::Bytes bytes) const {
       relocation.value = reinterpret_cast<uintptr_t>(module_.types[type].get());
     }
   }
-  code.frames.points.resize(reader.read_count());
-  for (FrameMap::Point& point : code.frames.points) {
-    point = {reader.read_u32(), ir::SiteId{reader.read_u32()}};
-  }
-  code.frames.sites.resize(reader.read_count(), {});
-  for (ir::Site& site : code.frames.sites) {
-    site = {rt::CodeOffset{reader.read_u32()}, ir::SiteId{reader.read_u32()},
-            reader.read_u32() != 0};
-  }
+  read_array(reader, code.frames.points);
+  read_array(reader, code.frames.inlined);
   return code;
 }
 

@@ -12,8 +12,9 @@ FrameRegistry& FrameRegistry::instance() {
 
 void FrameRegistry::add(const uint8_t* first, const uint8_t* origin, FrameMap frames) {
   const std::scoped_lock lock{mutex_};
-  functions_.emplace(reinterpret_cast<uintptr_t>(first),
-                     Entry{reinterpret_cast<uintptr_t>(origin), std::move(frames)});
+  // Code is mostly placed at rising addresses.
+  functions_.emplace_hint(functions_.end(), reinterpret_cast<uintptr_t>(first),
+                          Entry{reinterpret_cast<uintptr_t>(origin), std::move(frames)});
 }
 
 void FrameRegistry::remove_within(std::span<const uint8_t> code) {

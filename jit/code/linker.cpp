@@ -68,9 +68,18 @@ const uint8_t* Linker::direct_target(rt::FunctionIndex function, const uint8_t* 
     callee.forwarder = add_bridge(target::forwarder(layout_.function(function)));
   }
   if (callee.direct_entry == nullptr) {
-    callee.waiting.push_back(branch);
+    add_waiting(callee, branch);
   }
   return callee.forwarder;
+}
+
+void Linker::add_waiting(Callee& callee, const uint8_t* branch) {
+  if (first_free_ == no_branch) {
+    waiting_.push_back({nullptr, no_branch});
+    first_free_ = static_cast<uint32_t>(waiting_.size() - 1);
+  }
+  const uint32_t entry = std::exchange(first_free_, waiting_[first_free_].next);
+  waiting_[entry] = {branch, std::exchange(callee.first_waiting, entry)};
 }
 
 const uint8_t* Linker::stub_target(uint64_t stub, const uint8_t* branch) {
@@ -89,7 +98,10 @@ const uint8_t* Linker::stub_target(uint64_t stub, const uint8_t* branch) {
 void Linker::redirect_calls(rt::FunctionIndex function, const uint8_t* direct_entry) {
   Callee& callee = callees_[function];
   callee.direct_entry = direct_entry;
-  for (const uint8_t* branch : std::exchange(callee.waiting, {})) {
+  while (callee.first_waiting != no_branch) {
+    const uint32_t entry = callee.first_waiting;
+    callee.first_waiting = std::exchange(waiting_[entry].next, std::exchange(first_free_, entry));
+    const uint8_t* branch = waiting_[entry].branch;
     if (reaches(branch, direct_entry)) {
       target::set_branch(branch, direct_entry);
       CodeSpace::flush({branch, sizeof(uint32_t)});

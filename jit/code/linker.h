@@ -33,10 +33,19 @@ class Linker {
   std::span<const uint8_t> place(MachineCode code, std::optional<rt::FunctionIndex> defines);
 
  private:
+  static constexpr uint32_t no_branch = UINT32_MAX;
+
+  // A branch to a forwarder, until its callee is compiled. Those to one callee form a list, and so
+  // do the entries that are free.
+  struct Waiting {
+    const uint8_t* branch;
+    uint32_t next;
+  };
+
   struct Callee {
     const uint8_t* direct_entry = nullptr;
-    const uint8_t* forwarder = nullptr;   // The latest.
-    std::vector<const uint8_t*> waiting;  // The branches to a forwarder, until it is compiled.
+    const uint8_t* forwarder = nullptr;  // The latest.
+    uint32_t first_waiting = no_branch;
   };
 
   // The next `size` bytes will come from one chunk.
@@ -46,6 +55,7 @@ class Linker {
   const uint8_t* add_bridge(std::span<const uint8_t> bytes);
   const uint8_t* direct_target(rt::FunctionIndex function, const uint8_t* branch);
   const uint8_t* stub_target(uint64_t stub, const uint8_t* branch);
+  void add_waiting(Callee& callee, const uint8_t* branch);
   void redirect_calls(rt::FunctionIndex function, const uint8_t* direct_entry);
 
   rt::InstanceLayout layout_;
@@ -54,7 +64,9 @@ class Linker {
   std::span<const uint8_t> unused_;
   uint32_t function_count_;
   rt::IndexVector<rt::FunctionIndex, Callee> callees_;  // Empty until the first code is placed.
-  std::map<const uint8_t*, const uint8_t*> veneers_;    // The latest to each stub.
+  std::vector<Waiting> waiting_;
+  uint32_t first_free_ = no_branch;
+  std::map<const uint8_t*, const uint8_t*> veneers_;  // The latest to each stub.
 };
 
 }  // namespace backstop::jit

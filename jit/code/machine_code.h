@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "jit/ir/function.h"
+#include "jit/code/frame_map.h"
 
 namespace backstop::jit {
 
@@ -21,19 +21,6 @@ struct Relocation {
   Kind kind;
   uint32_t offset;
   uint64_t value;
-};
-
-// What the frame walker needs.
-struct FrameMap {
-  // A return address, or one byte into an access that may fault.
-  struct Point {
-    uint32_t offset;
-    ir::SiteId site;
-  };
-
-  uint32_t frame_size = 0;    // Below the return address.
-  std::vector<Point> points;  // Sorted.
-  rt::IndexVector<ir::SiteId, ir::Site> sites;
 };
 
 struct MachineCode {

@@ -1,10 +1,10 @@
 #include "jit/regalloc/resolver.h"
 
 #include <algorithm>
-#include <functional>
 #include <iterator>
-#include <queue>
 #include <utility>
+
+#include "jit/regalloc/spill_slots.h"
 
 namespace backstop::jit::regalloc {
 namespace {
@@ -14,39 +14,6 @@ namespace {
 constexpr Position edge_position(InstructionId jump) {
   return write_position(jump);
 }
-
-// Reuses a slot once the last range of its bundle has passed. Classes and sizes are kept apart.
-class SlotPool {
- public:
-  explicit SlotPool(uint32_t reserved) : size_(reserved) {}
-
-  Location take(ir::Type type, Position from, Position to) {
-    const bool is_wide = type == ir::Type::v128;
-    Queue& floating = is_wide ? vectors_ : floats_;
-    Queue& queue = is_integer(type) ? integers_ : floating;
-    uint32_t offset = size_;
-    if (!queue.empty() && queue.top().first <= from) {
-      offset = queue.top().second;
-      queue.pop();
-    } else {
-      size_ += is_wide ? sizeof(ir::VectorBits) : sizeof(uint64_t);
-    }
-    // To the end of the instruction, since a store may come before one that still reads a slot.
-    queue.emplace(end_position(instruction_at(to - 1)), offset);
-    return Location::slot(offset);
-  }
-
-  uint32_t size() const { return size_; }
-
- private:
-  using Lease = std::pair<Position, uint32_t>;
-  using Queue = std::priority_queue<Lease, List<Lease>, std::greater<>>;
-
-  Queue integers_;
-  Queue floats_;
-  Queue vectors_;
-  uint32_t size_;
-};
 
 class Resolver {
  public:
@@ -157,17 +124,19 @@ class Resolver {
     std::ranges::sort(spilled, {}, [&](BundleId id) {
       return std::pair{bundles_.all[id].ranges.front().from, id};
     });
-    SlotPool pool{function_.graph.frame_bytes};
+    SpillSlots slots;
+    List<SlotId> taken;
     for (const BundleId id : spilled) {
-      const Bundle& bundle = bundles_.all[id];
-      const Location slot = homes_[id].slot =
-          pool.take(bundle.type, bundle.ranges.front().from, bundle.ranges.back().to);
-      for (const Use& use : bundle.uses) {
+      taken.push_back(slots.take(bundles_.all[id]));
+    }
+    result_.spill_bytes = slots.lay_out(function_.graph.frame_bytes);
+    for (size_t number = 0; number < spilled.size(); ++number) {
+      const Location slot = homes_[spilled[number]].slot = slots.location(taken[number]);
+      for (const Use& use : bundles_.all[spilled[number]].uses) {
         Location& location = function_.operands[use.operand].location;
         location = location.is_register() ? location : slot;
       }
     }
-    result_.spill_bytes = pool.size();
   }
 
   Location location_at(VirtualRegister value, Position position) const {

@@ -1,13 +1,12 @@
 #include "jit/x64/emitter.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace backstop::jit::x64 {
 namespace {
 
-using asmjit::AlignMode;
-
-constexpr uint32_t loop_alignment = 32;
+constexpr uint8_t loop_alignment = 32;
 
 x86::Gp sized(Register reg, uint8_t size) {
   switch (size) {
@@ -31,11 +30,15 @@ bool mentions(const asmjit::Operand& operand, const asmjit::Operand& reg) {
   return operand.isReg() && operand.id() == reg.id();
 }
 
+bool is_pooled(const asmjit::Operand& operand) {
+  return operand.isMem() && operand.as<x86::Mem>().hasBaseLabel();
+}
+
 }  // namespace
 
 void Emitter::emit_block(ir::BlockId id) {
   if (layout_.loop_tops[graph_.blocks[id].loop] == id) {
-    a_.align(AlignMode::kCode, loop_alignment);
+    relaxation_.align(loop_alignment);
   }
   EmitterBase::emit_block(id);
 }
@@ -115,7 +118,7 @@ void Emitter::emit_instruction(Placed& placed) {
       a_.cmp(placed.result.as<x86::Gp>(), 1);
       detours_.push_back(
           {a_.newLabel(), &instruction, a_.newLabel(), placed.result, placed.operands[0]});
-      a_.jo(detours_.back().entry);
+      jump_if(Condition::kOverflow, detours_.back().entry);
       a_.bind(detours_.back().resume);
       break;
     }
@@ -127,7 +130,7 @@ void Emitter::emit_instruction(Placed& placed) {
       a_.lock().or_(x86::dword_ptr(x86::rsp), 0);
       break;
     case Form::trap_if:
-      a_.j(instruction.condition, add_detour(instruction));
+      jump_if(instruction.condition, add_detour(instruction));
       if (!placed.arguments.empty()) {
         detours_.back().source = placed.operands[0];
       }
@@ -140,6 +143,11 @@ void Emitter::emit_instruction(Placed& placed) {
 void Emitter::emit(Mnemonic mnemonic, std::span<const Operand> operands, ir::SiteId site) {
   record_point(a_.offset() + 1, site);
   a_.emitOpArray(mnemonic, operands.data(), operands.size());
+  if (!selection_.constants.empty() && std::ranges::any_of(operands, is_pooled)) {
+    // Whatever follows a pooled constant is one more byte: an immediate, or the mask of a blend.
+    const bool has_byte = !is_pooled(operands.back());
+    relaxation_.refer_to_data(offset() - displacement_size - (has_byte ? 1 : 0));
+  }
 }
 
 void Emitter::emit_plain(const Placed& placed) {
@@ -201,7 +209,7 @@ void Emitter::emit_select(Placed& placed) {
     return;
   }
   const Label done = a_.newLabel();
-  a_.short_().j(x86::negateCond(condition), done);
+  jump_if(x86::negateCond(condition), done);
   emit_move({placed.locations[1], placed.result_location, type});
   a_.bind(done);
 }
@@ -236,13 +244,13 @@ void Emitter::emit_saturation(const Detour& detour) {
   emit_constant(reg::vector_scratch, 0);
   a_.emit(is_single ? Inst::kIdVucomiss : Inst::kIdVucomisd, detour.source,
           xmm(reg::vector_scratch));
-  a_.short_().jp(is_nan);
-  a_.jb(detour.resume);
+  jump_if(Condition::kParityEven, is_nan);
+  jump_if(Condition::kUnsignedLT, detour.resume);
   a_.not_(result);
-  a_.jmp(detour.resume);
+  jump(detour.resume);
   a_.bind(is_nan);
   a_.xor_(result.r32(), result.r32());
-  a_.jmp(detour.resume);
+  jump(detour.resume);
 }
 
 // May change the flags.
@@ -262,7 +270,7 @@ void Emitter::emit_constant(Location to, uint64_t bits) {
   }
 }
 
-// An integer always moves whole, so a slot keeps an i32 zero-extended too.
+// An integer is always stored whole, so a slot keeps an i32 zero-extended too.
 void Emitter::emit_move(const regalloc::Move& move) {
   if (move.from == move.to) {
     return;
@@ -284,25 +292,42 @@ void Emitter::emit_move(const regalloc::Move& move) {
     const Mnemonic to_memory = is_wide ? Inst::kIdVmovups : Inst::kIdVmovsd;
     mnemonic = has_slot ? to_memory : Inst::kIdVmovaps;
   }
-  const uint8_t size = is_wide ? sizeof(ir::VectorBits) : word_size;
+  const bool is_narrow = move.type == ir::Type::i32 && move.to.is_register() && !move.is_swap;
+  const uint8_t scalar_size = is_narrow ? sizeof(uint32_t) : word_size;
+  const uint8_t size = is_wide ? sizeof(ir::VectorBits) : scalar_size;
   a_.emit(mnemonic, operand_at(move.to, size), operand_at(move.from, size));
 }
 
 void Emitter::emit_data() {
   if (!selection_.constants.empty()) {
-    a_.align(AlignMode::kData, sizeof(ir::VectorBits));
+    relaxation_.align(sizeof(ir::VectorBits));
     a_.bind(constants_);
     a_.embed(selection_.constants.data(), selection_.constants.size() * sizeof(ir::VectorBits));
+  } else if (!jump_tables_.empty()) {
+    relaxation_.align(word_size);
   }
   for (const auto& [id, label] : jump_tables_) {
-    a_.align(AlignMode::kData, word_size);
     a_.bind(label);
     for_each_case(id, [this](ir::BlockId block) {
       const uint32_t target = assembly_.offset_of(label_of(block));
       code_.relocations.push_back({Relocation::Kind::own_code, offset(), target});
-      a_.embedUInt64(target);
+      a_.embedUInt64(0);
     });
   }
+}
+
+std::vector<uint8_t> Emitter::finish() {
+  std::vector<uint8_t> bytes = relaxation_.finish();
+  for (SitePoint& point : points_) {
+    point.offset = relaxation_.moved(point.offset);
+  }
+  for (Relocation& relocation : code_.relocations) {
+    relocation.offset = relaxation_.moved(relocation.offset);
+    if (relocation.kind == Relocation::Kind::own_code) {
+      relocation.value = relaxation_.moved(static_cast<uint32_t>(relocation.value));
+    }
+  }
+  return bytes;
 }
 
 }  // namespace backstop::jit::x64

@@ -4,10 +4,12 @@
 
 #include <map>
 #include <span>
+#include <vector>
 
 #include "jit/backend/emitter_base.h"
 #include "jit/x64/assembler.h"
 #include "jit/x64/instructions.h"
+#include "jit/x64/relaxation.h"
 
 namespace backstop::jit::x64 {
 
@@ -36,6 +38,7 @@ class Emitter : public backend::EmitterBase<Emitter, Processor> {
   void emit_constant(Location to, uint64_t bits);
   void emit_move(const regalloc::Move& move);
   void emit_data();
+  std::vector<uint8_t> finish();
 
   // emitter_atomics.cpp
   void emit_atomic(const Placed& placed);
@@ -43,6 +46,8 @@ class Emitter : public backend::EmitterBase<Emitter, Processor> {
   void emit_update_loop(const Placed& placed);
 
   // emitter_control.cpp
+  void jump(const Label& target) { relaxation_.jump(target); }
+  void jump_if(Condition condition, const Label& target) { relaxation_.jump(target, condition); }
   void emit_prologue();
   void emit_epilogue();
   void emit_return(bool throws);
@@ -53,10 +58,11 @@ class Emitter : public backend::EmitterBase<Emitter, Processor> {
   void load_subject(const Operand& subject, uint64_t addend);
   void transfer(Mnemonic mnemonic, Relocation::Kind kind, uint32_t target);
   void transfer_by_reference(Mnemonic mnemonic);
-  void branch_if_threw(const Label& target) { a_.jc(target); }
+  void branch_if_threw(const Label& target) { jump_if(Processor::threw, target); }
   void load_code_offset(const Operand& source) { a_.emit(Inst::kIdMov, scratch.r32(), source); }
   void forget_thrown() { emit_constant(reg::thrown, 0); }
 
+  Relaxation relaxation_{assembly_};
   Label constants_ = a_.newLabel();
   std::map<ir::BlockId, Label> jump_tables_;
 };

@@ -13,7 +13,6 @@ using backend::Stub;
 using regalloc::RegisterSet;
 
 constexpr uint32_t checked_entry_size = 10;
-constexpr uint32_t displacement_size = 4;
 
 }  // namespace
 
@@ -32,11 +31,11 @@ void Emitter::emit_prologue() {
     // Borrows a pinned register, which can be loaded again.
     a_.lea(memory_base, x86::ptr(x86::rsp, -static_cast<int32_t>(frame_size)));
     compare_stack_limit(memory_base, limit);
-    a_.jb(on_demand(at_limit_));
+    jump_if(Condition::kUnsignedLT, on_demand(at_limit_));
     a_.mov(memory_base, word_at(instance, offsetof(rt::Instance, memory_base)));
   } else if (checks_small_frame()) {
     compare_stack_limit(x86::rsp, limit);
-    a_.jb(on_demand(at_limit_));
+    jump_if(Condition::kUnsignedLT, on_demand(at_limit_));
   }
   if (graph_.keeps_frame_pointer) {
     a_.push(x86::rbp);
@@ -74,11 +73,11 @@ void Emitter::compare_stack_limit(const x86::Gp& position, size_t limit_offset) 
 void Emitter::emit_checkpoint(const Instruction& instruction) {
   if (instruction.form == Form::poll) {
     compare_stack_limit(x86::rsp, backend::requested_limit);
-    a_.jb(add_detour(instruction));
+    jump_if(Condition::kUnsignedLT, add_detour(instruction));
   } else {
     a_.mov(scratch, word_at(instance, offsetof(rt::Instance, context)));
     a_.sub(word_at(scratch, offsetof(rt::Context, fuel)), 1);
-    a_.jl(add_detour(instruction));
+    jump_if(Condition::kSignedLT, add_detour(instruction));
   }
 }
 
@@ -93,13 +92,9 @@ void Emitter::load_subject(const Operand& subject, uint64_t addend) {
 
 // A call or jump out of this code. Until it is relocated, it names the code's own start.
 void Emitter::transfer(Mnemonic mnemonic, Relocation::Kind kind, uint32_t target) {
-  const bool is_function = kind == Relocation::Kind::function;
-  // A displacement that is replaced while other threads run it must lie in one cache line.
-  const size_t to_boundary = -(a_.offset() + 1) % MachineCode::alignment;
-  if (is_function && to_boundary != 0 && to_boundary < displacement_size) {
-    for (size_t count = 0; count < to_boundary; ++count) {
-      a_.nop();
-    }
+  // Such a displacement is replaced while other threads run it.
+  if (kind == Relocation::Kind::function) {
+    relaxation_.keep_in_one_line();
   }
   const std::string name = name_of_target(kind, target);
   a_.setInlineComment(name.c_str());
@@ -124,11 +119,12 @@ void Emitter::emit_return(bool throws) {
 
 void Emitter::emit_branch(const Placed& placed, bool is_negated, const Label& target) {
   const Condition condition = placed.instruction->condition;
-  a_.j(is_negated ? x86::negateCond(condition) : condition, target);
+  jump_if(is_negated ? x86::negateCond(condition) : condition, target);
 }
 
 void Emitter::emit_table_jump(const Placed& placed) {
   a_.lea(scratch, x86::ptr(on_demand(jump_tables_[block_])));
+  relaxation_.refer_to_data(offset() - displacement_size);
   a_.jmp(x86::qword_ptr(scratch, placed.operands[0].as<x86::Gp>(), std::countr_zero(word_size)));
 }
 

@@ -25,7 +25,7 @@
 ;; long jne L0  ; switch_instance
 ;; L5:
 ;; L2:  ; b0
-;; mov rax, rdi
+;; mov eax, edi
 ;; L3:  ; b1
 ;; add eax, 0x2A
 ;; L4:  ; b2

@@ -75,7 +75,7 @@
 ;; mov rax, qword ptr [r14+88]
 ;; mov r11, rax
 ;; call qword ptr [r11+16]
-;; jc L10
+;; jb L10
 ;; mov edi, dword ptr [rsp]
 ;; add edi, eax
 ;; short jmp L3

@@ -81,10 +81,10 @@
 ;; movabs rcx, 0
 ;; cmp rcx, qword ptr [r8]
 ;; jne L9
-;; mov rdi, rax
+;; mov edi, eax
 ;; mov r11, r8
 ;; call qword ptr [r11+16]
-;; jc L10
+;; jb L10
 ;; add rsp, 8
 ;; ret
 ;; L5:  ; b2
@@ -96,8 +96,8 @@
 ;; mov qword ptr [rsp], rdi
 ;; mov r11, rax
 ;; call qword ptr [r11+16]
-;; jc L13
-;; mov rdi, qword ptr [rsp]
+;; jb L13
+;; mov edi, dword ptr [rsp]
 ;; short jmp L4
 ;; L7:
 ;; long call L0  ; stack_limit
