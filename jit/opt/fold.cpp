@@ -48,6 +48,9 @@ class ConstantOperand {
         }
         return (possible_bits(function_, left_) & ~constant_) == 0 ? left_ : value_;
       case i32_mul:
+        if (constant_ == 0) {
+          return function_.zero(type_);
+        }
         return is_power_of_two ? rewrite(i32_shl, left_, std::countr_zero(constant_)) : value_;
       case i32_div_u:
         return is_power_of_two ? rewrite(i32_shr_u, left_, std::countr_zero(constant_)) : value_;

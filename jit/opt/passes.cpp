@@ -14,6 +14,7 @@ struct Pass {
 
 constexpr std::array passes{
     Pass{promote_variables},
+    Pass{find_wide_products},
     Pass{simplify},
     Pass{.run = remove_repeats, .needs_profile = true},
     Pass{.run = fold_displacements, .needs_profile = true},

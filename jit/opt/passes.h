@@ -15,6 +15,9 @@ void run_passes(ir::Function& function, bool verify);
 // Replaces variables by SSA values, with phis only where a variable is live.
 void promote_variables(ir::Function& function);
 
+// Gives the processor's multiplier the 128-bit products that are spelled out in 32-bit halves.
+void find_wide_products(ir::Function& function);
+
 // Folds constants, identities, trivial phis and constant branches. Afterwards a constant operand
 // is on the right where it can be, and a block with one predecessor has no phis.
 void simplify(ir::Function& function);

@@ -26,7 +26,7 @@
 ;;   v18: i64 = i64.load offset=8 scale=1 v17, 0
 ;;   v20: i64 = i64.add v18, -8
 ;;   jump -> b1
-;; b1 <- b0 b2: frequency 30.1
+;; b1 <- b0 b2: frequency 29.9
 ;;   v29: i64 = phi 0, v24
 ;;   v14: i32 = i64.eq v4, 0
 ;;   trap_if "integer divide by zero" v14
@@ -37,7 +37,7 @@
 ;;   v24: i64 = i64.add v29, 8
 ;;   v25: i32 = i64.lt_u v24, v3
 ;;   branch v25 -> b2 b3
-;; b2 <- b1: frequency 28.7
+;; b2 <- b1: frequency 28.5
 ;;   jump -> b1
 ;; b3 <- b1: frequency 1
 ;;   ret

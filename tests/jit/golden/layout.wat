@@ -23,7 +23,7 @@
 ;;   v5: i32 = i32.and v3, 127
 ;;   v7: i32 = i32.eq v5, 0
 ;;   branch v7 -> b1 b2
-;; b1 <- b0: frequency 0.0204
+;; b1 <- b0: frequency 0.02
 ;;   v10: i64 = i64.load offset=88 scale=1 instance, 0
 ;;   v11: i32 = call_reference v10 propagates
 ;;   v12: i32 = i32.add v3, v11
@@ -34,17 +34,17 @@
 ;;   v31: i32 = phi v12, v3
 ;;   v18: i32 = i32.ne v31, 3
 ;;   branch v18 -> b5 b4
-;; b4 <- b3: frequency 0.0224
+;; b4 <- b3: frequency 0.0221
 ;;   jump -> b8
 ;; b5 <- b3: frequency 0.978
 ;;   v23: i32 = i32.ne v31, 70
 ;;   branch v23 -> b7 b6
-;; b6 <- b5: frequency 0.0219
+;; b6 <- b5: frequency 0.0216
 ;;   jump -> b8
 ;; b7 <- b5: frequency 0.956
 ;;   v26: i32 = i32.mul v31, 100
 ;;   ret v26
-;; b8 <- b4 b6: frequency 0.0443
+;; b8 <- b4 b6: frequency 0.0437
 ;;   ret -1
 
 ;; ---- asm
