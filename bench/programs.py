@@ -80,16 +80,25 @@ def threaded(
     return build_as
 
 
-def assemble_trees(_encoding: Encoding, _glue: bool) -> Path:
-    source = GUESTS / "trees.wat"
-    assembler = installed("binaryen/bin/wasm-as")
-    options = ["--enable-gc", "--enable-reference-types", "--debuginfo"]
-    folder = cached(
-        "trees",
-        key_of(file_digest(source), options),
-        lambda to: run_tool([assembler, *options, source, "-o", to / "trees.wasm"]),
-    )
-    return folder / "trees.wasm"
+def assembled(source: Path) -> Callable[[Encoding, bool], Path]:
+    """Binaryen reads the GC instructions, and merges in what the source imports from workload."""
+
+    def build_as(_encoding: Encoding, _glue: bool) -> Path:
+        merge = installed("binaryen/bin/wasm-merge")
+        shared = GUESTS / "workload.wat"
+        features = ("gc", "reference-types", "bulk-memory", "tail-call")
+        options = ["--debuginfo", *(f"--enable-{feature}" for feature in features)]
+        module = f"{source.stem}.wasm"
+        folder = cached(
+            source.stem,
+            key_of(file_digest(source), file_digest(shared), options),
+            lambda to: run_tool(
+                [merge, *options, source, "main", shared, "workload", "-o", to / module]
+            ),
+        )
+        return folder / module
+
+    return build_as
 
 
 def unpacked(archive: Path) -> Path:
@@ -121,7 +130,8 @@ _sqlite = compiled(GUESTS / "sqlite_queries.c", sqlite_without_files)
 _zlib = compiled(GUESTS / "zlib_round_trip.c", libraries.zlib)
 _with_simd = functools.partial(compiled, wasm_flags=("-msimd128",))
 _simd = _with_simd(GUESTS / "vector_kernels.c")
-_trees = functools.partial(Benchmark, build=assemble_trees, others=("node",), from_source=False)
+_with_gc = functools.partial(Benchmark, others=("node",), from_source=False)
+_trees = functools.partial(_with_gc, build=assembled(GUESTS / "trees.wat"))
 _yosys = functools.partial(
     Benchmark, build=lambda _encoding, _glue: libraries.yosys(), others=("node",), from_source=False
 )
@@ -233,6 +243,8 @@ SETS = [
             _trees("trees", arguments=("19",), rounds=5_000),
             _trees("trees-4x-garbage", arguments=("19",), rounds=20_000),
             _trees("trees-4x-live", arguments=("21",), rounds=5_000),
+            _with_gc("dictionary", assembled(GUESTS / "dictionary.wat"), ("100000",), 2_000),
+            _with_gc("lists", assembled(GUESTS / "lists.wat"), ("100000",), 25),
         ],
         shows_memory=True,
     ),
