@@ -8,6 +8,7 @@
 
 #include "api/marshal.h"
 #include "api/type_conversion.h"
+#include "runtime/store/card_table.h"
 #include "runtime/store/fields.h"
 
 namespace backstop {
@@ -59,6 +60,7 @@ void write_at(const Place& place, const Value& value) {
   FieldSlots slots{};
   write_value(place.state, place.type.type, value, slots.data());
   std::memcpy(place.address, slots.data(), place.type.size);
+  rt::note_write(place.state.context(), place.address);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "interp/handlers/registers.h"
 #include "runtime/numeric/numeric.h"
+#include "runtime/store/card_table.h"
 
 namespace backstop::interp {
 
@@ -156,6 +157,11 @@ BACKSTOP_INLINE Flow access(Registers& registers, PlaceOperands operands, Value.
       store_to(location.address, convert(value..., read_field(registers)));
     } else {
       store_to(location.address, convert(value...));
+    }
+    // The shape does not tell a reference from other 64-bit values.
+    if constexpr (opcode == rt::Opcode::i64_store &&
+                  (shape.place == Place::field || shape.place == Place::element)) {
+      rt::note_write(registers.machine->context, location.address);
     }
     return proceed;
   } else {

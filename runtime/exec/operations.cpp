@@ -7,6 +7,7 @@
 #include <span>
 
 #include "runtime/exec/checkpoint.h"
+#include "runtime/store/card_table.h"
 #include "runtime/store/fields.h"
 #include "runtime/store/instance_state.h"
 #include "runtime/store/store.h"
@@ -137,12 +138,20 @@ SegmentPart element_part(const Instance& instance, ElementIndex element, uint32_
   return {std::as_bytes(segment.subspan(source, count))};
 }
 
+void note_written_elements(const Instance& instance, const Array& array, uint32_t start,
+                           uint64_t bytes) {
+  if (element_type(array).type.is_reference()) {
+    note_writes(*instance.context, element_address(array, start), bytes);
+  }
+}
+
 OperationResult copy_to_array(const Instance& instance, Array& array, uint32_t destination,
                               const SegmentPart& part) {
   if (part.trap != TrapKind::none) {
     return trap(part.trap);
   }
   move_bytes(element_address(array, destination), part.bytes.data(), part.bytes.size());
+  note_written_elements(instance, array, destination, part.bytes.size());
   return poll(instance);
 }
 
@@ -304,6 +313,7 @@ OperationResult array_fill(Instance& instance, Reference array, uint32_t destina
       break;
     case sizeof(uint64_t):
       fill(elements, count, low);
+      note_written_elements(instance, *target, destination, count * sizeof(Reference));
       break;
     default:
       fill(elements, count, std::array{low, high});
@@ -322,8 +332,9 @@ OperationResult array_copy(Instance& instance, Reference to, uint32_t destinatio
   if (!fits(destination, count, target->length) || !fits(source, count, origin->length)) {
     return trap(TrapKind::array_out_of_bounds);
   }
-  std::memmove(element_address(*target, destination), element_address(*origin, source),
-               uint64_t{count} * element_type(*target).size);
+  const uint64_t size = uint64_t{count} * element_type(*target).size;
+  std::memmove(element_address(*target, destination), element_address(*origin, source), size);
+  note_written_elements(instance, *target, destination, size);
   return poll(instance);
 }
 

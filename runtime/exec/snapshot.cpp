@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "runtime/store/card_table.h"
 #include "runtime/store/fields.h"
 #include "runtime/store/instance_state.h"
 #include "runtime/store/store.h"
@@ -210,6 +211,7 @@ class Snapshot::Restorer {
       for_each_reference(*object, [&](std::byte* place) {
         const Reference reference = resolve(*next++);
         std::memcpy(place, &reference, sizeof reference);
+        note_write(store_.context(), place);
       });
     }
   }

@@ -12,6 +12,10 @@ namespace {
 // Committing further ahead than is needed saves system calls, and takes no memory.
 constexpr uint64_t commit_step = uint64_t{1} << 20;
 
+// A heap that has grown to this size goes on in huge pages, which take far fewer faults.
+constexpr uint64_t huge_heap = uint64_t{4} << 20;
+constexpr uint64_t huge_page_size = uint64_t{2} << 20;
+
 // As an address it is not canonical, and its low bit does not make it an i31.
 constexpr int poison_byte = 0xDA;
 
@@ -23,8 +27,10 @@ uint64_t range_size(const Budget& budget) {
 
 }  // namespace
 
-BlockSpace::BlockSpace(Budget& budget)
-    : budget_(budget), range_({.least = commit_step, .wanted = range_size(budget)}) {
+BlockSpace::BlockSpace(Context& context, Budget& budget)
+    : budget_(budget),
+      range_({.least = commit_step, .wanted = range_size(budget)}),
+      cards_(context, range_.base()) {
   // Host values here may hold the only pointers to memory from malloc.
   if (__lsan_register_root_region != nullptr) {
     __lsan_register_root_region(range_.base(), range_.size());
@@ -61,6 +67,7 @@ Heap::Run BlockSpace::claim_run_in(uint32_t index) {
   const uint32_t begin = block.allocated.find(false, 0, block.cell_count());
   const uint32_t end = block.allocated.find(true, begin, block.cell_count());
   block.allocated.flip(begin, end);
+  block.has_young = true;
   return {address_of({index, begin}), address_of({index, end})};
 }
 
@@ -76,6 +83,7 @@ std::byte* BlockSpace::claim_large(uint64_t size) {
     }
   }
   blocks_[*head].allocated.set(0);
+  blocks_[*head].has_young = true;
   return address_of({*head, 0});
 }
 
@@ -121,13 +129,10 @@ std::optional<uint32_t> BlockSpace::take_free_blocks(uint32_t length) {
 
 std::optional<uint32_t> BlockSpace::extend(uint32_t length) {
   const uint64_t extent = extent_ + uint64_t{length} * block_size;
-  if (extent > range_.size()) {
+  if (extent > range_.size() || !commit(extent)) {
     return std::nullopt;
   }
-  if (extent > range_.committed() &&
-      !range_.commit(std::min(extent + commit_step, range_.size()))) {
-    return std::nullopt;
-  }
+  cards_.cover(extent);
   const auto first = static_cast<uint32_t>(blocks_.size());
   blocks_.resize(first + length);
   for (uint32_t index = first; index < first + length; ++index) {
@@ -135,6 +140,17 @@ std::optional<uint32_t> BlockSpace::extend(uint32_t length) {
   }
   extent_ = extent;
   return first;
+}
+
+bool BlockSpace::commit(uint64_t extent) {
+  // A page is huge only if all of it is committed when it is first touched.
+  const uint64_t wanted =
+      std::min(extent + (extent > huge_heap ? huge_page_size : 0), range_.size());
+  const uint64_t before = range_.committed();
+  if (wanted > before && range_.commit(std::min(wanted + commit_step, range_.size()))) {
+    range_.advise_huge_pages(std::max(before, huge_heap), range_.committed(), true);
+  }
+  return extent <= range_.committed();
 }
 
 bool BlockSpace::is_marked(const void* object) const {
@@ -145,7 +161,9 @@ bool BlockSpace::is_marked(const void* object) const {
 void BlockSpace::clear_marks() {
   for (Block& block : blocks_) {
     block.marked = {};
+    block.has_young = block.length != 0;
   }
+  cards_.clear();
 }
 
 void BlockSpace::poison_unmarked() {
@@ -165,15 +183,14 @@ uint64_t BlockSpace::sweep() {
   uint64_t live_bytes = 0;
   for (uint32_t index = 0; index < blocks_.size(); ++index) {
     Block& block = blocks_[index];
-    if (block.length == 0) {
-      continue;
+    if (std::exchange(block.has_young, false)) {
+      block.allocated = block.marked;
+      block.survivors = block.marked.count();
+      if (block.survivors == 0) {
+        free_blocks(index);
+      }
     }
-    const uint32_t survivors = block.marked.count();
-    live_bytes += survivors * block.object_size();
-    block.allocated = std::exchange(block.marked, {});
-    if (survivors == 0) {
-      free_blocks(index);
-    }
+    live_bytes += block.survivors * block.object_size();
   }
   list_vacancies();
   return live_bytes;
@@ -206,7 +223,7 @@ void BlockSpace::list_vacancies() {
     if (free_length != 0) {
       free_.insert({std::exchange(free_length, 0), index + 1});
     }
-    if (block.cell_size != 0) {
+    if (block.cell_size != 0 && (block.survivors + 1) * block.cell_size <= block_size) {
       vacant_[size_classes::of(block.cell_size).index].push_back(index);
     }
   }
@@ -229,6 +246,7 @@ void BlockSpace::trim(uint64_t spare) {
       free_.erase(blocks);
       blocks_.resize(blocks.first + kept);
       extent_ = blocks_.size() * block_size;
+      cards_.cover(extent_);
       if (kept != 0) {
         free_.insert({kept, blocks.first});
       }
@@ -236,6 +254,7 @@ void BlockSpace::trim(uint64_t spare) {
   }
   if (blocks_.size() < blocks_.capacity() / 4) {
     blocks_.shrink_to_fit();
+    cards_.shrink_to_fit();
   }
 }
 

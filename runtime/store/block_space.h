@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "runtime/store/budget.h"
+#include "runtime/store/card_table.h"
 #include "runtime/store/cell_bitmap.h"
 #include "runtime/store/heap.h"
 #include "runtime/store/reservation.h"
@@ -28,7 +29,7 @@ class BlockSpace {
   static constexpr uint64_t max_size = uint64_t{16} << 30;
 
   // Throws ResourceError.
-  explicit BlockSpace(Budget& budget);
+  BlockSpace(Context& context, Budget& budget);
   ~BlockSpace();
   BlockSpace(const BlockSpace&) = delete;
   BlockSpace& operator=(const BlockSpace&) = delete;
@@ -52,12 +53,43 @@ class BlockSpace {
     block.marked.set(cell.position);
     return reinterpret_cast<const Object*>(address_of(cell));
   }
+  // The same, but quicker, for a word that is known to be a reference.
+  const Object* mark_reference(Reference reference) {
+    const uintptr_t offset = raw(reference) - reinterpret_cast<uintptr_t>(range_.base());
+    if (offset >= extent_ || is_i31(reference)) {
+      return nullptr;
+    }
+    CellBitmap& marked = blocks_[offset / block_size].marked;
+    const uint32_t position = cell_at(offset).position;
+    if (marked.test(position)) {
+      return nullptr;
+    }
+    marked.set(position);
+    return pointer_from<const Object>(reference);
+  }
   bool is_marked(const void* object) const;
+  // Makes every object young.
   void clear_marks();
+
+  // Calls `visit` with each marked object on a card that was written to, and that card's address.
+  // The cards are clear afterwards.
+  template <typename Visit>
+  void take_written_objects(const Visit& visit) {
+    cards_.take_written([&](uint64_t offset) {
+      const Cell first = cell_at(offset);
+      const uint32_t end = cell_at(offset + CardTable::card_size - 1).position + 1;
+      const CellBitmap& marked = blocks_[first.block].marked;
+      for (uint32_t cell = marked.find(true, first.position, end); cell < end;
+           cell = marked.find(true, cell + 1, end)) {
+        visit(*reinterpret_cast<const Object*>(address_of({first.block, cell})),
+              range_.base() + offset);
+      }
+    });
+  }
 
   // Overwrites what sweep is about to free, so that a reference which was missed shows.
   void poison_unmarked();
-  // Frees what is not marked and clears the marks. Gives the bytes that survive.
+  // Frees what is not marked. Gives the bytes that survive.
   uint64_t sweep();
   // Gives the pages of free blocks back to the system, but for the `spare` bytes next to be used.
   void trim(uint64_t spare);
@@ -75,7 +107,9 @@ class BlockSpace {
     uint32_t length = 0;      // In blocks, for a head; 0 for a free block.
     uint32_t cell_size = 0;   // 0 in a large object.
     uint32_t reciprocal = 0;  // Of cell_size, to divide by multiplying.
+    uint32_t survivors = 0;   // The cells that the last sweep left.
     bool is_dirty = false;    // It may hold something other than zeros.
+    bool has_young = false;   // It may have cells that are allocated and not marked.
     CellBitmap allocated;
     CellBitmap marked;
 
@@ -115,12 +149,14 @@ class BlockSpace {
   std::optional<uint32_t> take_blocks(uint64_t length);
   std::optional<uint32_t> take_free_blocks(uint32_t length);
   std::optional<uint32_t> extend(uint32_t length);
+  bool commit(uint64_t extent);
   void free_blocks(uint32_t head);
   void list_vacancies();
   void discard_dirty(uint32_t begin, uint32_t end);
 
   Budget& budget_;
   Reservation range_;
+  CardTable cards_;
   uint64_t extent_ = 0;  // The bytes that `blocks_` describes.
   std::vector<Block> blocks_;
   std::set<FreeBlocks> free_;

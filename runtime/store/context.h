@@ -14,6 +14,7 @@
 #include "runtime/module/limits.h"
 #include "runtime/numeric/slot.h"
 #include "runtime/store/function_instance.h"
+#include "runtime/store/size_classes.h"
 #include "runtime/store/stack.h"
 
 namespace backstop::rt {
@@ -44,7 +45,7 @@ struct Context {
 
   FunctionInstance* tail_callee = nullptr;
   Store* store = nullptr;
-  CellRun* runs = nullptr;  // By size class.
+  uintptr_t cards = 0;  // Where the card of address 0 would be (card_table.h).
 
   // For the trap that is about to be raised: the address that is out of bounds, or the function
   // that has the wrong type.
@@ -58,6 +59,8 @@ struct Context {
   FunctionInstance loop_entry{};
 
   alignas(16) std::array<Slot, transfer_slots> transfer;
+
+  std::array<CellRun, size_classes::count> runs{};
 
   bool is_interrupted() const { return has_interruption.load(std::memory_order_relaxed); }
   bool must_stop() const { return stack_limit.load(std::memory_order_relaxed) == stop_limit; }

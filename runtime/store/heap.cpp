@@ -12,8 +12,6 @@
 namespace backstop::rt {
 namespace {
 
-// While little survives, allocation cycles through this much memory, which stays in cache.
-constexpr uint64_t least_allowance = uint64_t{512} << 10;
 // Free blocks up to this size keep their pages, so that a steady program takes no page faults.
 constexpr uint64_t least_spare = uint64_t{4} << 20;
 // What a host value is taken to own outside the heap, so that making many brings on a collection.
@@ -72,16 +70,14 @@ const DefinedType& host_value_type() {
   return type;
 }
 
-Heap::Heap(Store& store) : store_(store), allowance_(least_allowance) {
-  store.context().runs = runs_.data();
-}
+Heap::Heap(Store& store) : store_(store), context_(store.context()) {}
 
 Heap::~Heap() = default;
 
 inline void* Heap::allocate(uint64_t size) noexcept {
   if (size <= size_classes::largest) [[likely]] {
     const size_classes::SizeClass size_class = size_classes::of(size);
-    Run& run = runs_[size_class.index];
+    Run& run = context_.runs[size_class.index];
     if (run.next != run.end) [[likely]] {
       return std::exchange(run.next, run.next + size_class.cell_size);
     }
@@ -130,7 +126,7 @@ Exception* Heap::box(const Exception& exception) noexcept {
 }
 
 HostValue* Heap::new_host_value(std::any value) {
-  claimed_bytes_ += host_value_weight;
+  policy_.note_external(host_value_weight);
   void* const cell = allocate(sizeof(HostValue));
   if (cell == nullptr) {
     return nullptr;
@@ -168,14 +164,20 @@ void Heap::drop_expired_roots() {
 void* Heap::allocate_slowly(uint64_t size) noexcept {
   try {
     if (space_ == nullptr) {
-      space_ = std::make_unique<BlockSpace>(store_.budget());
+      space_ = std::make_unique<BlockSpace>(context_, store_.budget());
     }
-    const bool is_due =
-        claimed_bytes_ >= allowance_ || store_.options().collect_at_every_allocation;
-    if (void* const cell = is_due ? nullptr : claim(size)) {
-      return cell;
+    if (store_.options().collect_at_every_allocation) {
+      // The first shows a write that was not noted, and the second a root that was missed.
+      mark_and_sweep(Scope::young);
+    } else if (!policy_.is_full_due()) {
+      if (policy_.is_due()) {
+        mark_and_sweep(Scope::young);
+      }
+      if (void* const cell = claim(size)) {
+        return cell;
+      }
     }
-    mark_and_sweep(/*is_idle=*/false);
+    mark_and_sweep(Scope::full);
     return claim(size);
   } catch (const std::bad_alloc&) {
     return nullptr;
@@ -186,7 +188,7 @@ void* Heap::allocate_slowly(uint64_t size) noexcept {
 
 void* Heap::claim(uint64_t size) {
   if (size > size_classes::largest) {
-    claimed_bytes_ += std::max<uint64_t>(size, BlockSpace::block_size);
+    policy_.note_claimed(std::max<uint64_t>(size, BlockSpace::block_size));
     return space_->claim_large(size);
   }
   const size_classes::SizeClass size_class = size_classes::of(size);
@@ -194,19 +196,19 @@ void* Heap::claim(uint64_t size) {
   if (run.next == run.end) {
     return nullptr;
   }
-  claimed_bytes_ += static_cast<uint64_t>(run.end - run.next);
+  policy_.note_claimed(static_cast<uint64_t>(run.end - run.next));
   const Run rest{run.next + size_class.cell_size, run.end};
   if (store_.options().collect_at_every_allocation) {
     space_->unclaim(rest);
   } else {
-    runs_[size_class.index] = rest;
+    context_.runs[size_class.index] = rest;
   }
   return run.next;
 }
 
 void Heap::collect() {
   if (space_ != nullptr) {
-    mark_and_sweep(/*is_idle=*/!store_.context().stack.is_running());
+    mark_and_sweep(context_.stack.is_running() ? Scope::full : Scope::idle);
     space_->trim(0);
   }
   destroy_retired_host_values();
@@ -216,7 +218,7 @@ bool Heap::make_room(uint64_t bytes) noexcept {
   const Budget& budget = store_.budget();
   if (!budget.has_room(bytes) && bytes <= budget.limit() && space_ != nullptr) {
     try {
-      mark_and_sweep(/*is_idle=*/false);
+      mark_and_sweep(Scope::full);
       space_->trim(0);
     } catch (const std::bad_alloc&) {
       return false;
@@ -225,16 +227,19 @@ bool Heap::make_room(uint64_t bytes) noexcept {
   return budget.has_room(bytes);
 }
 
-void Heap::mark_and_sweep(bool is_idle) {
+void Heap::mark_and_sweep(Scope scope) {
   if (!can_scan(store_)) {
     return;
   }
-  for (Run& run : runs_) {
+  for (Run& run : context_.runs) {
     space_->unclaim(std::exchange(run, {}));
+  }
+  if (scope != Scope::young) {
+    space_->clear_marks();
   }
   Marker marker{*space_};
   try {
-    mark_roots(marker, is_idle);
+    mark_roots(marker, scope);
     marker.finish();
     retire_unmarked_host_values();
   } catch (const std::bad_alloc&) {
@@ -242,10 +247,9 @@ void Heap::mark_and_sweep(bool is_idle) {
     throw;
   }
   // The last exception is no root while the store is idle, but reports of traps look at it.
-  Context& context = store_.context();
-  if (context.pending != nullptr && context.pending->is_box() &&
-      !space_->is_marked(context.pending)) {
-    context.pending = nullptr;
+  if (context_.pending != nullptr && context_.pending->is_box() &&
+      !space_->is_marked(context_.pending)) {
+    context_.pending = nullptr;
   }
   store_.scratch_records().forget_unmarked_boxes(*space_);
   if (store_.options().collect_at_every_allocation) {
@@ -253,19 +257,22 @@ void Heap::mark_and_sweep(bool is_idle) {
   }
   live_bytes_ = space_->sweep();
   ++collections_;
-
-  // The next collection waits until allocation has paid for one like this or, while that takes
-  // little memory, for two.
-  constexpr uint64_t little_memory = uint64_t{64} << 20U;
-  const uint64_t work = live_bytes_ + marker.root_bytes() + space_->table_bytes();
-  claimed_bytes_ = 0;
-  allowance_ = std::max({least_allowance, work, std::min(2 * work, little_memory)});
-  space_->trim(std::max(least_spare, 2 * allowance_));
+  policy_.note_collection({.was_full = scope != Scope::young,
+                           .surviving = live_bytes_,
+                           .roots = marker.root_bytes(),
+                           .table = space_->table_bytes()});
+  if (scope != Scope::young) {
+    space_->trim(std::max(least_spare, 2 * policy_.full_allowance()));
+  }
 }
 
-void Heap::mark_roots(Marker& marker, bool is_idle) {
-  if (!is_idle) {
-    marker.scan_execution_state(store_.context());
+void Heap::mark_roots(Marker& marker, Scope scope) {
+  if (scope == Scope::young) {
+    marker.scan_written_cards();
+  }
+  marker.add_work(host_values_.size() * sizeof(Reference));
+  if (scope != Scope::idle) {
+    marker.scan_execution_state(context_);
   }
   for (const ParkedStack& parked : store_.parked_stacks()) {
     marker.scan(parked);

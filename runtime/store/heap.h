@@ -1,5 +1,8 @@
 // A store's structs, arrays, exception boxes and host values: non-moving mark and sweep.
 //
+// An object that has survived a collection is old, and keeps its mark. Most collections trace and
+// free only the young, which is why writes of references must be noted (card_table.h).
+//
 // Any allocation may collect. Objects, globals, tables, element segments and roots are traced
 // precisely. The native stack up to the outermost HostEntry, the callee-saved registers, the
 // interpreter's slots, the transfer slots and the pending and scratch exceptions are scanned
@@ -10,13 +13,13 @@
 #pragma once
 
 #include <any>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
 #include "runtime/numeric/slot.h"
+#include "runtime/store/collection_policy.h"
 #include "runtime/store/context.h"
 #include "runtime/store/exception.h"
 #include "runtime/store/objects.h"
@@ -76,26 +79,31 @@ class Heap {
   void destroy_host_values();
 
   uint64_t collections() const { return collections_; }
-  // What the last collection found alive.
+  // What survived the last collection.
   uint64_t live_bytes() const { return live_bytes_; }
 
  private:
+  enum class Scope : uint8_t {
+    young,
+    full,
+    // Full, while no code is running and no value is in transit, so that only precise roots count.
+    idle,
+  };
+
   // The cell's contents are arbitrary; the caller initialises it before the next allocation.
   void* allocate(uint64_t size) noexcept;
   void* allocate_slowly(uint64_t size) noexcept;
   void* claim(uint64_t size);
-  // `is_idle`: no code is running and no value is in transit, so only precise roots count.
-  void mark_and_sweep(bool is_idle);
-  void mark_roots(Marker& marker, bool is_idle);
+  void mark_and_sweep(Scope scope);
+  void mark_roots(Marker& marker, Scope scope);
   void retire_unmarked_host_values();
   void drop_expired_roots();
 
-  std::array<Run, size_classes::count> runs_{};
   Store& store_;
+  Context& context_;
   std::unique_ptr<BlockSpace> space_;  // Made by the first allocation.
 
-  uint64_t claimed_bytes_ = 0;  // Since the last collection.
-  uint64_t allowance_;          // What may be claimed before the next.
+  CollectionPolicy policy_;
   uint64_t live_bytes_ = 0;
   uint64_t collections_ = 0;
 

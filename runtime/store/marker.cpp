@@ -1,6 +1,8 @@
 #include "runtime/store/marker.h"
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "runtime/store/block_space.h"
 #include "runtime/store/entities.h"
@@ -18,6 +20,13 @@ __attribute__((no_sanitize("address", "thread"))) void for_each_word(const void*
   for (const auto* word = static_cast<const volatile uintptr_t*>(begin); word < end; ++word) {
     action(*word);
   }
+}
+
+// Empty if its elements are of another type.
+std::span<const std::byte> references_in_array(const Object& object) {
+  const auto& array = reinterpret_cast<const Array&>(object);
+  const uint64_t count = element_type(array).type.is_reference() ? array.length : 0;
+  return {element_address(array, 0), count * sizeof(Reference)};
 }
 
 }  // namespace
@@ -115,30 +124,54 @@ void Marker::scan_fake_frames(void* fake_stack, const void* begin, const void* e
   }
 }
 
+inline void Marker::visit_field(const std::byte* field) {
+  Reference reference{};
+  std::memcpy(&reference, field, sizeof reference);
+  if (const Object* object = space_.mark_reference(reference)) {
+    untraced_.push_back(object);
+  }
+}
+
+inline void Marker::trace_elements(const std::byte* begin, const std::byte* end) {
+  for (const std::byte* element = begin; element < end; element += sizeof(Reference)) {
+    visit_field(element);
+  }
+}
+
+[[gnu::always_inline]] inline void Marker::trace(const Object& object) {
+  const DefinedType& type = *object.type;
+  if (type.kind == TypeKind::struct_) {
+    for (const FieldType& field : type.fields) {
+      if (field.type.is_reference()) {
+        visit_field(field_address(object, field));
+      }
+    }
+  } else if (type.kind == TypeKind::array) {
+    const std::span<const std::byte> elements = references_in_array(object);
+    trace_elements(elements.data(), elements.data() + elements.size());
+  } else if (type.kind == TypeKind::exception) {
+    trace_payload(reinterpret_cast<const Exception&>(object));
+  }
+}
+
+void Marker::scan_written_cards() {
+  const Object* last_traced = nullptr;
+  space_.take_written_objects([&](const Object& object, const std::byte* card) {
+    if (object.type->kind == TypeKind::array) {
+      const std::span<const std::byte> elements = references_in_array(object);
+      trace_elements(std::max(elements.data(), card),
+                     std::min(elements.data() + elements.size(), card + CardTable::card_size));
+    } else if (std::exchange(last_traced, &object) != &object) {
+      trace(object);
+    }
+  });
+}
+
 void Marker::finish() {
   while (!untraced_.empty()) {
     const Object& object = *untraced_.back();
     untraced_.pop_back();
     trace(object);
-  }
-}
-
-inline void Marker::trace(const Object& object) {
-  const DefinedType& type = *object.type;
-  if (type.kind == TypeKind::struct_) {
-    for (const FieldType& field : type.fields) {
-      if (field.type.is_reference()) {
-        visit_slot(field_address(object, field));
-      }
-    }
-  } else if (type.kind == TypeKind::array && type.fields.front().type.is_reference()) {
-    const auto& array = reinterpret_cast<const Array&>(object);
-    const std::byte* const elements = element_address(array, 0);
-    for (uint64_t index = 0; index < array.length; ++index) {
-      visit_slot(elements + index * sizeof(Reference));
-    }
-  } else if (type.kind == TypeKind::exception) {
-    trace_payload(reinterpret_cast<const Exception&>(object));
   }
 }
 

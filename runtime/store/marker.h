@@ -27,6 +27,9 @@ class Marker {
   void scan_execution_state(const Context& context);
   void scan(const ParkedStack& parked);
 
+  // Looks for young objects in those parts of old ones that were written to.
+  void scan_written_cards();
+
   // Traces from everything that has been marked.
   void finish();
 
@@ -42,7 +45,9 @@ class Marker {
   void scan_fake_frames(void* fake_stack, const void* begin, const void* end);
   void scan_native_stack(uintptr_t top);
   void scan_from_this_frame(uintptr_t top);
+  void visit_field(const std::byte* field);
   void trace(const Object& object);
+  void trace_elements(const std::byte* begin, const std::byte* end);
   void trace_payload(const Exception& exception);
 
   BlockSpace& space_;

@@ -85,7 +85,8 @@ TEST(BlockSpace, FindsACellFromItsFirstAndLastByteAndNoFreeCell) {
   for (uint32_t size = size_classes::smallest; size <= size_classes::largest;
        size = size_classes::next_size(size)) {
     Budget budget{std::make_shared<MemoryLimit>(mebibyte)};
-    BlockSpace space{budget};
+    Context context{};
+    BlockSpace space{context, budget};
     const Heap::Run run = space.claim_run(size_classes::of(size));
     std::byte* const last = run.end - size;
     space.unclaim({last, run.end});
@@ -256,6 +257,32 @@ TEST_F(HeapTest, GarbageCyclesThroughLittleMemory) {
     most = std::max(most, store.budget().used());
   }
   EXPECT_LT(most, mebibyte);
+}
+
+TEST_F(HeapTest, GarbageBesideALargeHeapCyclesThroughLittleMemory) {
+  Store store;
+  const Root kept =
+      store.heap().root(reference_to(store.heap().new_array(bytes_type, 32 * mebibyte)));
+  uint64_t most = 0;
+  for (int count = 0; count < 200'000; ++count) {
+    store.heap().new_array(bytes_type, 400);
+    most = std::max(most, store.budget().used());
+  }
+  EXPECT_LT(most, 40 * mebibyte);
+}
+
+TEST_F(HeapTest, ObjectsThatDieOldAreFreed) {
+  constexpr uint64_t live_bytes = 8 * mebibyte;
+  constexpr uint32_t length = 1024 - sizeof(Array);
+  Store store;
+  std::vector<Root> kept(live_bytes / (length + sizeof(Array)));
+  uint64_t most = 0;
+  for (size_t count = 0; count < 20 * kept.size(); ++count) {
+    kept[count % kept.size()] =
+        store.heap().root(reference_to(store.heap().new_array(bytes_type, length)));
+    most = std::max(most, store.budget().used());
+  }
+  EXPECT_LT(most, 4 * live_bytes);
 }
 
 TEST_F(HeapTest, SharesTheBudgetWithMemories) {
