@@ -75,9 +75,6 @@ bool ModuleCode::translate(rt::FunctionIndex function) noexcept {
     record.param_slots = module_.functions[function].type->param_slots;
     record.frame_slots = translation->frame_slots;
     record.translation = std::move(translation);
-    if (policy_ != nullptr) {
-      record.budget.store(policy_->first_budget(function), std::memory_order_relaxed);
-    }
     record.entry = record.translation->words.data();
     record.frame_bytes.store(record.frame_slots * ptrdiff_t{sizeof(rt::Slot)},
                              std::memory_order_release);

@@ -5,13 +5,13 @@
 
 namespace backstop::jit::ir {
 
-uint32_t Function::add_operands(std::span<const Value> operands) {
-  budget.spend(WorkBudget::node_cost * (1 + operands.size()));
-  const auto first = static_cast<uint32_t>(operands_.size());
-  for (const Value operand : operands) {
-    operands_.push_back(operand);
-  }
-  return first;
+void Function::reserve_for(size_t wasm_bytes) {
+  constexpr uint32_t usual_bytes_per_block = 8;
+  constexpr uint32_t least_size = 64;
+  const auto size = static_cast<uint32_t>(least_size + wasm_bytes);
+  nodes.reserve(size * 2 / 3);
+  operands_.reserve(size);
+  blocks.reserve(size / usual_bytes_per_block);
 }
 
 Value Function::constant(Type type, uint64_t bits) {

@@ -2,8 +2,8 @@
 //
 // The graph is reducible and has no two edges between the same blocks. After `reorder`, every
 // block is reachable and blocks are numbered so that only a loop's back edges lead to a lower or
-// equal number. Passes visit nodes and blocks by number, so their output depends on nothing but
-// the module.
+// equal number; those come last among a header's predecessors. Passes visit nodes and blocks by
+// number, so their output depends on nothing but the module.
 #pragma once
 
 #include <array>
@@ -85,6 +85,8 @@ class Function {
   // Analyses spend it too.
   mutable WorkBudget budget;
 
+  void reserve_for(size_t wasm_bytes);
+
   // Makes a node without placing it in a block. References to nodes and operands do not survive.
   Value add(Node node, std::span<const Value> operands = {}) {
     node.first_operand = add_operands(operands);
@@ -127,7 +129,14 @@ class Function {
  private:
   static constexpr size_t constant_table_size = 127;
 
-  uint32_t add_operands(std::span<const Value> operands);
+  uint32_t add_operands(std::span<const Value> operands) {
+    budget.spend(WorkBudget::node_cost * (1 + operands.size()));
+    const auto first = static_cast<uint32_t>(operands_.size());
+    for (const Value operand : operands) {
+      operands_.push_back(operand);
+    }
+    return first;
+  }
   void keep_predecessors(Block& block, const List<bool>& keep);
 
   List<Value> operands_;

@@ -85,6 +85,9 @@ class Verifier {
   }
 
   void check_block(const Block& block) {
+    require(
+        std::ranges::is_partitioned(block.predecessors, [this](BlockId id) { return id < block_; }),
+        "back edges must come last");
     for (const BlockId predecessor : block.predecessors) {
       require(predecessor < block_ || dominators_.dominates(block_, predecessor),
               "a loop has two entries");

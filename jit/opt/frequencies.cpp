@@ -134,6 +134,9 @@ class Estimate {
 
   // The outermost loop that an edge leaves, or function_body.
   LoopId outermost_left(const Block& source, BlockId target) const {
+    if (source.loop == function_body || source.loop == function_.blocks[target].loop) {
+      return function_body;
+    }
     const Loop& entered = function_.loops[function_.blocks[target].loop];
     const bool is_entry = entered.header == target && entered.parent == source.loop;
     LoopId left = function_body;

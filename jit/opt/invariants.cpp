@@ -69,9 +69,8 @@ class Hoisting {
         loops_[block.loop].calls > most_calls_per_iteration * header.frequency) {
       return no_block;
     }
-    // The builder adds the ways into a loop, which are one or two, before its back edges.
     const BlockId before = header.predecessors[0];
-    const bool is_only_way_in = before < loop.header && header.predecessors[1] >= loop.header;
+    const bool is_only_way_in = header.predecessors[1] >= loop.header;
     const bool gains = block.frequency >= least_gain * function_.blocks[before].frequency;
     return is_only_way_in && gains ? before : no_block;
   }

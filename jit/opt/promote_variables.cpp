@@ -23,6 +23,7 @@ using namespace ir;
 constexpr Variable no_variable{UINT32_MAX};
 constexpr int64_t least_sparse_blocks = 128;
 constexpr int64_t sparse_blocks_per_access = 32;
+constexpr uint32_t usual_nodes_per_access = 4;
 constexpr int64_t least_budget = 20'000;
 constexpr int64_t budget_per_node = 12;
 
@@ -63,6 +64,8 @@ class Promotion {
 
   void find_accesses() {
     IndexList<Variable, BlockId> last_written(function_.variables.size(), no_block);
+    reads_.reserve(function_.nodes.size() / usual_nodes_per_access);
+    writes_.reserve(function_.nodes.size() / usual_nodes_per_access);
     for (const BlockId id : function_.blocks.indices()) {
       for (const Value value : function_.blocks[id].nodes) {
         const Node& node = function_.nodes[value];
@@ -80,8 +83,12 @@ class Promotion {
 
   void find_frontiers() {
     IndexList<BlockId, BlockId> last_added(function_.blocks.size(), no_block);
+    frontiers_.reserve(size_t{2} * function_.blocks.size());
     for (const BlockId id : function_.blocks.indices()) {
-      for (BlockId runner : function_.blocks[id].predecessors) {
+      if (predecessors_[id].size() < 2) {
+        continue;
+      }
+      for (BlockId runner : predecessors_[id]) {
         for (; runner != dominators_.immediate(id) && last_added[runner] != id && --budget_ >= 0;
              runner = dominators_.immediate(runner)) {
           frontiers_.add(runner, id);
@@ -179,6 +186,7 @@ class Promotion {
 
   void rename() {
     Buckets<BlockId, BlockId> children;
+    children.reserve(function_.blocks.size());
     for (const BlockId id : function_.blocks.indices()) {
       const Block& block = function_.blocks[id];
       if (id != entry_block) {
@@ -228,9 +236,8 @@ class Promotion {
   // True if the node is no longer needed.
   bool rename_node(Value value) {
     for (Value& operand : function_.operands(value)) {
-      if (replacements_[operand] != no_value) {
-        operand = replacements_[operand];
-      }
+      const Value replacement = replacements_[operand];
+      operand = replacement != no_value ? replacement : operand;
     }
     const Node& node = function_.nodes[value];
     if (node.op == Op::get_variable) {

@@ -73,7 +73,7 @@ class Repeats {
     block_ = id;
     accesses_.clear();
     const List<BlockId>& predecessors = function_.blocks[id].predecessors;
-    if (predecessors.empty() || std::ranges::max(predecessors) >= id) {
+    if (predecessors.empty() || predecessors.back() >= id) {
       return;
     }
     for (const Access& access : at_ends_[predecessors.front()]) {

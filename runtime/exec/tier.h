@@ -30,8 +30,8 @@ class TierUpPolicy {
  public:
   virtual ~TierUpPolicy() = default;
 
-  virtual int32_t first_budget(FunctionIndex function) const = 0;
-  // The budget after each of the questions below. With 0, every call and loop header asks.
+  // The budget after each of the questions below, of which a function's first call asks one. With
+  // 0, every call and loop header does.
   virtual int32_t next_budget() const = 0;
 
   // Before a call. True if `function` now belongs to another tier, and must be invoked afresh.

@@ -1,5 +1,6 @@
 #include "runtime/module/code_validation.h"
 
+#include <array>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -14,6 +15,10 @@ namespace {
 
 // Enough work to pay for starting a thread.
 constexpr size_t batch_bytes = size_t{256} << 10;
+
+constexpr std::array flag_findings{&Function::has_handlers, &Function::has_rethrows,
+                                   &Function::has_tail_calls, &Function::calls_or_loops,
+                                   &Function::may_throw};
 
 struct Call {
   FunctionIndex caller;
@@ -48,7 +53,9 @@ void validate_batch(Module& module, Batch& batch) {
     Function& function = module.functions[index];
     function.local_count = facts.local_count;
     function.has_handlers = facts.has_handlers;
+    function.has_rethrows = facts.has_rethrows;
     function.has_tail_calls = facts.has_tail_calls;
+    function.calls_or_loops = facts.calls_or_loops;
     function.may_throw = facts.raises;
     if (!facts.raises) {
       for (const FunctionIndex callee : callees) {
@@ -117,9 +124,9 @@ std::vector<uint8_t> encode_findings(const Module& module) {
   std::vector<uint8_t> bytes;
   for (const Function& function : module.functions) {
     write_unsigned(bytes, function.local_count);
-    for (const bool finding :
-         {function.has_handlers, function.has_tail_calls, function.may_throw}) {
-      bytes.push_back(finding ? 1 : 0);
+    uint8_t& flags = bytes.emplace_back();
+    for (size_t bit = 0; bit < flag_findings.size(); ++bit) {
+      flags |= (function.*flag_findings[bit] ? 1U : 0U) << bit;
     }
   }
   return bytes;
@@ -129,8 +136,9 @@ void restore_findings(Module& module, Bytes findings) {
   BinaryReader reader{findings, {}};
   for (Function& function : module.functions) {
     function.local_count = reader.read_u32();
-    for (bool* finding : {&function.has_handlers, &function.has_tail_calls, &function.may_throw}) {
-      *finding = reader.read_byte() != 0;
+    const unsigned flags = reader.read_byte();
+    for (size_t bit = 0; bit < flag_findings.size(); ++bit) {
+      function.*flag_findings[bit] = (flags >> bit & 1U) != 0;
     }
   }
 }

@@ -148,6 +148,7 @@ bool is_constant(Opcode opcode) {
     case block:
       return open_block(ControlKind::block);
     case loop:
+      facts_.calls_or_loops = true;
       return open_block(ControlKind::loop);
     case if_:
       return open_block(ControlKind::if_);

@@ -26,7 +26,9 @@ class Rejection;
 struct BodyFacts {
   uint32_t local_count = 0;
   bool has_handlers = false;
+  bool has_rethrows = false;
   bool has_tail_calls = false;
+  bool calls_or_loops = false;
   bool raises = false;  // It throws, or calls through a table or a reference.
 };
 

@@ -143,6 +143,7 @@ void FunctionDecoder::decode_reference_call(CallKind kind) {
 }
 
 void FunctionDecoder::finish_call(const DefinedType& callee, CallKind kind) {
+  facts_.calls_or_loops = true;
   operands_.pop(callee.params);
   if (kind == CallKind::returning) {
     operands_.push(callee.results);

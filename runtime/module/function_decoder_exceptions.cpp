@@ -92,6 +92,7 @@ void FunctionDecoder::decode_throw() {
 }
 
 void FunctionDecoder::decode_rethrow() {
+  facts_.has_rethrows = true;
   if (!label(read_first()).is_catch_arm()) {
     reject_invalid("invalid rethrow label: {} is not a catch arm", instruction_.first_index);
   }

@@ -57,7 +57,9 @@ struct Function {
   // Found by validation.
   uint32_t local_count = 0;  // With the parameters.
   bool has_handlers = false;
+  bool has_rethrows = false;
   bool has_tail_calls = false;
+  bool calls_or_loops = false;
   bool may_throw = true;  // False only if no call of it, on any instance, can end in an exception.
 
   bool is_imported() const { return body.empty(); }

@@ -40,6 +40,10 @@ class HandlerTable {
   // Decodes the function, unless it has no handlers.
   HandlerTable(const Module& module, FunctionIndex function);
 
+  // Builds an empty table as a decoder goes through the function. What it has recorded is final,
+  // unless the function has a `rethrow`.
+  void record(const Instruction& instruction, const ControlStack& control);
+
   const IndexVector<RegionIndex, Region>& regions() const { return regions_; }
   const Clause& clause(ClauseId id) const { return regions_[id.region].clauses[id.position]; }
   uint32_t exception_slot_count() const { return exception_slot_count_; }
@@ -61,7 +65,6 @@ class HandlerTable {
   }
 
  private:
-  void record(const Instruction& instruction, const ControlStack& control);
   Region& add_region(const Instruction& opening);
 
   IndexVector<RegionIndex, Region> regions_;

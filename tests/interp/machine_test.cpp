@@ -172,7 +172,6 @@ TEST(Threads, ShareCodeThatAnyOfThemMayTranslate) {
 // Stands in for a compiler, whose code gives 1000 more than its first argument or local.
 class FakeTier final : public rt::TierUpPolicy {
  public:
-  int32_t first_budget(rt::FunctionIndex /*function*/) const override { return budget; }
   int32_t next_budget() const override { return budget; }
 
   bool on_hot_call(rt::FunctionInstance& function) noexcept override {

@@ -67,7 +67,6 @@ class AdaptiveModule final : public CompiledModule, public rt::TierUpPolicy {
     }
   }
 
-  int32_t first_budget(rt::FunctionIndex /*function*/) const override { return 0; }
   int32_t next_budget() const override { return budget_between_questions; }
 
   bool on_hot_call(rt::FunctionInstance& function) noexcept override {

@@ -24,7 +24,6 @@ class StressedModule final : public CompiledModule, public rt::TierUpPolicy {
     function.invoke = alternate;
   }
 
-  int32_t first_budget(rt::FunctionIndex /*function*/) const override { return 0; }
   int32_t next_budget() const override { return 0; }
   bool on_hot_call(rt::FunctionInstance& /*function*/) noexcept override { return false; }
 

@@ -22,6 +22,14 @@ constexpr uint32_t payload_offset = sizeof(rt::Exception);
 
 }  // namespace
 
+// Only a function that rethrows needs its table beforehand, at the price of being decoded twice.
+void Translator::record_handlers(const Instruction& instruction) {
+  if (!function_.has_rethrows) {
+    handlers_.record(instruction, decoder_.control());
+  }
+  dispatch_blocks_.resize(handlers_.regions().size(), no_block);
+}
+
 BlockId Translator::dispatch(rt::RegionIndex region) {
   if (dispatch_blocks_[region] == no_block) {
     dispatch_blocks_[region] = builder_.add_cold_block();

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/module/function_decoder.h"
-
 namespace backstop::jit::ir {
 namespace {
 
@@ -20,11 +18,6 @@ constexpr size_t budget_for_any_function = 1000;
 constexpr size_t budget_per_byte = 2;
 // A few bytes can declare thousands of locals, each of which would be cleared at the call.
 constexpr size_t most_locals = 32;
-
-bool calls_or_loops(rt::Opcode opcode) {
-  using enum rt::Opcode;
-  return opcode == call || opcode == call_indirect || opcode == call_ref || opcode == loop;
-}
 
 }  // namespace
 
@@ -43,36 +36,15 @@ InliningPolicy::InliningPolicy(const rt::Module& module, rt::FunctionIndex calle
 bool InliningPolicy::admit(rt::FunctionIndex callee, CallSite site) {
   const rt::Function& function = module_.functions[callee];
   const size_t size = function.body.size();
-  const size_t largest = function.is_substitute ? largest_substitute : largest_simple[raw(site)];
+  const auto& limits = function.calls_or_loops ? largest_other : largest_simple;
+  const size_t largest = function.is_substitute ? largest_substitute : limits[raw(site)];
   // An inlined tail call would need a frame.
-  if (size > largest || size > budget_ || function.has_tail_calls) {
-    return false;
-  }
-  const Body body = classify(callee);
-  if (body == Body::many_locals || (body == Body::calls_or_loops && !function.is_substitute &&
-                                    size > largest_other[raw(site)])) {
+  if (size > std::min(largest, budget_) || function.has_tail_calls ||
+      function.local_count > most_locals) {
     return false;
   }
   budget_ -= size;
   return true;
-}
-
-InliningPolicy::Body InliningPolicy::classify(rt::FunctionIndex callee) {
-  const auto [entry, is_new] = bodies_.try_emplace(callee, Body::simple);
-  Body& body = entry->second;
-  if (!is_new) {
-    return body;
-  }
-  rt::FunctionDecoder decoder{module_, callee};
-  if (decoder.locals().size() > most_locals) {
-    return body = Body::many_locals;
-  }
-  while (const rt::Instruction* instruction = decoder.next()) {
-    if (calls_or_loops(instruction->opcode)) {
-      return body = Body::calls_or_loops;
-    }
-  }
-  return body;
 }
 
 }  // namespace backstop::jit::ir

@@ -8,7 +8,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 
 #include "runtime/module/module.h"
 
@@ -30,13 +29,8 @@ class InliningPolicy {
   bool admit(rt::FunctionIndex callee, CallSite site);
 
  private:
-  enum class Body : uint8_t { simple, calls_or_loops, many_locals };
-
-  Body classify(rt::FunctionIndex callee);
-
   const rt::Module& module_;
   size_t budget_;  // In bytes of Wasm.
-  std::map<rt::FunctionIndex, Body> bodies_;
 };
 
 }  // namespace backstop::jit::ir

@@ -13,9 +13,7 @@ void translate(const Source& source, Function& function) {
     const rt::MemoryType& memory = source.module.memories[rt::MemoryIndex{0}].type;
     function.most_pages = memory.pages.maximum.value_or(function.most_pages);
   }
-  constexpr size_t usual_bytes_per_block = 8;
-  function.nodes.reserve(static_cast<uint32_t>(body_size / 2));
-  function.blocks.reserve(static_cast<uint32_t>(body_size / usual_bytes_per_block));
+  function.reserve_for(body_size);
   Unit unit{source, rt::InstanceLayout{source.module}, Builder{function},
             InliningPolicy{source.module, source.function}};
   Translator{unit, source.function, nullptr}.translate_function();
@@ -31,14 +29,13 @@ Translator::Translator(Unit& unit, rt::FunctionIndex function, Translator* calle
       caller_(caller),
       inlined_at_(caller != nullptr ? builder_.site() : no_site),
       decoder_(module_, function),
-      handlers_(module_, function),
+      handlers_(function_.has_rethrows ? rt::HandlerTable{module_, function} : rt::HandlerTable{}),
       flow_(caller != nullptr ? Flow{unit.source.profile(function), caller->flow_}
                               : Flow{unit.source.profile(function)}),
       offset_(function_.offset),
       loop_depth_(caller != nullptr ? caller->loop_depth_ : 0),
       first_local_(add_variables(decoder_.locals())),
-      raised_at_(builder_.add_variable(Type::i32)),
-      dispatch_blocks_(handlers_.regions().size(), no_block) {
+      raised_at_(builder_.add_variable(Type::i32)) {
   first_exception_slot_ = Variable{builder_.function().variables.size()};
   for (uint32_t slot = 0; slot < handlers_.exception_slot_count(); ++slot) {
     builder_.add_variable(Type::i64);
@@ -122,7 +119,10 @@ void Translator::visit_other(const Instruction& instruction) {
       start_else(labels_.back());
       break;
     case end:
+      close_label(instruction);
+      break;
     case delegate:
+      record_handlers(instruction);
       close_label(instruction);
       break;
     case br:
@@ -151,10 +151,12 @@ void Translator::visit_other(const Instruction& instruction) {
 
     case try_:
     case try_table:
+      record_handlers(instruction);
       open_try(instruction);
       break;
     case catch_:
     case catch_all:
+      record_handlers(instruction);
       start_catch(instruction);
       break;
     case throw_:

@@ -120,6 +120,7 @@ class Translator {
   void load_loop_state(const Label& loop);
 
   // exceptions.cpp
+  void record_handlers(const Instruction& instruction);
   void open_try(const Instruction& instruction);
   void start_catch(const Instruction& instruction);
   void close_try(Label& label);
