@@ -43,7 +43,8 @@ function(find_scripts folder)
   set(scripts "${found}" PARENT_SCOPE)
 endfunction()
 
-# Each script runs on every tier, and on `collecting_tiers` with a collection at every allocation.
+# Each script runs on every tier, and on `collecting_tiers` with a collection at every allocation. It
+# is also compiled with false profiles, since few of its functions get hot enough to have true ones.
 function(add_script_tests group folder may_be_unparsable collecting_tiers)
   foreach(script IN LISTS scripts)
     string(REGEX REPLACE "\\.[a-z]+$" "" name "${script}")
@@ -54,6 +55,12 @@ function(add_script_tests group folder may_be_unparsable collecting_tiers)
       add_script_test("spec/${group}/${name}/${tier}" "${folder}/${script}" ${may_be_unparsable}
         --tier=${tier})
     endforeach()
+    if(spec_has_jit)
+      set(test "spec/${group}/${name}/profiled")
+      add_script_test("${test}" "${folder}/${script}" ${may_be_unparsable} --tier=jit)
+      set_tests_properties("${test}" PROPERTIES
+        ENVIRONMENT "BACKSTOP_CHECK_JIT=1;BACKSTOP_FALSE_PROFILES=1")
+    endif()
     foreach(tier IN LISTS collecting_tiers)
       add_script_test("spec/${group}/${name}/${tier}-collecting" "${folder}/${script}"
         ${may_be_unparsable} --tier=${tier} --collect-at-every-allocation)

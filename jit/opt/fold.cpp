@@ -6,6 +6,7 @@
 
 #include "jit/ir/integer_ops.h"
 #include "jit/ir/known_bits.h"
+#include "jit/ir/operation.h"
 #include "runtime/numeric/evaluate.h"
 
 namespace backstop::jit::opt {
@@ -13,6 +14,10 @@ namespace {
 
 using namespace ir;
 using enum rt::Opcode;
+
+bool is_box(const Node& node) {
+  return node.op == Op::call_operation && node.immediate == raw(Operation::box_exception);
+}
 
 // Folds `left OP constant`, for an integer instruction of either width.
 class ConstantOperand {
@@ -62,6 +67,9 @@ class ConstantOperand {
       case i32_rotl:
       case i32_rotr:
         return constant_ % bit_width(type_) == 0 ? left_ : value_;
+      case i32_eq:
+        return constant_ == 0 && is_box(function_.nodes[left_]) ? function_.zero(Type::i32)
+                                                                : value_;
       case i32_ge_u:
         return possible_bits(function_, left_) < constant_ ? function_.zero(Type::i32) : value_;
       case i32_gt_u:

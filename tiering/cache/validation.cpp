@@ -1,5 +1,6 @@
 #include "tiering/cache/validation.h"
 
+#include <future>
 #include <utility>
 
 #include "runtime/module/code_validation.h"
@@ -33,8 +34,13 @@ rt::Module decode_module(const std::shared_ptr<const Cache>& cache, rt::Bytes bi
   if (cache == nullptr || binary.size() < cache->least(least_size_for_code)) {
     return rt::decode_module(binary, std::move(owner));
   }
-  rt::Module module = rt::decode_sections(binary, std::move(owner));
-  const Digest digest = digest_of_large(binary);
+  // Decoding takes one core, and leaves the others to the hash.
+  std::future<Digest> hashing = std::async(binary.size() < least_size_for_validation
+                                               ? std::launch::deferred
+                                               : std::launch::async | std::launch::deferred,
+                                           digest_of_large, binary);
+  rt::Module module = rt::decode_sections(binary, owner);
+  const Digest digest = hashing.get();
   module.identity.assign(digest.begin(), digest.end());
   if (binary.size() < least_size_for_validation) {
     rt::validate_code(module, module.code_order);
