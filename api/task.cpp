@@ -72,17 +72,21 @@ detail::Ticket detail::begin_wait(Store& store) {
   return state_of(store).supervision().running_task->begin_wait();
 }
 
-void detail::abandon_wait(const Ticket& ticket) noexcept {
+void detail::abandon_wait(Ticket ticket) noexcept {
   ticket.task->abandon_wait();
+}
+
+std::shared_ptr<TaskCore> detail::share_task(Ticket ticket) noexcept {
+  return ticket.task->share();
 }
 
 // After a switch of stacks the processor mispredicts the return from each frame, so these two make
 // as few as they can.
-[[gnu::flatten]] bool detail::wait(const Ticket& ticket) {
+[[gnu::flatten]] bool detail::wait(Ticket ticket) {
   return ticket.task->wait();
 }
 
-[[gnu::flatten]] bool detail::answer(const Ticket& ticket, const std::function<void()>& deliver) {
+[[gnu::flatten]] bool detail::answer(Ticket ticket, const std::function<void()>& deliver) {
   return ticket.task->answer(ticket.number, deliver);
 }
 

@@ -40,7 +40,7 @@ std::shared_ptr<TaskCore> TaskCore::make(StoreState& store, std::function<void()
 }
 
 void TaskCore::resume(const std::function<void()>& deliver) {
-  const std::shared_ptr<TaskCore> keep = shared_from_this();
+  std::shared_ptr<TaskCore> ended;
   {
     StoreState& store = state_of(store_);
     const Turn turn{store_, Purpose::call};
@@ -49,9 +49,11 @@ void TaskCore::resume(const std::function<void()>& deliver) {
       deliver();
       is_expecting_ = false;
     }
-    run(store);
+    ended = run(store);
   }
-  announce_if_done();
+  if (ended) {
+    announce_end();
+  }
 }
 
 void TaskCore::cancel() noexcept {
@@ -59,33 +61,37 @@ void TaskCore::cancel() noexcept {
   if (state_ == TaskState::done || state_ == TaskState::running) {
     return;
   }
-  const std::shared_ptr<TaskCore> keep = shared_from_this();
+  std::shared_ptr<TaskCore> ended;
   {
     const Turn turn{store_, Purpose::resume};
-    run(*store_.anchor->state);
+    ended = run(*store_.anchor->state);
   }
-  static_cast<void>(attempt([this] { announce_if_done(); }));
+  if (ended) {
+    static_cast<void>(attempt([this] { announce_end(); }));
+  }
 }
 
-void TaskCore::announce_if_done() {
-  if (state_ == TaskState::done && when_done_) {
+void TaskCore::announce_end() {
+  if (when_done_) {
     std::exchange(when_done_, nullptr)();
   }
 }
 
-// The store may be gone when this returns.
-void TaskCore::run(StoreState& store) noexcept {
+// If the task has ended, this gives the store's share in it, and the store may be gone.
+std::shared_ptr<TaskCore> TaskCore::run(StoreState& store) noexcept {
   enter(store);
   if (!fiber_->has_finished()) {
-    return;
+    return nullptr;
   }
   state_ = TaskState::done;
   is_expecting_ = false;
+  std::shared_ptr<TaskCore> ended = std::move(*place_);
   store.supervision().tasks.erase(place_);
   // The body's captures may own the store.
   const std::function<void()> body = fiber_->take_body();
   fiber_.reset();
   store.free_if_abandoned();
+  return ended;
 }
 
 void TaskCore::enter(StoreState& store) noexcept {
@@ -131,7 +137,7 @@ Ticket TaskCore::begin_wait() {
     throw UsageError{"a task cannot be suspended while another `suspend` of it is beginning"};
   }
   is_expecting_ = true;
-  return {shared_from_this(), ++last_ticket_};
+  return {this, ++last_ticket_};
 }
 
 bool TaskCore::wait() {

@@ -16,11 +16,14 @@
 
 namespace backstop::detail {
 
-class TaskCore : public std::enable_shared_from_this<TaskCore> {
+class TaskCore {
  public:
   // Throws ResourceError.
   static std::shared_ptr<TaskCore> make(StoreState& store, std::function<void()> body,
                                         TaskOptions options);
+
+  // Unless it is done.
+  const std::shared_ptr<TaskCore>& share() const { return *place_; }
 
   TaskState state() const { return state_; }
   // Whether a call is running on one of the stacks that have led to this one.
@@ -44,10 +47,10 @@ class TaskCore : public std::enable_shared_from_this<TaskCore> {
   void add_deadline(const std::shared_ptr<DeadlineState>& deadline);
 
  private:
-  void run(StoreState& store) noexcept;
+  std::shared_ptr<TaskCore> run(StoreState& store) noexcept;
   void enter(StoreState& store) noexcept;
   void set_deadlines(bool are_armed) noexcept;
-  void announce_if_done();
+  void announce_end();
 
   StoreId store_;
   std::list<std::shared_ptr<TaskCore>>::iterator place_;

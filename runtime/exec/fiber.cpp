@@ -2,19 +2,13 @@
 
 #include <cxxabi.h>
 
-#include <boost/context/detail/fcontext.hpp>
 #include <cstdlib>
 #include <utility>
 
-#include "runtime/store/sanitizer_interface.h"
 #include "runtime/store/slot_stack.h"
 
 namespace backstop::rt {
 namespace {
-
-// Boost's own fiber class hides the stack pointer, which the collector needs, and tells the
-// sanitizers of a switch only if Boost was built for them.
-namespace boost_context = boost::context::detail;
 
 constexpr uint64_t guard_size = Reservation::alignment;
 // For host functions, the compiler, the collector and signal handlers.
@@ -48,7 +42,7 @@ Fiber::Fiber(Store& store, uint64_t max_stack, std::function<void()> body)
                     .slot_top = reinterpret_cast<Slot*>(top),
                     .slot_end = reinterpret_cast<Slot*>(memory_.base() + memory_.size())};
   shadow_ = {bottom, static_cast<size_t>(top - bottom)};
-  const void* const start = boost_context::make_fcontext(top, shadow_.size, begin);
+  const void* const start = boost::context::detail::make_fcontext(top, shadow_.size, begin);
   parked_ = store.parked_stacks().insert(store.parked_stacks().end(), {stack, start});
   if (__tsan_create_fiber != nullptr) {
     shadow_.thread = __tsan_create_fiber(0);
@@ -67,7 +61,6 @@ Fiber::~Fiber() {
   store_.parked_stacks().erase(parked_);
 }
 
-template <typename Transfer>
 void Fiber::begin(Transfer from) noexcept {
   Fiber& fiber = *static_cast<Fiber*>(from.data);
   fiber.arrive(from.fctx, nullptr);
@@ -75,14 +68,6 @@ void Fiber::begin(Transfer from) noexcept {
   fiber.has_finished_ = true;
   fiber.switch_sides();
   std::abort();
-}
-
-void Fiber::resume() noexcept {
-  switch_sides();
-}
-
-void Fiber::suspend() noexcept {
-  switch_sides();
 }
 
 [[gnu::noinline]] void Fiber::suspend_at_checkpoint() noexcept {
@@ -93,29 +78,9 @@ void Fiber::suspend() noexcept {
 }
 
 // Never inlined, so that the thread's variables are looked up afresh.
-[[gnu::noinline]] void Fiber::switch_sides() noexcept {
+[[gnu::noinline]] void Fiber::exchange_state() noexcept {
   store_.exchange_stack(parked_->stack);
   std::swap(*reinterpret_cast<HandledExceptions*>(abi::__cxa_get_globals()), exceptions_);
-  // NOLINTNEXTLINE(*-const-cast): Boost's name for a position.
-  auto* const target = const_cast<void*>(parked_->position);
-
-  void* fake_stack = nullptr;
-  if (__sanitizer_start_switch_fiber != nullptr) {
-    __sanitizer_start_switch_fiber(has_finished_ ? nullptr : &parked_->fake_stack, shadow_.bottom,
-                                   shadow_.size);
-    fake_stack = parked_->fake_stack;
-  }
-  if (__tsan_switch_to_fiber != nullptr) {
-    __tsan_switch_to_fiber(std::exchange(shadow_.thread, __tsan_get_current_fiber()), 0);
-  }
-  arrive(boost_context::jump_fcontext(target, this).fctx, fake_stack);
-}
-
-void Fiber::arrive(const void* other_position, void* own_fake_stack) noexcept {
-  if (__sanitizer_finish_switch_fiber != nullptr) {
-    __sanitizer_finish_switch_fiber(own_fake_stack, &shadow_.bottom, &shadow_.size);
-  }
-  parked_->position = other_position;
 }
 
 }  // namespace backstop::rt

@@ -7,12 +7,15 @@
 // another thread. It must have finished, or not have begun, when it or its store is destroyed.
 #pragma once
 
+#include <boost/context/detail/fcontext.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <list>
+#include <utility>
 
 #include "runtime/store/reservation.h"
+#include "runtime/store/sanitizer_interface.h"
 #include "runtime/store/store.h"
 
 namespace backstop::rt {
@@ -26,9 +29,9 @@ class Fiber {
   Fiber& operator=(const Fiber&) = delete;
 
   // Runs it until it suspends or finishes. The caller holds a HostEntry.
-  void resume() noexcept;
+  void resume() noexcept { switch_sides(); }
   // On the fiber: returns from `resume`.
-  void suspend() noexcept;
+  void suspend() noexcept { switch_sides(); }
   // The same from a checkpoint, where arguments may be on their way to a callee.
   void suspend_at_checkpoint() noexcept;
 
@@ -52,10 +55,37 @@ class Fiber {
     void* thread = nullptr;
   };
 
-  template <typename Transfer>
+  // Boost's own fiber class hides the stack pointer, which the collector needs, and tells the
+  // sanitizers of a switch only if Boost was built for them.
+  using Transfer = boost::context::detail::transfer_t;
+
   [[noreturn]] static void begin(Transfer from) noexcept;
-  void switch_sides() noexcept;
-  void arrive(const void* other_position, void* own_fake_stack) noexcept;
+
+  // After a switch the processor mispredicts the return from each frame, so this makes none.
+  [[gnu::always_inline]] void switch_sides() noexcept {
+    // NOLINTNEXTLINE(*-const-cast): Boost's name for a position.
+    auto* const target = const_cast<void*>(parked_->position);
+    exchange_state();
+    void* fake_stack = nullptr;
+    if (__sanitizer_start_switch_fiber != nullptr) [[unlikely]] {
+      __sanitizer_start_switch_fiber(has_finished_ ? nullptr : &parked_->fake_stack, shadow_.bottom,
+                                     shadow_.size);
+      fake_stack = parked_->fake_stack;
+    }
+    if (__tsan_switch_to_fiber != nullptr) [[unlikely]] {
+      __tsan_switch_to_fiber(std::exchange(shadow_.thread, __tsan_get_current_fiber()), 0);
+    }
+    arrive(boost::context::detail::jump_fcontext(target, this).fctx, fake_stack);
+  }
+
+  void exchange_state() noexcept;
+
+  void arrive(const void* other_position, void* own_fake_stack) noexcept {
+    if (__sanitizer_finish_switch_fiber != nullptr) [[unlikely]] {
+      __sanitizer_finish_switch_fiber(own_fake_stack, &shadow_.bottom, &shadow_.size);
+    }
+    parked_->position = other_position;
+  }
 
   Store& store_;
   std::function<void()> body_;

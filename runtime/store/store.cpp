@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <forward_list>
+#include <mutex>
 #include <utility>
 
 #include "runtime/store/instance_state.h"
@@ -102,7 +103,7 @@ ScratchRecords& Store::scratch_records() {
 
 template <typename Change>
 void Store::change_limit(const Change& change) noexcept {
-  const std::scoped_lock lock{limit_mutex_};
+  const std::scoped_lock lock{limit_lock_};
   change();
   const bool is_interrupted = wants_interruption_ || context_.stack.is_cancelled;
   context_.has_interruption.store(is_interrupted, std::memory_order_relaxed);

@@ -8,7 +8,6 @@
 #include <functional>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -24,6 +23,7 @@
 #include "runtime/store/instance.h"
 #include "runtime/store/parker.h"
 #include "runtime/store/scratch_records.h"
+#include "runtime/store/spin_lock.h"
 
 namespace backstop::rt {
 
@@ -167,7 +167,7 @@ class Store {
   Supervisor* supervisor_ = nullptr;
   std::list<ParkedStack> parked_stacks_;
 
-  std::mutex limit_mutex_;  // Held to change the stack limit, or anything that it follows from.
+  SpinLock limit_lock_;  // Held to change the stack limit, or anything that it follows from.
   bool wants_interruption_ = false;
   bool wants_pause_ = false;
 };

@@ -111,8 +111,10 @@ template <typename T>
 struct Returned<Result<T>> {
   using Results = Sequence<T>;
 
+  // Always inlined, since a function that suspends pays for each frame.
   template <typename Action>
-  static HostOutcome deliver(const StoreId& store, Slot* slots, const Action& action) {
+  [[gnu::always_inline]] static HostOutcome deliver(const StoreId& store, Slot* slots,
+                                                    const Action& action) {
     Result<T> result = action();
     if (!result.ok()) {
       return fail_host_call(store, result.failure());
@@ -130,7 +132,8 @@ class TypedHostFunction final : public HostFunction {
     return {Values<Params...>::types(), Returned<Return>::Results::types()};
   }
 
-  HostOutcome call(Caller& caller, const StoreId& store, Slot* slots) override {
+  [[gnu::always_inline]] HostOutcome call(Caller& caller, const StoreId& store,
+                                          Slot* slots) override {
     const auto run = [&](Params&&... args) -> Return {
       if constexpr (WantsCaller) {
         return callable_(caller, std::move(args)...);

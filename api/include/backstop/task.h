@@ -32,18 +32,19 @@ namespace detail {
 
 class TaskCore;
 
-/// One wait of one task.
+/// One wait of one task. It does not keep the task alive.
 struct Ticket {
-  std::shared_ptr<TaskCore> task;
+  TaskCore* task = nullptr;
   std::uint64_t number = 0;
 };
 
 Ticket begin_wait(Store& store);
 /// Leaves the task's stack unless it has its answer already. False if the task was dropped.
-bool wait(const Ticket& ticket);
-void abandon_wait(const Ticket& ticket) noexcept;
+bool wait(Ticket ticket);
+void abandon_wait(Ticket ticket) noexcept;
+std::shared_ptr<TaskCore> share_task(Ticket ticket) noexcept;
 /// Has `deliver` write the answer, and runs the task. False if that has ended without one.
-bool answer(const Ticket& ticket, const std::function<void()>& deliver);
+bool answer(Ticket ticket, const std::function<void()>& deliver);
 
 /// Room for the result of a wait. Unlike a `std::optional`, g++ does not clear it first, which
 /// would take a tenth of a suspension.
@@ -218,7 +219,7 @@ class Resumer {
   bool operator()() const requires std::is_void_v<T> { return (*this)(Result<>{}); }
 
   Resumer(detail::Ticket ticket, detail::Answer<T>& answer)
-      : ticket_(std::move(ticket)), answer_(&answer) {}
+      : task_(detail::share_task(ticket)), ticket_(ticket), answer_(&answer) {}
 
   // Moving copies, so that no resumer is ever empty.
   Resumer(const Resumer&) = default;
@@ -226,6 +227,7 @@ class Resumer {
   ~Resumer() = default;
 
  private:
+  std::shared_ptr<detail::TaskCore> task_;
   detail::Ticket ticket_;
   detail::Answer<T>* answer_;  // On the task's stack, while it waits.
 };
@@ -237,7 +239,7 @@ bool can_suspend(const Store& store);
 /// calls it at once, the task just goes on. In a task that is dropped, the result is a trap of kind
 /// `interrupted`. Throws `UsageError` unless `can_suspend`.
 template <typename T = void, std::invocable<Resumer<T>> Begin>
-Result<T> suspend(Store& store, Begin&& begin) {
+[[gnu::always_inline]] inline Result<T> suspend(Store& store, Begin&& begin) {
   detail::Answer<T> answer;
   const detail::Ticket ticket = detail::begin_wait(store);
   try {
