@@ -30,7 +30,7 @@ class Initializer {
       const uint32_t index = module_.imports[position].index;
       std::visit([&](auto* entity) { link(index, *entity); }, imports[position].value());
     }
-    define_memories();
+    define_memories(snapshot);
     choose_executable();
     define_functions();
     define_tags();
@@ -105,10 +105,11 @@ class Initializer {
     }
   }
 
-  void define_memories() {
+  void define_memories(const Snapshot* snapshot) {
     for (const MemoryIndex index : module_.memories.indices()) {
       if (!module_.memories[index].is_imported) {
-        link(raw(index), store_.add_memory(module_.memories[index].type));
+        const MemoryImage* image = snapshot == nullptr ? nullptr : &snapshot->image_of(index);
+        link(raw(index), store_.add_memory(module_.memories[index].type, image));
       }
     }
   }

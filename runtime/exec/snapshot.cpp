@@ -8,6 +8,7 @@
 #include "runtime/store/card_table.h"
 #include "runtime/store/fields.h"
 #include "runtime/store/instance_state.h"
+#include "runtime/store/owned_entities.h"
 #include "runtime/store/store.h"
 
 namespace backstop::rt {
@@ -72,7 +73,7 @@ class Snapshot::Taker {
       if (instance_.memory(index).type.is_shared) {
         refuse_snapshot("a shared memory");
       }
-      snapshot_.memories_.append(MemoryImage{instance_.memory(index)});
+      snapshot_.memories_.append(std::make_shared<const MemoryImage>(instance_.memory(index)));
     }
   }
 
@@ -157,7 +158,7 @@ class Snapshot::Restorer {
       : snapshot_(snapshot), instance_(instance), store_(*instance.context->store) {}
 
   void run() {
-    restore_memories();
+    restore_imported_memories();
     restore_objects();
     restore_tables();
     restore_globals();
@@ -182,13 +183,16 @@ class Snapshot::Restorer {
     return Reference{saved.bits};
   }
 
-  void restore_memories() {
+  void restore_imported_memories() {
     for (const MemoryIndex index : snapshot_.memories_.indices()) {
-      const MemoryImage& image = snapshot_.memories_[index];
+      if (!instance_.module->memories[index].is_imported) {
+        continue;
+      }
+      const MemoryImage& image = snapshot_.image_of(index);
       MemoryInstance& memory = instance_.memory(index);
       require_room(memory.size >= image.size() ||
                    store_.grow(memory, (image.size() - memory.size) / page_size));
-      image.map_into(memory);
+      OwnedMemory::of(memory).load(image);
     }
   }
 

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
 #include <vector>
 
@@ -27,7 +28,10 @@ class Snapshot {
   // Throws SnapshotError or ResourceError.
   explicit Snapshot(const Instance& instance);
 
-  // For a new instance of the same module whose entities all exist. Throws ResourceError.
+  const MemoryImage& image_of(MemoryIndex memory) const { return *memories_[memory]; }
+
+  // For a new instance of the same module whose entities all exist, and whose own memories were
+  // made from those images. Throws ResourceError.
   void restore(Instance& instance) const;
 
  private:
@@ -56,7 +60,7 @@ class Snapshot {
     SavedReferences references;  // In the order in which they lie in it.
   };
 
-  IndexVector<MemoryIndex, MemoryImage> memories_;
+  IndexVector<MemoryIndex, std::shared_ptr<const MemoryImage>> memories_;
   IndexVector<TableIndex, SavedReferences> tables_;
   std::vector<SavedGlobal> globals_;
   IndexVector<ElementIndex, SavedReferences> elements_;

@@ -37,13 +37,36 @@ MemoryImage::MemoryImage(const MemoryInstance& memory)
       refuse_image();
     }
   }
+  view_ = mmap(nullptr, size_, PROT_READ, MAP_SHARED, fileno(file_.get()), 0);
 }
 
-void MemoryImage::map_into(const MemoryInstance& memory) const {
-  if (size_ != 0 && mmap(memory.base, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
-                         fileno(file_.get()), 0) == MAP_FAILED) {
+MemoryImage::~MemoryImage() {
+  Reservation::forget(contents_);
+  if (view_ != MAP_FAILED) {
+    munmap(view_, size_);
+  }
+}
+
+bool MemoryImage::map_at(void* base) const noexcept {
+  return size_ == 0 || mmap(base, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
+                            fileno(file_.get()), 0) != MAP_FAILED;
+}
+
+void MemoryImage::map_into(Reservation& reservation) const {
+  if (!reservation.commit(size_) || !map_at(reservation.base())) {
     refuse_image();
   }
+}
+
+bool MemoryImage::revert(std::byte* base) const noexcept {
+  // The copies stay private, and are made again after each later use. This bounds their cost.
+  constexpr uint64_t most_copied = uint64_t{1} << 20;
+  const auto copy_back = [this, base](std::span<std::byte> pages) {
+    std::memcpy(pages.data(), static_cast<std::byte*>(view_) + (pages.data() - base), pages.size());
+  };
+  return (view_ != MAP_FAILED &&
+          scanner_.for_each_written({base, size_}, most_copied, copy_back)) ||
+         map_at(base);
 }
 
 }  // namespace backstop::rt

@@ -7,8 +7,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "runtime/module/types.h"
+#include "runtime/store/memory_image.h"
 #include "runtime/store/reservation.h"
 
 namespace backstop::rt {
@@ -19,7 +21,11 @@ class MemoryStorage {
   static constexpr uint64_t guarded_size = (uint64_t{8} << 30) + page_size;
 
   // It is empty. It has a guard if it gets `guarded_size` as its ideal. Throws ResourceError.
-  explicit MemoryStorage(const Reservation::Request& room);
+  // With an image, it must first grow to the size of that, and then has its bytes.
+  MemoryStorage(const Reservation::Request& room, const MemoryImage* image);
+  ~MemoryStorage();
+  MemoryStorage(const MemoryStorage&) = delete;
+  MemoryStorage& operator=(const MemoryStorage&) = delete;
 
   uint8_t* base() const { return reinterpret_cast<uint8_t*>(reservation_.base()); }
   uint64_t size() const { return size_; }
@@ -28,11 +34,14 @@ class MemoryStorage {
 
   // False if there is no room, or if the system refuses.
   [[nodiscard]] bool grow(uint64_t bytes) noexcept;
+  // Replaces its beginning. Throws ResourceError.
+  void load(const MemoryImage& image);
 
  private:
   Reservation reservation_;
   bool is_guarded_;
   uint64_t size_ = 0;
+  std::weak_ptr<const MemoryImage> origin_;  // The one that is mapped at its beginning.
 };
 
 }  // namespace backstop::rt

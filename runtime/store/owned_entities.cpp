@@ -47,22 +47,25 @@ struct Request {
 }  // namespace
 
 OwnedMemory::OwnedMemory(const MemoryType& memory_type, std::shared_ptr<MemoryLimit> limit,
-                         bool wants_guard)
+                         bool wants_guard, const MemoryImage* image)
     : MemoryInstance{nullptr, 0, memory_type}, budget_(std::move(limit)) {
+  const uint64_t pages = first_pages(type, image);
   const uint64_t most = max_size(type.pages, supported_pages(type));
   const uint64_t reachable = std::min(most, budget_.limit() / page_size);
-  if (type.pages.minimum <= reachable) {
+  if (pages <= reachable) {
     wants_guard &= type.address_type == i32_type;
-    storage_.emplace(Reservation::Request{
-        .least = type.pages.minimum * page_size,
-        .wanted = reachable * page_size,
-        .ideal = wants_guard ? std::optional{MemoryStorage::guarded_size} : std::nullopt,
-        .is_chosen = budget_.limit() <= Reservation::process_limit() && reachable < most});
+    storage_.emplace(
+        Reservation::Request{
+            .least = pages * page_size,
+            .wanted = reachable * page_size,
+            .ideal = wants_guard ? std::optional{MemoryStorage::guarded_size} : std::nullopt,
+            .is_chosen = budget_.limit() <= Reservation::process_limit() && reachable < most},
+        image);
     base = storage_->base();
     is_guarded = storage_->is_guarded();
   }
-  if (!storage_ || !grow(type.pages.minimum)) {
-    refuse({"memory", "pages", page_size, type.pages.minimum, most}, budget_);
+  if (!storage_ || !grow(pages)) {
+    refuse({"memory", "pages", page_size, pages, most}, budget_);
   }
   if (type.is_shared) {
     waiters_ = std::make_unique<WaitQueue>();

@@ -23,13 +23,20 @@ class OwnedMemory : public MemoryInstance, public std::enable_shared_from_this<O
   static constexpr uint64_t max_64_bit_size = uint64_t{64} << 30;
 
   // Throws ResourceError.
-  OwnedMemory(const MemoryType& memory_type, std::shared_ptr<MemoryLimit> limit, bool wants_guard);
+  OwnedMemory(const MemoryType& memory_type, std::shared_ptr<MemoryLimit> limit, bool wants_guard,
+              const MemoryImage* image = nullptr);
+
+  static uint64_t first_pages(const MemoryType& type, const MemoryImage* image) {
+    return image == nullptr ? type.pages.minimum : image->size() / page_size;
+  }
 
   static OwnedMemory& of(MemoryInstance& memory) { return static_cast<OwnedMemory&>(memory); }
 
   // Whether its type lets it.
   bool may_grow(uint64_t pages) const;
   std::optional<uint64_t> grow(uint64_t pages) noexcept;
+  // It must be at least as large as `image`. Throws ResourceError.
+  void load(const MemoryImage& image) { storage_->load(image); }
   bool reserves(const void* address) const { return storage_->reserves(address); }
 
   // Only a shared memory has them.

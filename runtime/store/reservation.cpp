@@ -20,19 +20,39 @@
 namespace backstop::rt {
 namespace {
 
+using Contents = Reservation::Contents;
+
 struct Range {
   std::byte* base = nullptr;
   uint64_t size = 0;
+  uint64_t committed = 0;
+  Contents contents = Contents::nothing;
 };
 
-// Wholly inaccessible ranges that no store is using.
+// Ranges that no store is using.
 class Pool {
  public:
-  // Null if it has none of that size.
-  std::byte* take(uint64_t size) {
+  // One of that size, with those contents or else with none. Empty if there is neither.
+  Range take(uint64_t size, Contents contents = Contents::nothing) {
     const std::scoped_lock lock{mutex_};
-    auto* const found = std::ranges::find(ranges_, size, &Range::size);
-    return found == ranges_.end() ? nullptr : std::exchange(*found, {}).base;
+    for (const Contents wanted : {contents, Contents::nothing}) {
+      for (Range& range : ranges_) {
+        if (range.size == size && range.contents == wanted) {
+          return std::exchange(range, {});
+        }
+      }
+    }
+    return {};
+  }
+
+  void drop(Contents contents) {
+    const std::scoped_lock lock{mutex_};
+    for (Range& range : ranges_) {
+      if (range.contents == contents) {
+        munmap(range.base, range.size);
+        range = {};
+      }
+    }
   }
 
   // Gives the range that had to make way, or an empty one.
@@ -116,7 +136,7 @@ void* map_inaccessible(void* address, uint64_t size, int flags) {
 
 // Null if the system refuses.
 std::byte* reserve(uint64_t size) {
-  if (std::byte* pooled = pool.take(size)) {
+  if (std::byte* pooled = pool.take(size).base) {
     return pooled;
   }
   void* base = map_inaccessible(nullptr, size, 0);
@@ -138,9 +158,20 @@ uint64_t Reservation::process_limit() {
   return std::min(limit_on(RLIMIT_AS), limit_on(RLIMIT_DATA));
 }
 
+Contents Reservation::name_contents() {
+  static constinit std::atomic<uint64_t> next = static_cast<uint64_t>(Contents::first_named);
+  return Contents{next++};
+}
+
+void Reservation::forget(Contents contents) {
+  pool.drop(contents);
+}
+
 Reservation::Reservation(const Request& request)
     : size_(round_up(request.ideal.value_or(request.wanted))) {
-  base_ = size_ == 0 ? nullptr : pool.take(size_);
+  const Range pooled = pool.take(size_, request.contents);
+  base_ = pooled.base;
+  committed_ = pooled.committed;
   if (base_ == nullptr && request.ideal && size_ <= fair_share()) {
     base_ = reserve(size_);
   }
@@ -172,10 +203,22 @@ void Reservation::reserve_share(uint64_t least, uint64_t wanted) {
 }
 
 Reservation::~Reservation() {
+  if (base_ != nullptr) {
+    hand_on(Contents::nothing, 0);
+  }
+}
+
+void Reservation::hand_on(Contents contents, uint64_t bytes) noexcept {
+  // Committed pages count against `ulimit -d`.
+  if (bytes == 0 || limit_on(RLIMIT_DATA) != RLIM_INFINITY) {
+    contents = Contents::nothing;
+    bytes = 0;
+  }
   reserved_bytes -= size_;
   --reservation_count;
-  Range unwanted{base_, size_};
-  if (committed_ == 0 || map_inaccessible(base_, committed_, MAP_FIXED) != MAP_FAILED) {
+  Range unwanted{std::exchange(base_, nullptr), size_, bytes, contents};
+  if (committed_ == bytes ||
+      map_inaccessible(unwanted.base + bytes, committed_ - bytes, MAP_FIXED) != MAP_FAILED) {
     unwanted = pool.put(unwanted);
   }
   if (unwanted.base != nullptr) {
@@ -218,6 +261,10 @@ void Reservation::advise_huge_pages(uint64_t begin, uint64_t end, bool are_wante
   if (begin < end) {
     madvise(base_ + begin, end - begin, are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   }
+}
+
+bool Reservation::shed_from(uint64_t offset) const noexcept {
+  return offset >= committed_ || madvise(base_ + offset, committed_ - offset, MADV_DONTNEED) == 0;
 }
 
 void Reservation::discard(uint64_t offset, uint64_t bytes) const noexcept {

@@ -1,7 +1,8 @@
 // A range of address space, of which a growing prefix can be read and written.
 //
 // Pages begin as zero and take memory only once they are touched. A few dropped reservations are
-// kept, emptied, for the next store: mapping gigabytes afresh costs more than instantiating.
+// kept, emptied, for the next store: mapping gigabytes afresh costs more than instantiating. One
+// that is *handed on* even keeps its pages, and goes only to a request for just those contents.
 //
 // Address space is plentiful until a process has thousands of stores, or runs under `ulimit -v`.
 // Then each reservation gets a smaller share than it wants, so that there is always room for more.
@@ -28,12 +29,22 @@ class Reservation {
   // The lower of `ulimit -v` and `ulimit -d`, in bytes.
   static uint64_t process_limit();
 
+  // What a reservation may hold when it is handed on.
+  enum class Contents : uint64_t { nothing, used_slots, first_named };
+
+  // A name that no other contents have had.
+  static Contents name_contents();
+  // Gives back to the system those that were handed on with them.
+  static void forget(Contents contents);
+
   struct Request {
     uint64_t least;
     uint64_t wanted;
     std::optional<uint64_t> ideal = std::nullopt;
     // The host has named `wanted`, so under `ulimit -v` it has planned for that much.
     bool is_chosen = false;
+    // If it gets one with these, that is as far committed as it was handed on.
+    Contents contents = Contents::nothing;
   };
 
   // Takes `ideal` bytes, if given, or else `wanted` or fewer: as its share and the system allow.
@@ -50,6 +61,9 @@ class Reservation {
     return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(base_) < size_;
   }
 
+  // Ends it, and leaves the first `bytes`, which are committed, as they are.
+  void hand_on(Contents contents, uint64_t bytes) noexcept;
+
   // Makes at least the first `bytes` accessible. False if they do not fit or the system refuses.
   [[nodiscard]] bool commit(uint64_t bytes) noexcept;
   // Makes all of a new reservation accessible, without the system's promise of memory for it. Such
@@ -64,6 +78,8 @@ class Reservation {
 
   // Zeroes a committed range, which need not be aligned, and gives its whole pages back.
   void discard(uint64_t offset, uint64_t bytes) const noexcept;
+  // Gives the pages from `offset` on back. False if the system refuses.
+  [[nodiscard]] bool shed_from(uint64_t offset) const noexcept;
 
  private:
   void reserve_share(uint64_t least, uint64_t wanted);

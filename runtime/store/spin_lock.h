@@ -11,10 +11,11 @@ namespace backstop::rt {
 class SpinLock {
  public:
   void lock() noexcept {
-    while (is_held_.exchange(true, std::memory_order_acquire)) [[unlikely]] {
-      // Unlike yielding, this lets a holder of a lower priority run.
-      std::this_thread::sleep_for(std::chrono::microseconds{1});
-    }
+    while (is_held_.exchange(true, std::memory_order_acquire))
+      [[unlikely]] {
+        // Unlike yielding, this lets a holder of a lower priority run.
+        std::this_thread::sleep_for(std::chrono::microseconds{1});
+      }
   }
   void unlock() noexcept { is_held_.store(false, std::memory_order_release); }
 

@@ -43,9 +43,22 @@ struct Store::Entities {
   };
 
   explicit Entities(uint64_t max_stack)
-      : slots({.least = max_stack, .wanted = slot_bytes_for(max_stack)}) {
-    if (!slots.commit_all()) {
+      : slots({.least = max_stack,
+               .wanted = slot_bytes_for(max_stack),
+               .contents = Reservation::Contents::used_slots}) {
+    if (slots.committed() == 0 && !slots.commit_all()) {
       throw ResourceError{"the system refused the memory for the interpreter's stack"};
+    }
+  }
+
+  Entities(const Entities&) = delete;
+  Entities& operator=(const Entities&) = delete;
+
+  // As on a native stack, valid code writes each slot before it reads it. So the next store can
+  // have the first pages as they are.
+  ~Entities() {
+    if (slots.shed_from(Reservation::alignment)) {
+      slots.hand_on(Reservation::Contents::used_slots, slots.size());
     }
   }
 
@@ -191,11 +204,11 @@ auto& Store::add_record(uint64_t size, Make make) {
   }
 }
 
-MemoryInstance& Store::add_memory(const MemoryType& type) {
+MemoryInstance& Store::add_memory(const MemoryType& type, const MemoryImage* image) {
   return add_record(sizeof(OwnedMemory), [&]() -> OwnedMemory& {
-    heap_.make_room(type.pages.minimum * page_size);
-    return *entities_->memories.emplace_front(
-        std::make_shared<OwnedMemory>(type, budget_.shared_limit(), options_.guards_memories));
+    heap_.make_room(OwnedMemory::first_pages(type, image) * page_size);
+    return *entities_->memories.emplace_front(std::make_shared<OwnedMemory>(
+        type, budget_.shared_limit(), options_.guards_memories, image));
   });
 }
 

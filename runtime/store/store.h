@@ -27,6 +27,7 @@
 
 namespace backstop::rt {
 
+class MemoryImage;
 class OwnedMemory;
 
 struct StoreOptions {
@@ -118,7 +119,8 @@ class Store {
   const TagInstance& add_tag(TypeHandle type);
   // `value` holds the slots of a value of that type.
   GlobalInstance& add_global(const GlobalType& type, std::span<const Slot> value);
-  MemoryInstance& add_memory(const MemoryType& type);
+  // With an image, which is of a memory of that type, it starts as a copy of that.
+  MemoryInstance& add_memory(const MemoryType& type, const MemoryImage* image = nullptr);
   TableInstance& add_table(const TableType& type, Reference initial);
 
   // For an object whose type may belong to no instance here.

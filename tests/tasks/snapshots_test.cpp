@@ -3,7 +3,10 @@
 #include <backstop/linked_module.h>
 #include <backstop/object.h>
 #include <backstop/snapshot.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <future>
 
 #include "tests/api/fixture.h"
@@ -59,6 +62,41 @@ Snapshot prepared_counter(const Engine& engine) {
   return snapshot;
 }
 
+constexpr uint64_t filled_size = 64 * page_size;
+constexpr uint64_t system_page = 4096;
+constexpr std::string_view filled_text = R"(
+  (memory (export "memory") 64)
+  (func (export "read") (param i32) (result i32) (i32.load8_u (local.get 0)))
+)";
+
+// The first half of its memory has `filling`, and the rest is zero.
+Snapshot filled_with(const Engine& engine, uint8_t filling) {
+  Store store{engine};
+  const Instance instance = Linker{store}.instantiate(Module::from_text(engine, filled_text));
+  std::ranges::fill(instance.memory().bytes().first(filled_size / 2), filling);
+  return Snapshot{instance};
+}
+
+bool is_filled_with(const Memory& memory, uint8_t filling) {
+  constexpr int64_t half = filled_size / 2;
+  const auto bytes = memory.bytes();
+  return bytes.size() == filled_size && std::ranges::count(bytes.first(half), filling) == half &&
+         std::ranges::count(bytes.last(half), 0) == half;
+}
+
+// Says whether a new instance is as the snapshot was, and then writes to every `stride`th byte of
+// it.
+bool starts_clean(const Engine& engine, const Snapshot& snapshot, uint8_t filling,
+                  uint64_t stride) {
+  Store store{engine};
+  const Memory memory = Linker{store}.restore(snapshot).memory();
+  const bool is_clean = is_filled_with(memory, filling);
+  for (uint64_t address = stride - 1; address < filled_size; address += stride) {
+    memory.write<uint8_t>(address, 0xFF);
+  }
+  return is_clean;
+}
+
 BACKSTOP_SUITE_ON_EVERY_TIER(Snapshots);
 
 TEST_P(Snapshots, EachInstanceStartsFromItWithItsOwnImports) {
@@ -94,6 +132,67 @@ TEST_P(Snapshots, NothingOfOneInstanceReachesTheNext) {
   std::future<void> other = std::async(std::launch::async, serve);
   serve();
   other.get();
+}
+
+TEST_P(Snapshots, EveryWriteIsUndoneHoweverManyAndScatteredTheyAre) {
+  const Snapshot ones = filled_with(engine, 1);
+  const Snapshot twos = filled_with(engine, 2);
+  for (const uint64_t pages_apart : {1024, 100, 37, 16, 15, 4, 1, 512, 512}) {
+    EXPECT_TRUE(starts_clean(engine, ones, 1, pages_apart * system_page)) << pages_apart;
+    EXPECT_TRUE(starts_clean(engine, twos, 2, pages_apart * system_page)) << pages_apart;
+  }
+}
+
+TEST_P(Snapshots, WhatOneInstanceHasGrownIsOutOfBoundsForTheNext) {
+  const Snapshot snapshot = filled_with(engine, 1);
+  for (int request = 0; request < 4; ++request) {
+    Store own{engine};
+    const Instance instance = Linker{own}.restore(snapshot);
+    const auto read = instance.func<int32_t(int32_t)>("read");
+    EXPECT_ERROR(Trap, read(filled_size), "out of bounds");
+    ASSERT_TRUE(instance.memory().grow(1));
+    EXPECT_EQ(read(filled_size), 0);
+    instance.memory().write<uint8_t>(filled_size, 0xFF);
+  }
+}
+
+TEST_P(Snapshots, AChildOfForkUndoesItsOwnWrites) {
+  const Snapshot snapshot = filled_with(engine, 1);
+  ASSERT_TRUE(starts_clean(engine, snapshot, 1, filled_size));
+  const pid_t child = fork();
+  if (child == 0) {
+    constexpr uint64_t other_stride = 100 * system_page;
+    _exit(starts_clean(engine, snapshot, 1, other_stride) &&
+                  starts_clean(engine, snapshot, 1, filled_size)
+              ? 0
+              : 1);
+  }
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+}
+
+TEST_P(Snapshots, AMemoryThatAnotherSnapshotHasOverwrittenIsNotTakenForTheFirsts) {
+  const Module importer = Module::from_text(engine, R"((import "other" "memory" (memory 64)))");
+  const Memory imported{store, {.min = 64}};
+  std::ranges::fill(imported.bytes(), 2);
+  linker.define("other", "memory", imported);
+  const Snapshot twos{linker.instantiate(importer)};
+  const Snapshot ones = filled_with(engine, 1);
+  {
+    Store own{engine};
+    Linker both{own};
+    const Memory memory = both.restore(ones).memory();
+    both.define("other", "memory", memory);
+    both.restore(twos);
+    EXPECT_EQ(memory.read<uint8_t>(0), 2);
+  }
+  EXPECT_TRUE(starts_clean(engine, ones, 1, filled_size));
+}
+
+TEST_P(Snapshots, AnInstanceOutlivesIt) {
+  const Memory memory = linker.restore(filled_with(engine, 1)).memory();
+  EXPECT_TRUE(is_filled_with(memory, 1));
 }
 
 TEST_P(Snapshots, AnInstanceCountsAgainstTheLimitOfItsStore) {
