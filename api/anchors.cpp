@@ -14,6 +14,7 @@
 
 #include "api/store_state.h"
 #include "runtime/exec/host_entry.h"
+#include "runtime/module/lasting.h"
 
 namespace backstop::detail {
 namespace {
@@ -43,8 +44,8 @@ struct Pool {
 };
 
 Pool& pool() {
-  static auto* const instance = new Pool;
-  return *instance;
+  static Pool& instance = rt::lasting(new Pool);
+  return instance;
 }
 
 SeatedAnchor& take_from_pool() {

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "api/alarms.h"
+#include "runtime/module/lasting.h"
 #include "tiering/tiers.h"
 
 namespace backstop::detail {
@@ -16,6 +17,7 @@ struct EngineState {
   // Only compiled code has a use for them.
   bool wants_guards() const;
 
+  rt::LastingUse use_of_tables;
   EngineOptions options;
   std::shared_ptr<tiering::Tiers> tiers;
   Alarms alarms;

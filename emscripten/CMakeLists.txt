@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 backstop_add_folder(emscripten/include USES wasi/include)
-backstop_add_folder(emscripten/closure RUNS_ONCE)
+backstop_add_folder(emscripten/closure USES runtime/module RUNS_ONCE)
 backstop_add_folder(emscripten/program RUNS_ONCE USES emscripten/include api HIDES emscripten/closure
   LINK fmt::fmt nlohmann_json::nlohmann_json)
 backstop_add_folder(emscripten/control RUNS_ONCE USES emscripten/program LINK fmt::fmt)

@@ -10,6 +10,7 @@
 #include "jit/ir/printer.h"
 #include "jit/ir/translate/translate.h"
 #include "jit/opt/passes.h"
+#include "runtime/module/lasting.h"
 #include "runtime/module/printable.h"
 
 namespace backstop::jit {
@@ -41,8 +42,8 @@ std::string heading(const ir::Source& source) {
 }  // namespace
 
 std::string_view obstacle() {
-  static const auto* const reason = new std::string{find_obstacle()};
-  return *reason;
+  static const std::string& reason = rt::lasting(new std::string{find_obstacle()});
+  return reason;
 }
 
 ModuleCode::ModuleCode(const rt::Module& module, Options options)

@@ -8,6 +8,8 @@
 #include <tuple>
 #include <utility>
 
+#include "runtime/module/lasting.h"
+
 namespace backstop::tiering {
 namespace {
 
@@ -20,9 +22,8 @@ struct Registry {
 };
 
 Registry& registry() {
-  // Never destroyed: an engine may outlive other static objects.
-  static auto* const instance = new Registry;
-  return *instance;
+  static Registry& instance = rt::lasting(new Registry);
+  return instance;
 }
 
 }  // namespace

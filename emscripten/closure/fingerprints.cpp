@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "runtime/module/lasting.h"
+
 namespace backstop::emscripten::closure {
 namespace {
 
@@ -260,8 +262,8 @@ constexpr auto export_table = std::to_array<ExportFingerprint>({
 }  // namespace
 
 std::span<const ImportFingerprint> import_fingerprints() {
-  // Never destroyed: other threads may load programs while the process exits.
-  static const auto& table = *new std::vector<ImportFingerprint>(make_import_fingerprints());
+  static const auto& table =
+      rt::lasting(new std::vector<ImportFingerprint>(make_import_fingerprints()));
   return table;
 }
 

@@ -12,6 +12,7 @@
 
 #include "interp/machine.h"
 #include "interp/shape.h"
+#include "runtime/module/lasting.h"
 
 namespace backstop::interp {
 
@@ -35,9 +36,8 @@ class Catalogue {
   };
 
   static const Catalogue& get() {
-    // Never destroyed: other threads may translate while the process exits.
-    static const auto* const catalogue = new Catalogue;
-    return *catalogue;
+    static const Catalogue& catalogue = rt::lasting(new Catalogue);
+    return catalogue;
   }
 
   // `before` and one more step; null if no entry begins so. A null `before` is the empty sequence.

@@ -9,6 +9,7 @@
 #include "jit/ir/convention.h"
 #include "runtime/exec/atomics.h"
 #include "runtime/exec/operations.h"
+#include "runtime/module/lasting.h"
 #include "runtime/unwind/propagation.h"
 #include "runtime/unwind/trace.h"
 
@@ -41,9 +42,8 @@ PlacedStubs place_stubs() {
 }
 
 const PlacedStubs& placed_stubs() {
-  // Never destroyed: other threads may run compiled code while the process exits.
-  static const auto* const stubs = new PlacedStubs{place_stubs()};
-  return *stubs;
+  static const PlacedStubs& stubs = rt::lasting(new PlacedStubs{place_stubs()});
+  return stubs;
 }
 
 }  // namespace

@@ -13,6 +13,8 @@
 #include <system_error>
 #include <utility>
 
+#include "runtime/module/lasting.h"
+
 namespace backstop::jit {
 namespace {
 
@@ -63,9 +65,8 @@ void* map_again(void* memory, size_t size, void* place) {
 }  // namespace
 
 CodeSpace& CodeSpace::instance() {
-  // Never destroyed: other threads may run compiled code while the process exits.
-  static auto* const space = new CodeSpace;
-  return *space;
+  static CodeSpace& space = rt::lasting(new CodeSpace);
+  return space;
 }
 
 CodeSpace::CodeSpace() : capacity_(choose_capacity()), writable_(map_shared(capacity_)) {
@@ -85,6 +86,14 @@ CodeSpace::CodeSpace() : capacity_(choose_capacity()), writable_(map_shared(capa
   free_.emplace(executable_, capacity_);
   pthread_atfork([] { instance().before_fork(); }, [] { instance().after_fork_in_parent(); },
                  [] { instance().after_fork_in_child(); });
+}
+
+CodeSpace::~CodeSpace() {
+  // Where the code is lost, the addresses may be someone else's by now.
+  if (!is_lost_) {
+    munmap(writable_, capacity_);
+    munmap(const_cast<uint8_t*>(executable_), capacity_);
+  }
 }
 
 void CodeSpace::flush(std::span<const uint8_t> code) {

@@ -25,6 +25,9 @@ class CodeSpace {
 
   // Throws std::system_error if the system refuses the mappings.
   static CodeSpace& instance();
+  ~CodeSpace();
+  CodeSpace(const CodeSpace&) = delete;
+  CodeSpace& operator=(const CodeSpace&) = delete;
 
   // At least `size` bytes, in whole pages. Throws std::bad_alloc.
   std::span<const uint8_t> allocate(size_t size);

@@ -2,12 +2,13 @@
 
 #include <iterator>
 
+#include "runtime/module/lasting.h"
+
 namespace backstop::jit {
 
 FrameRegistry& FrameRegistry::instance() {
-  // Never destroyed: a module may outlive other static objects.
-  static auto* const registry = new FrameRegistry;
-  return *registry;
+  static FrameRegistry& registry = rt::lasting(new FrameRegistry);
+  return registry;
 }
 
 void FrameRegistry::add(const uint8_t* first, const uint8_t* origin, FrameMap frames) {

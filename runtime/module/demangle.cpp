@@ -18,6 +18,8 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "runtime/module/lasting.h"
+
 namespace backstop::rt {
 namespace {
 
@@ -100,7 +102,7 @@ std::string spell_in_child_once(const std::string& symbol) {
     std::unordered_map<std::string, std::string> spellings;
   };
   // Not a thread_local, whose destructor would keep the shared library from being unloaded.
-  static Known& known = *new Known;
+  static Known& known = lasting(new Known);
 
   std::unique_lock lock{known.mutex};
   if (const auto found = known.spellings.find(symbol); found != known.spellings.end()) {

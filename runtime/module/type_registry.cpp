@@ -9,6 +9,7 @@
 
 #include "runtime/module/binary_writer.h"
 #include "runtime/module/indices.h"
+#include "runtime/module/lasting.h"
 #include "runtime/module/recursive_group.h"
 
 namespace backstop::rt {
@@ -28,8 +29,7 @@ struct Registry {
 };
 
 Registry& registry() {
-  // Never destroyed: an embedder's static objects may hold types.
-  static Registry& instance = *new Registry;
+  static Registry& instance = lasting(new Registry);
   return instance;
 }
 

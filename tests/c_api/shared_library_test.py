@@ -69,9 +69,11 @@ class Exports(GuestCase):
 class Unloading(GuestCase):
     def assert_leaves_nothing(self, *options: str) -> None:
         host = ROOT / "tests/c_api/programs/reload.py"
+        # Or freed blocks that malloc keeps at hand would count as being in use.
+        python = ("env", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0", sys.executable)
         for tier in TIERS:
             with self.subTest(tier):
-                result = run(sys.executable, host, shared_library(), tier, *options)
+                result = run(*python, host, shared_library(), tier, *options)
                 self.assertEqual(result, Outcome(0, "unloaded\n" * 3, ""))
 
     def test_no_handler_or_thread_is_left(self) -> None:

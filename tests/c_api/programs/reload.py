@@ -1,5 +1,5 @@
 """Loads the shared library, uses it and unloads it, three times. Each time it checks that the
-process is as it was: the same threads, descriptors and signal handlers.
+process is as it was: the same threads, descriptors, signal handlers and memory.
 
 Usage: reload.py LIBRARY TIER [--with-handler]
 
@@ -7,12 +7,13 @@ It is a process of its own, with no C++ in it, as that of a plug-in's host may b
 """
 
 import ctypes
+import gc
 import os
 import signal
 import sys
 import time
 from collections.abc import Callable
-from ctypes import c_uint64, c_void_p
+from ctypes import c_size_t, c_uint64, c_void_p
 from pathlib import Path
 
 GUEST = b"""
@@ -21,9 +22,12 @@ GUEST = b"""
   (func (export "spin") (loop (br 0)))
 """
 TIERS = ("auto", "interp", "jit", "stress")
+C_LIBRARY = ctypes.CDLL(None)
 TEN_MILLISECONDS = 10_000_000
-# Enough for the range for compiled code, but not for that of a guest's memory.
-MOST_KIBIBYTES_LOST = 3 << 20
+# The C library keeps an arena and a stack for each thread that there has been at one time.
+MOST_KIBIBYTES_KEPT = 512 << 10
+# What Python and the dynamic loader may add to the heap in one round.
+MOST_BYTES_ADDED = 2048
 
 
 def status(field: str) -> str:
@@ -35,9 +39,22 @@ def address_space() -> int:
     return int(status("VmSize").removesuffix("kB"))
 
 
+class HeapFigures(ctypes.Structure):
+    """struct mallinfo2, whose eighth field counts the bytes that are in use."""
+
+    _fields_ = (("before", c_size_t * 7), ("in_use", c_size_t), ("after", c_size_t * 2))
+
+
+def heap_in_use() -> int:
+    gc.collect()
+    figures = C_LIBRARY.mallinfo2
+    figures.restype = HeapFigures
+    return int(figures().in_use)
+
+
 def fault_handler() -> int | None:
     action = (c_void_p * 32)()  # Room for a struct sigaction, which begins with the handler.
-    ctypes.CDLL(None).sigaction(signal.SIGSEGV, None, action)
+    C_LIBRARY.sigaction(signal.SIGSEGV, None, action)
     handler: int | None = action[0]
     return handler
 
@@ -116,13 +133,15 @@ def main() -> None:
     if options:
         signal.signal(signal.SIGSEGV, lambda number, _: received.append(number))
     before = process_state()
+    size_before = address_space()
+    heap_sizes = []
     for _ in range(3):
-        size_before = address_space()
         library = ctypes.CDLL(path)
         use(library, tier)
-        assert ctypes.CDLL(None).dlclose(c_void_p(library._handle)) == 0
+        assert C_LIBRARY.dlclose(c_void_p(library._handle)) == 0
         assert eventually(lambda: process_state() == before), (before, process_state())
-        assert address_space() - size_before < MOST_KIBIBYTES_LOST
+        assert address_space() - size_before < MOST_KIBIBYTES_KEPT
+        heap_sizes.append(heap_in_use())
 
         # The library's handlers for `fork` must have gone with it.
         if (child := os.fork()) == 0:
@@ -132,6 +151,8 @@ def main() -> None:
             signal.raise_signal(signal.SIGSEGV)
             assert received.pop() == signal.SIGSEGV
         print("unloaded")
+    # The first round also loads the C++ library, which stays.
+    assert heap_sizes[-1] - heap_sizes[-2] < MOST_BYTES_ADDED, heap_sizes
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 // How public objects name what a store owns. Nothing in backstop::detail is for embedders.
 //
 // A handle is trivially copyable and keeps nothing alive. It points at its store's anchor, which
-// is recycled but never freed, and remembers the anchor's generation. Destroying the store advances
+// is recycled but not freed, and remembers the anchor's generation. Destroying the store advances
 // the generation, so a handle can always tell, with one load, that its store is gone.
 #pragma once
 
