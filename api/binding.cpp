@@ -196,6 +196,24 @@ Result<uint64_t> call_with_numbers(const Func& func, std::span<const uint64_t> a
   return Failure::current();
 }
 
+void redirect_imports(const Func& from, const Func& to) {
+  const auto [state, old_target] = detail::open<rt::FunctionInstance>(detail::Access::handle(from));
+  state.require_own(detail::Access::handle(to).store, "function");
+  auto& target = detail::open<rt::FunctionInstance>(detail::Access::handle(to)).object;
+  if (&target.type() != &old_target.type()) {
+    throw UsageError{"an import can be redirected only to a function of the same type"};
+  }
+  const detail::Turn turn{state.id()};
+  for (rt::Instance* const instance : state.runtime().instances()) {
+    for (const rt::Import& import : instance->module->imports) {
+      const rt::FunctionIndex index{import.index};
+      if (import.kind == rt::ExternalKind::function && &instance->function(index) == &old_target) {
+        instance->at<rt::FunctionInstance*>(instance->layout.function(index)) = &target;
+      }
+    }
+  }
+}
+
 uint32_t index_of(const Func& func) {
   return raw(detail::open<rt::FunctionInstance>(detail::Access::handle(func)).object.index);
 }

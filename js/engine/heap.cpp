@@ -1,10 +1,12 @@
 #include "js/engine/heap.h"
 
 #include <backstop/error.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <utility>
 
 namespace backstop::js {
@@ -21,6 +23,14 @@ uint64_t counted_part(uint64_t size) {
 
 size_t usable_size(const void* block) {
   return block == nullptr ? 0 : static_cast<const size_t*>(block)[-1];
+}
+
+// QuickJS clears an ArrayBuffer at once, which would take a page fault for every 4 KiB.
+void advise_huge_pages(void* block, size_t size) {
+  constexpr size_t huge_page = size_t{2} << 20U;
+  if (size >= 2 * huge_page && std::align(huge_page, huge_page, block, size) != nullptr) {
+    madvise(block, size - size % huge_page, MADV_HUGEPAGE);
+  }
 }
 
 Heap& heap_of(const JSMallocState* state) {
@@ -140,6 +150,7 @@ void* Heap::resize_large(void* block, size_t size) {
     return nullptr;
   }
   if (block == nullptr) {
+    advise_huge_pages(large, size);
     large->previous = &large_;
     large->next = large_.next;
   }

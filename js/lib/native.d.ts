@@ -121,6 +121,7 @@ export function importType(
 ): { params?: string[]; results?: string[]; value?: string; mutable?: boolean };
 export function instantiate(module: Handle, imports: unknown[]): Record<string, any>;
 /** Calls `action`, during which `standIn` is called in place of every export. */
+export function redirectImports(from: Function, to: Function): void;
 export function rehearse(action: () => any, standIn: (func: Function, args: any[]) => any): any;
 export function trap(message: string): never;
 export function explainThrown(thrown: Handle | Address): string | undefined;

@@ -5,6 +5,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "js/wasm/bridge.h"
@@ -26,31 +27,29 @@ JsValue compile(Bridge& bridge, const Arguments& arguments) try {
   bridge.objects.throw_as("CompileError", invalid.what());
 }
 
-JsValue list_imports(Bridge& bridge, const Arguments& arguments) {
-  const Realm& realm = bridge.realm;
+// Of imports or of exports.
+template <typename Entry>
+JsValue describe_all(const Realm& realm, const std::vector<Entry>& entries) {
   JsValue list = realm.array();
   uint32_t position = 0;
-  for (const Import& import : module_in(arguments).imports()) {
-    const JsValue entry = realm.object();
-    entry.set("module", realm.string(import.module));
-    entry.set("name", realm.string(import.name));
-    entry.set("kind", realm.string(kind_names.at(import.type.index())));
-    list.set(position++, entry);
+  for (const Entry& entry : entries) {
+    const JsValue description = realm.object();
+    if constexpr (std::is_same_v<Entry, Import>) {
+      description.set("module", realm.string(entry.module));
+    }
+    description.set("name", realm.string(entry.name));
+    description.set("kind", realm.string(kind_names.at(entry.type.index())));
+    list.set(position++, description);
   }
   return list;
 }
 
+JsValue list_imports(Bridge& bridge, const Arguments& arguments) {
+  return describe_all(bridge.realm, module_in(arguments).imports());
+}
+
 JsValue list_exports(Bridge& bridge, const Arguments& arguments) {
-  const Realm& realm = bridge.realm;
-  JsValue list = realm.array();
-  uint32_t position = 0;
-  for (const Export& offer : module_in(arguments).exports()) {
-    const JsValue entry = realm.object();
-    entry.set("name", realm.string(offer.name));
-    entry.set("kind", realm.string(kind_names.at(offer.type.index())));
-    list.set(position++, entry);
-  }
-  return list;
+  return describe_all(bridge.realm, module_in(arguments).exports());
 }
 
 JsValue list_sections(Bridge& bridge, const Arguments& arguments) {
@@ -177,6 +176,12 @@ JsValue instantiate(Bridge& bridge, const Arguments& arguments) try {
   bridge.objects.throw_as("LinkError", refusal.what());
 }
 
+JsValue redirect(Bridge& /*bridge*/, const Arguments& arguments) {
+  redirect_imports(arguments.native<ExportedFunction>(0).func,
+                   arguments.native<ExportedFunction>(1).func);
+  return {};
+}
+
 JsValue explain_thrown(Bridge& bridge, const Arguments& arguments) {
   std::optional<std::string> text;
   if (const auto* object = Realm::unwrap<HeapObject>(arguments.raw(0))) {
@@ -213,6 +218,7 @@ void define_module_methods(Bridge& bridge, const JsValue& target) {
           {"customSections", list_sections},
           {"importType", import_type},
           {"instantiate", instantiate},
+          {"redirectImports", redirect},
           {"rehearse",
            [](Bridge& bridge, const Arguments& arguments) {
              return bridge.calls.rehearse(arguments.function(0), arguments.function(1));

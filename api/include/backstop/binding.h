@@ -47,6 +47,11 @@ Func make_number_import(Store& store, const Module& module, std::size_t position
 /// Like `Func::try_call`.
 Result<std::uint64_t> call_with_numbers(const Func& func, std::span<const std::uint64_t> args);
 
+/// Lets each instance that imports `from` use `to` instead, to save a step on the way there. The
+/// two must behave alike, since code that is running may keep to `from`. Throws `UsageError` unless
+/// they have one store and one type.
+void redirect_imports(const Func& from, const Func& to);
+
 /// The index of `func` in the module that defines it, or that `make_import` made it for; else 0.
 std::uint32_t index_of(const Func& func);
 

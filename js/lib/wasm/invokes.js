@@ -11,7 +11,8 @@
 // An import with that shape, whatever its names, is given a Wasm function that jumps through a
 // table of ours. At the first call the wrapper is *rehearsed*: it runs while no export does, which
 // shows what its names stand for. If it does just what is written above, the table gets a Wasm
-// function that does the same (guard.js). If not, every call goes on to the wrapper.
+// function that does the same (guard.js), and the import is redirected to that. If not, every call
+// goes on to the wrapper.
 //
 // In a module with such wrappers, jumps.js and forwarders.js replace the imports that go with them.
 "use strict";
@@ -97,12 +98,17 @@ class InvokeShortcuts {
     }
   }
 
+  #switchTo(target, slot) {
+    native.setElement(this.#switchboard.table, slot, [target]);
+    native.redirectImports(this.#switchboard[`invoke ${slot}`], target);
+  }
+
   #awaitTarget(forwarder, slot) {
     let isDecided = false;
     const { call } = forwarder;
     const useTarget = (target) => {
       if (require("./guard.js").hasTypeOf(forwarder, target)) {
-        native.setElement(this.#switchboard.table, slot, [target]);
+        this.#switchTo(target, slot);
       }
     };
     return (...args) => {
@@ -122,7 +128,7 @@ class InvokeShortcuts {
         isDecided = true;
         const guard = require("./guard.js").makeGuard(wrapper, args, this.#tables);
         if (guard) {
-          native.setElement(this.#switchboard.table, slot, [guard]);
+          this.#switchTo(guard, slot);
           return guard(...args);
         }
       }
