@@ -96,4 +96,10 @@ Func internal::make_func(Store& store, const FuncType& type,
   return detail::Access::make<Func>(store, type, std::move(body));
 }
 
+Func internal::make_func(Store& store, const rt::DefinedType& type,
+                         std::unique_ptr<detail::HostFunction> body) {
+  detail::StoreState& state = detail::state_of(store);
+  return state.wrap<Func>(&add_host_function(state, rt::retain(type), std::move(body)));
+}
+
 }  // namespace backstop

@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <typeindex>
 #include <vector>
 
 #include "runtime/module/module.h"
@@ -40,6 +41,15 @@ Module derive(const Module& module, const std::string& key, const Derivation& de
 // such note, and the modules derived from it share it. Thread-safe.
 const std::any& note_on(const Module& module, const std::function<std::any()>& find);
 
+// The same for any number of facts, each of a type of its own, which hold of this very module.
+const std::any& fact_about(const Module& module, std::type_index type,
+                           const std::function<std::any()>& find);
+
+template <typename Fact>
+const Fact& fact_about(const Module& module, const std::function<Fact()>& find) {
+  return std::any_cast<const Fact&>(fact_about(module, typeid(Fact), [&] { return find(); }));
+}
+
 // The `max_memory` of a store, against which a host counts what it keeps for a guest. It may
 // outlive the store.
 std::shared_ptr<rt::MemoryLimit> memory_limit_of(const Store& store);
@@ -50,6 +60,8 @@ void distrust_directory(const Engine& engine, const std::string& path);
 
 // A host function that reads and writes its slots itself.
 Func make_func(Store& store, const FuncType& type, std::unique_ptr<detail::HostFunction> body);
+Func make_func(Store& store, const rt::DefinedType& type,
+               std::unique_ptr<detail::HostFunction> body);
 
 // From now on, a host function that is given an exception for which `is_jump` holds, and that then
 // returns as if nothing had happened, traps. The guest's frames would not expect that return.

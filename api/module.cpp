@@ -107,6 +107,11 @@ const std::any& internal::note_on(const Module& module, const std::function<std:
   return Access::state(module)->note(find);
 }
 
+const std::any& internal::fact_about(const Module& module, std::type_index type,
+                                     const std::function<std::any()>& find) {
+  return Access::state(module)->fact(type, find);
+}
+
 Module internal::derive(const Module& module, const std::string& key,
                         const Derivation& derivation) {
   auto state = Access::state(module)->derived(key, derivation);

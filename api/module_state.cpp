@@ -65,6 +65,15 @@ const std::any& ModuleState::note(const std::function<std::any()>& find) {
   return note_->value;
 }
 
+const std::any& ModuleState::fact(std::type_index type, const std::function<std::any()>& find) {
+  const std::scoped_lock lock{facts_mutex_};
+  std::any& known = facts_[type];
+  if (!known.has_value()) {
+    known = find();
+  }
+  return known;
+}
+
 std::shared_ptr<ModuleState> ModuleState::derived(const std::string& key,
                                                   const internal::Derivation& derivation) {
   const std::scoped_lock lock{derived_mutex_};

@@ -36,6 +36,8 @@ class ModuleState {
 
   // See internal::note_on.
   const std::any& note(const std::function<std::any()>& find);
+  // See internal::fact_about.
+  const std::any& fact(std::type_index type, const std::function<std::any()>& find);
 
  private:
   struct Note {
@@ -54,6 +56,8 @@ class ModuleState {
   std::shared_ptr<rt::Executable> executable_;
   std::mutex derived_mutex_;
   std::map<std::string, std::shared_ptr<ModuleState>> derived_;
+  std::mutex facts_mutex_;
+  std::map<std::type_index, std::any> facts_;
 };
 
 }  // namespace backstop::detail

@@ -53,7 +53,9 @@ Host::Host(const Module& loaded, const Program& program,
       worker_(std::move(worker)),
       loader_(worker_ ? worker_->loader() : nullptr),
       library_(library),
-      adapted_(adapt()) {}
+      adapted_(adapt()),
+      provisions_(
+          internal::fact_about<Provisions>(adapted_, [this] { return list_provisions(); })) {}
 
 // For wasi-threads.
 wasi::HostFactory Host::host_for_threads() const {
@@ -98,7 +100,19 @@ std::optional<rt::Module> Host::with_wasm_bodies(const rt::Module& module) const
   return work.empty() ? std::nullopt : std::optional{with_substitutes(module, work, is_defined)};
 }
 
+Host::Provisions Host::list_provisions() const {
+  const rt::Module& code = internal::runtime_of(adapted_);
+  Provisions provisions;
+  for (const rt::Import& import : code.imports) {
+    provisions.push_back(provision_of(code, release(), import));
+  }
+  return provisions;
+}
+
 Provision Host::provision_at(const Module& module, internal::ImportIndex index) const {
+  if (is_same(module, adapted_)) {
+    return provisions_[rt::raw(index)];
+  }
   const rt::Module& code = internal::runtime_of(module);
   return provision_of(code, release(), code.imports[rt::raw(index)]);
 }
@@ -128,13 +142,14 @@ std::optional<Extern> Host::resolve(Store& store, const Module& module,
     return made ? made : wasi::Host::resolve(store, module, index);
   }
   if (const auto* function = std::get_if<HostFunction>(&provision); function && worker_) {
-    return wasi::link<WorkerCall>(store, function->bindings, import, worker_);
+    return wasi::link<WorkerCall>(store, function->bindings, module, index, worker_);
   }
   if (const auto* function = std::get_if<LoaderFunction>(&provision); function && is_linked) {
-    return wasi::link<LoaderCall>(store, function->bindings, import, {worker_, loader_.get()});
+    return wasi::link<LoaderCall>(store, function->bindings, module, index,
+                                  {worker_, loader_.get()});
   }
   if (is_linked && import.module == wasi_module) {
-    return wasi::link<WorkerWasiCall>(store, preview1(), import, worker_);
+    return wasi::link<WorkerWasiCall>(store, preview1(), module, index, worker_);
   }
   return wasi::Host::resolve(store, module, index);
 }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "emscripten/imports.h"
 #include "emscripten/program/program.h"
@@ -36,19 +37,23 @@ class Host final : public wasi::Host {
                       std::span<const internal::ImportIndex> missing) const override;
 
  private:
+  using Provisions = std::vector<Provision>;
+
   wasi::HostFactory host_for_threads() const override;
 
   const Release& release() const;
   std::optional<rt::Module> with_wasm_bodies(const rt::Module& module) const;
   Module adapt() const;
+  Provisions list_provisions() const;
   Provision provision_at(const Module& module, internal::ImportIndex index) const;
 
   Module loaded_;
   Program program_;
   std::shared_ptr<Worker> worker_;
   std::shared_ptr<Loader> loader_;
-  Library* library_;  // What the loader knows of this module.
-  Module adapted_;    // With Wasm bodies in place of some imports.
+  Library* library_;              // What the loader knows of this module.
+  Module adapted_;                // With Wasm bodies in place of some imports.
+  const Provisions& provisions_;  // Of its imports. They are kept with it, as it is itself.
 };
 
 }  // namespace backstop::emscripten

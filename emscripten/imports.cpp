@@ -122,8 +122,16 @@ BodyWriter join_halves(const rt::Module& module, const rt::Import& import,
   return write;
 }
 
-bool has_name(std::span<const wasi::Binding> bindings, std::string_view name) {
-  return std::ranges::count(bindings, name, &wasi::Binding::name) != 0;
+// From the first with that name to the last, so that linking has little to search.
+std::span<const wasi::Binding> with_name(std::span<const wasi::Binding> bindings,
+                                         std::string_view name) {
+  while (!bindings.empty() && bindings.front().name != name) {
+    bindings = bindings.subspan(1);
+  }
+  while (!bindings.empty() && bindings.back().name != name) {
+    bindings = bindings.first(bindings.size() - 1);
+  }
+  return bindings;
 }
 
 Provision provision_of_function(const rt::Module& module, const Release& release,
@@ -132,15 +140,16 @@ Provision provision_of_function(const rt::Module& module, const Release& release
   if (BodyWriter write = writer_for(module, import)) {
     return WasmBody{std::move(write)};
   }
-  if (const std::span<const wasi::Binding> calls = system_calls(release); has_name(calls, name)) {
+  if (const auto calls = with_name(system_calls(release), name); !calls.empty()) {
     BodyWriter write = join_halves(module, import, calls);
     return write ? Provision{WasmBody{std::move(write)}} : HostFunction{calls};
   }
-  if (has_name(loader_calls(), name) && find_dylink_section(module) != nullptr) {
-    return LoaderFunction{loader_calls()};
+  if (const auto calls = with_name(loader_calls(), name);
+      !calls.empty() && find_dylink_section(module) != nullptr) {
+    return LoaderFunction{calls};
   }
-  if (has_name(worker_calls(), name)) {
-    return HostFunction{worker_calls()};
+  if (const auto calls = with_name(worker_calls(), name); !calls.empty()) {
+    return HostFunction{calls};
   }
   if (name.starts_with("__syscall_") && emscripten::signature_of(module, import).starts_with('i')) {
     return Fresh{make_unimplemented_call, false};

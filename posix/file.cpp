@@ -183,7 +183,8 @@ int File::writable_descriptor() const {
 }
 
 bool File::is_terminal() const {
-  return ::isatty(find_descriptor().value_or(-1)) == 1;
+  const std::optional<int> descriptor = find_descriptor();
+  return descriptor && ::isatty(*descriptor) == 1;
 }
 
 std::shared_ptr<File> text_input(std::string text) {

@@ -19,10 +19,10 @@ std::optional<Extern> Host::resolve(Store& store, const Module& module,
                                     internal::ImportIndex index) {
   const Import& import = import_of(module, index);
   if (import.module == "wasi_snapshot_preview1") {
-    return link<Call>(store, preview1_functions(), import, process_);
+    return link<Call>(store, preview1_functions(), module, index, process_);
   }
   if (import.module == "wasi_unstable") {
-    return link<Call>(store, unstable_functions(), import, process_);
+    return link<Call>(store, unstable_functions(), module, index, process_);
   }
   if (is_thread_spawn(import)) {
     return make_thread_spawn(store, process_, host_for_threads());

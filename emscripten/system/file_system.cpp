@@ -60,20 +60,38 @@ std::string mount_path_of(const DirectoryGrant& grant) {
 }  // namespace
 
 FileSystem::FileSystem(const Store& store, wasi::Process& process, const Program& program)
-    : tree_(std::make_unique<StoreQuota>(store)),
+    : process_(process),
+      streams_(process.descriptors()),
+      tree_(std::make_unique<StoreQuota>(store)),
       creation_mask_(initial_creation_mask(program)),
       lists_charge_(tree_.volume(), 0) {
   if (process.is_trusted() && uses_host_files(program)) {
     internal::distrust_directory(store.engine(), "/");
   }
-  initial_directory_ = mount_grants(process, program);
-  tree_.add_folder("/tmp");
-  tree_.add_folder(std::string{home_directory});
-  posix::add_devices(tree_, process.descriptors());
-  add_folder_named_by(process, "HOME", tree_);
-  add_folder_named_by(process, "TMPDIR", tree_);
-  working_directory_ = tree_.root();
-  working_directory_ = resolve(initial_directory_).enter();
+  if (!process.grants().empty()) {
+    initial_directory_ = mount_grants(process, program);
+    furnished();
+  } else {
+    working_directory_.path = initial_directory_;
+  }
+}
+
+posix::Tree& FileSystem::furnished() const {
+  if (!working_directory_.folder) {
+    tree_.add_folder("/tmp");
+    tree_.add_folder(std::string{home_directory});
+    posix::add_devices(tree_, process_.descriptors(), streams_);
+    add_folder_named_by(process_, "HOME", tree_);
+    add_folder_named_by(process_, "TMPDIR", tree_);
+    working_directory_ =
+        posix::Walk{tree_, tree_.root()}.resolve(initial_directory_, posix::Follow::yes).enter();
+  }
+  return tree_;
+}
+
+const posix::Place& FileSystem::working_directory() const {
+  furnished();
+  return working_directory_;
 }
 
 // Returns the directory in which the guest starts.
@@ -109,14 +127,14 @@ posix::Place FileSystem::start_of(std::string_view path) const {
     const std::vector<std::string_view> names = posix::components(path);
     const auto first = std::ranges::find_if(names, [](auto name) { return name != "."; });
     if (first != names.end() && packaged_names_.contains(*first)) {
-      return tree_.root();
+      return tree().root();
     }
   }
-  return working_directory_;
+  return working_directory();
 }
 
 posix::Entry FileSystem::resolve(std::string_view path) const {
-  return posix::Walk{tree_, start_of(path)}.resolve(path, posix::Follow::yes);
+  return posix::Walk{tree(), start_of(path)}.resolve(path, posix::Follow::yes);
 }
 
 void FileSystem::change_directory(std::string_view path) {
@@ -140,13 +158,13 @@ std::string FileSystem::note_packaged(std::string_view path) {
 }
 
 posix::RegularFile& FileSystem::add_packaged_file(std::string_view path) {
-  const auto file = std::make_shared<posix::RegularFile>(tree_.volume(), ACCESSPERMS);
+  const auto file = std::make_shared<posix::RegularFile>(furnished().volume(), ACCESSPERMS);
   tree_.add(packaged_files_.emplace_back(note_packaged(path)), file, posix::Conflict::grant_wins);
   return *file;
 }
 
 void FileSystem::add_packaged_folder(std::string_view path) {
-  tree_.add_folder(packaged_folders_.emplace_back(note_packaged(path)));
+  furnished().add_folder(packaged_folders_.emplace_back(note_packaged(path)));
 }
 
 }  // namespace backstop::emscripten

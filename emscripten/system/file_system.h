@@ -1,5 +1,8 @@
 // The tree of files that a guest has under Node, with its grants mounted into it, and the guest's
 // place in that tree.
+//
+// Many guests never name a file. So unless there are grants, the tree stays empty until it is first
+// looked at; those few folders and devices are within what a volume gives for free.
 #pragma once
 
 #include <backstop/store.h>
@@ -13,6 +16,7 @@
 #include <vector>
 
 #include "emscripten/program/program.h"
+#include "posix/tree/devices.h"
 #include "posix/tree/regular_file.h"
 #include "posix/tree/walk.h"
 #include "wasi/guest/process.h"
@@ -29,13 +33,14 @@ class FileSystem {
   FileSystem(const FileSystem&) = delete;
   FileSystem& operator=(const FileSystem&) = delete;
 
-  [[nodiscard]] const posix::Tree& tree() const { return tree_; }
+  [[nodiscard]] const posix::Tree& tree() const { return furnished(); }
 
   /// Where `path` begins if it is relative to the working directory.
   [[nodiscard]] posix::Place start_of(std::string_view path) const;
   /// `path` may be relative to the working directory.
   [[nodiscard]] posix::Entry resolve(std::string_view path) const;
-  [[nodiscard]] const posix::Place& working_directory() const { return working_directory_; }
+  [[nodiscard]] const posix::Place& working_directory() const;
+  [[nodiscard]] const std::string& working_path() const { return working_directory_.path; }
   void change_directory(std::string_view path);
   void set_working_directory(posix::Place place);
 
@@ -56,9 +61,14 @@ class FileSystem {
   std::string mount_grants(const wasi::Process& process, const Program& program);
   std::string note_packaged(std::string_view path);
 
-  posix::Tree tree_;
-  posix::Place working_directory_;
-  std::string initial_directory_;
+  posix::Tree& furnished() const;
+
+  wasi::Process& process_;
+  posix::StandardStreams streams_;
+  mutable posix::Tree tree_;
+  /// It has no folder until the tree is furnished.
+  mutable posix::Place working_directory_;
+  std::string initial_directory_ = "/";
   mode_t creation_mask_;
   /// The entries of / that hold packaged files.
   std::set<std::string, std::less<>> packaged_names_;

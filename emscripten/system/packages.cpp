@@ -9,7 +9,6 @@
 #include <filesystem>
 
 #include "emscripten/program/guest.h"
-#include "emscripten/program/package_list.h"
 #include "emscripten/system/lz4.h"
 #include "emscripten/system/system.h"
 
@@ -112,8 +111,9 @@ void preload(FileSystem& files, const Package& package, const std::string& path)
 
 }  // namespace
 
-void preload_packages(FileSystem& files, std::string_view script, const std::string& script_path) {
-  for (const Package& package : list_packages(script)) {
+void preload_packages(FileSystem& files, std::span<const Package> packages,
+                      const std::string& script_path) {
+  for (const Package& package : packages) {
     std::filesystem::path path = std::filesystem::weakly_canonical(script_path);
     preload(files, package, path.replace_filename(package.file_name));
   }

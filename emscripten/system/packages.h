@@ -4,15 +4,17 @@
 
 #include <backstop/instance.h>
 
+#include <span>
 #include <string>
-#include <string_view>
 
+#include "emscripten/program/package_list.h"
 #include "emscripten/system/file_system.h"
 
 namespace backstop::emscripten {
 
 /// Throws InvalidModule, naming the cause.
-void preload_packages(FileSystem& files, std::string_view script, const std::string& script_path);
+void preload_packages(FileSystem& files, std::span<const Package> packages,
+                      const std::string& script_path);
 
 /// In early releases it is the script, and not a constructor, that finds the --embed-file files in
 /// the guest's memory. Throws LinkError, or a Trap.

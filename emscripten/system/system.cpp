@@ -11,7 +11,7 @@ void enter_glue_form(wasi::Process& process, const FileSystem& files) {
   process.set_default_variable("USER", "web_user");
   process.set_default_variable("LOGNAME", "web_user");
   process.set_default_variable("PATH", "/");
-  process.set_default_variable("PWD", files.working_directory().path);
+  process.set_default_variable("PWD", files.working_path());
   process.set_default_variable("HOME", std::string(home_directory));
   process.set_default_variable("LANG", "C.UTF-8");
   if (!process.arguments().empty()) {
@@ -20,9 +20,10 @@ void enter_glue_form(wasi::Process& process, const FileSystem& files) {
 }
 
 void apply_script(FileSystem& files, const Script& script) try {
-  if (script.remember("has packages", [&] { return !list_packages(script.text()).empty(); })) {
-    preload_packages(files, script.text(), script.path());
-  }
+  const auto packages = script.remember("packages", [&] {
+    return std::make_shared<const std::vector<Package>>(list_packages(script.text()));
+  });
+  preload_packages(files, *packages, script.path());
 } catch (const std::runtime_error& error) {
   throw LinkError{printable(error.what())};
 }

@@ -112,7 +112,7 @@ ScriptFiles::ScriptFiles(wasi::Process& process, const MemoryAccount& account,
     mount(path, root);
   }
   tree_.add_folder(std::string{scratch_folder});
-  posix::add_devices(tree_, process.descriptors());
+  posix::add_devices(tree_, process.descriptors(), posix::StandardStreams{process.descriptors()});
   process.descriptors().close_preopened();
   if (const fs::path package = package_of(script_); is_common_ground(package)) {
     copy_script_and_namesakes();

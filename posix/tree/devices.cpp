@@ -115,9 +115,9 @@ Device::Opener generator_of(Source source) {
   };
 }
 
-Device::Opener terminal_of(DescriptorTable& descriptors, Fd stream) {
-  return [input = descriptors.get(Fd::input).file, output = descriptors.get(stream).file](
-             std::shared_ptr<Node> device, int flags) -> Descriptor {
+Device::Opener terminal_of(const std::shared_ptr<File>& input,
+                           const std::shared_ptr<File>& output) {
+  return [input, output](std::shared_ptr<Node> device, int flags) -> Descriptor {
     return {std::make_shared<Terminal>(std::move(device), input, output),
             rights_of_mode(flags, right::of_device)};
   };
@@ -138,7 +138,12 @@ void list_descriptors(const DescriptorTable& descriptors, MemoryFolder& folder) 
 
 }  // namespace
 
-void add_devices(Tree& tree, DescriptorTable& descriptors) {
+StandardStreams::StandardStreams(DescriptorTable& descriptors)
+    : input(descriptors.get(Fd::input).file),
+      output(descriptors.get(Fd::output).file),
+      error(descriptors.get(Fd::error).file) {}
+
+void add_devices(Tree& tree, DescriptorTable& descriptors, const StandardStreams& streams) {
   unsigned count = 0;
   const auto add = [&](std::string_view path, Device::Opener opener) {
     auto device = std::make_shared<Device>(tree.volume(), std::move(opener));
@@ -149,8 +154,8 @@ void add_devices(Tree& tree, DescriptorTable& descriptors) {
   add("/dev/zero", generator_of(zeros));
   add("/dev/random", generator_of(random_bytes));
   add("/dev/urandom", generator_of(random_bytes));
-  add("/dev/tty", terminal_of(descriptors, Fd::output));
-  add("/dev/tty1", terminal_of(descriptors, Fd::error));
+  add("/dev/tty", terminal_of(streams.input, streams.output));
+  add("/dev/tty1", terminal_of(streams.input, streams.error));
   for (const Fd fd : {Fd::input, Fd::output, Fd::error}) {
     add(stream_paths.at(static_cast<size_t>(fd)),
         [&descriptors, fd](const std::shared_ptr<Node>& /*device*/, int /*flags*/) {

@@ -6,7 +6,16 @@
 
 namespace backstop::posix {
 
-/// `descriptors` has the standard streams, and must outlive `tree`.
-void add_devices(Tree& tree, DescriptorTable& descriptors);
+/// What a guest starts with, and what its terminals stand for whatever it closes.
+struct StandardStreams {
+  explicit StandardStreams(DescriptorTable& descriptors);
+
+  std::shared_ptr<File> input;
+  std::shared_ptr<File> output;
+  std::shared_ptr<File> error;
+};
+
+/// `descriptors` must outlive `tree`.
+void add_devices(Tree& tree, DescriptorTable& descriptors, const StandardStreams& streams);
 
 }  // namespace backstop::posix

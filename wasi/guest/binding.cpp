@@ -5,15 +5,16 @@
 #include <algorithm>
 
 #include "posix/error.h"
+#include "runtime/module/lasting.h"
 
 namespace backstop::wasi {
 
 const std::vector<Binding>& join(std::initializer_list<std::span<const Binding>> groups) {
-  auto* const bindings = new std::vector<Binding>;
+  std::vector<Binding>& bindings = rt::lasting(new std::vector<Binding>);
   for (const std::span<const Binding> group : groups) {
-    bindings->insert(bindings->end(), group.begin(), group.end());
+    bindings.insert(bindings.end(), group.begin(), group.end());
   }
-  return *bindings;
+  return bindings;
 }
 
 namespace binder {
@@ -47,6 +48,16 @@ FuncType Choice::type() const {
   return type;
 }
 
+bool Choice::has_type(const FuncType& wanted) const {
+  const auto is_passed_as = [this](Passing passing, const ValueType& type) {
+    return type_of(passing, width) == type;
+  };
+  const std::span<const Passing> results{&binding->result,
+                                         binding->result == Passing::none ? 0U : 1U};
+  return std::ranges::equal(binding->parameters, wanted.params, is_passed_as) &&
+         std::ranges::equal(results, wanted.results, is_passed_as);
+}
+
 void Choice::serve(Call& call, rt::Slot* slots) const {
   try {
     const uint64_t bits = binding->invoke(call, slots);
@@ -72,13 +83,25 @@ std::optional<Choice> choose(std::span<const Binding> bindings, const Import& im
     }
     for (const Width width : {Width::bits32, Width::bits64}) {
       const Choice choice{&binding, width};
-      if (wanted != nullptr && choice.type() == *wanted) {
+      if (wanted != nullptr && choice.has_type(*wanted)) {
         return choice;
       }
       first = first.value_or(choice);
     }
   }
   return first;
+}
+
+// Where the module has the type already, it need not be looked up among those of the process.
+Func make_import(Store& store, const Module& module, internal::ImportIndex index, Choice choice,
+                 std::unique_ptr<backstop::detail::HostFunction> body) {
+  const auto* wanted = std::get_if<FuncType>(&import_of(module, index).type);
+  if (wanted == nullptr || !choice.has_type(*wanted)) {
+    return internal::make_func(store, choice.type(), std::move(body));
+  }
+  const rt::Module& code = internal::runtime_of(module);
+  const rt::FunctionIndex function{code.imports[rt::raw(index)].index};
+  return internal::make_func(store, *code.functions[function].type, std::move(body));
 }
 
 }  // namespace binder

@@ -24,6 +24,7 @@
 #include <tuple>
 #include <vector>
 
+#include "api/host.h"
 #include "api/internal.h"
 #include "wasi/guest/parameters.h"
 
@@ -125,11 +126,15 @@ struct Choice {
   Width width;
 
   [[nodiscard]] FuncType type() const;
+  [[nodiscard]] bool has_type(const FuncType& wanted) const;
   /// Replaces the arguments in `slots` by the result. Throws what ends the guest.
   void serve(Call& call, rt::Slot* slots) const;
 };
 
 std::optional<Choice> choose(std::span<const Binding> bindings, const Import& import);
+
+Func make_import(Store& store, const Module& module, internal::ImportIndex index, Choice choice,
+                 std::unique_ptr<backstop::detail::HostFunction> body);
 
 template <typename Context>
 class BoundFunction final : public backstop::detail::HostFunction {
@@ -157,20 +162,21 @@ constexpr Binding bind(std::string_view name) {
   return {name, Adapter::parameters, Adapter::result, &Adapter::invoke};
 }
 
-/// A list for a static variable. It is never freed, since guests may run while the process exits.
+/// A list for a static variable. It lasts until the library is unloaded.
 const std::vector<Binding>& join(std::initializer_list<std::span<const Binding>> groups);
 
-/// The function for `import`, if one of `bindings`, which must be static, has its name. Several
+/// The function for an import, if one of `bindings`, which must be static, has its name. Several
 /// may: the one with its type is chosen, or else the first, for the linker to report.
 template <std::derived_from<Call> Context>
-std::optional<Extern> link(Store& store, std::span<const Binding> bindings, const Import& import,
+std::optional<Extern> link(Store& store, std::span<const Binding> bindings, const Module& module,
+                           internal::ImportIndex index,
                            std::shared_ptr<typename Context::State> state) {
-  const std::optional<binder::Choice> choice = binder::choose(bindings, import);
+  const std::optional<binder::Choice> choice = binder::choose(bindings, import_of(module, index));
   if (!choice) {
     return std::nullopt;
   }
-  return internal::make_func(
-      store, choice->type(),
+  return binder::make_import(
+      store, module, index, *choice,
       std::make_unique<binder::BoundFunction<Context>>(*choice, std::move(state)));
 }
 
