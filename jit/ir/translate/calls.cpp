@@ -121,11 +121,14 @@ void Translator::call_directly(rt::FunctionIndex index, bool is_tail) {
 }
 
 CallSite Translator::call_site(size_t callee_size) const {
-  if (const std::optional<float> heat = flow_.heat()) {
-    return profiled_site(*heat, callee_size);
+  if (is_hot(flow_.heat(), callee_size)) {
+    return CallSite::hot;
   }
   if (builder_.is_cold()) {
     return CallSite::cold;
+  }
+  if (flow_.is_avoided()) {
+    return loop_depth_ > 0 ? CallSite::ordinary : CallSite::cold;
   }
   return loop_depth_ > 0 ? CallSite::in_a_loop : CallSite::ordinary;
 }

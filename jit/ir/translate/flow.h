@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <utility>
 
 #include "runtime/exec/profile.h"
@@ -18,16 +17,18 @@ class Flow {
   explicit Flow(rt::Profile profile) : profile_(std::move(profile)), runs_(profile_.runs) {}
   // For one that is inlined where `caller` is now.
   Flow(rt::Profile profile, const Flow& caller) : Flow(std::move(profile)) {
-    const std::optional<float> heat = caller.heat();
-    scale_ = heat.value_or(0) / static_cast<float>(std::max(runs_, 1U));
-    is_known_ = heat && (is_known_ || *heat == 0);
+    scale_ = caller.heat() / static_cast<float>(std::max(runs_, 1U));
+    is_call_avoided_ = caller.is_avoided();
   }
 
   const rt::Profile& profile() const { return profile_; }
   uint32_t runs() const { return runs_; }
-  // The runs of this place while the function that is compiled was profiled, if that is known.
-  std::optional<float> heat() const {
-    return is_known_ ? std::optional{scale_ * static_cast<float>(runs_)} : std::nullopt;
+  // The runs of this place while the function that is compiled was profiled.
+  float heat() const { return scale_ * static_cast<float>(runs_); }
+  // Whether several calls have all kept away from here. A first call may just not have come so far.
+  bool is_avoided() const {
+    constexpr uint32_t several_calls = 4;
+    return is_call_avoided_ || (runs_ == 0 && profile_.runs >= several_calls);
   }
 
   void continue_with(uint32_t runs) { runs_ = runs; }
@@ -42,7 +43,7 @@ class Flow {
   rt::Profile profile_;
   uint32_t runs_;
   float scale_ = 1;
-  bool is_known_ = profile_.runs != 0;
+  bool is_call_avoided_ = false;
 };
 
 }  // namespace backstop::jit::ir

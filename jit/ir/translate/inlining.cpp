@@ -21,12 +21,9 @@ constexpr size_t most_locals = 32;
 
 }  // namespace
 
-CallSite profiled_site(float heat, size_t callee_size) {
-  constexpr size_t least_hot = 40;
-  if (heat >= static_cast<float>(std::max(least_hot, callee_size))) {
-    return CallSite::hot;
-  }
-  return heat > 0 ? CallSite::ordinary : CallSite::cold;
+bool is_hot(float heat, size_t callee_size) {
+  constexpr size_t least_heat = 40;
+  return heat >= static_cast<float>(std::max(least_heat, callee_size));
 }
 
 InliningPolicy::InliningPolicy(const rt::Module& module, rt::FunctionIndex caller)

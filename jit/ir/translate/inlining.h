@@ -18,7 +18,7 @@ enum class CallSite : uint8_t { cold, ordinary, in_a_loop, hot };
 
 // For a call that the profile has seen so many times. A larger callee must earn its place with
 // more.
-CallSite profiled_site(float heat, size_t callee_size);
+bool is_hot(float heat, size_t callee_size);
 
 // Decides for the calls of one compilation.
 class InliningPolicy {

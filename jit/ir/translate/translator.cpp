@@ -48,7 +48,7 @@ Translator::Translator(Unit& unit, rt::FunctionIndex function, Translator* calle
 }
 
 void Translator::translate_function() {
-  builder_.function().is_profiled = flow_.heat().has_value();
+  builder_.function().is_profiled = flow_.runs() != 0;
   restore_position();
   if (unit_.source.loop) {
     begin_loop_entry(*unit_.source.loop);
