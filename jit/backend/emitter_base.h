@@ -231,7 +231,7 @@ class EmitterBase {
 
   void record_point(size_t position, ir::SiteId site) {
     if (site != ir::no_site) {
-      points_.emplace_back() = {static_cast<uint32_t>(position), site};
+      points_.append({static_cast<uint32_t>(position), site});
     }
   }
 
@@ -280,7 +280,7 @@ class EmitterBase {
   Label start_;
   Label at_limit_;  // Where the prologue goes if its check fails.
   List<Detour> detours_;
-  List<SitePoint> points_;
+  Buffer<SitePoint> points_;
 
  private:
   Emitter& self() { return static_cast<Emitter&>(*this); }
@@ -299,8 +299,8 @@ class EmitterBase {
     const Instruction& instruction = selection_.instructions[id];
     Placed& placed = placed_;
     placed.instruction = &instruction;
-    placed.arguments = std::span{selection_.arguments}.subspan(instruction.first_argument,
-                                                               instruction.argument_count);
+    placed.arguments = {selection_.arguments.begin() + instruction.first_argument,
+                        instruction.argument_count};
     placed.allocated = machine_.operands_of(id);
     placed.result.reset();
     auto next = placed.allocated.begin();
@@ -334,7 +334,7 @@ class EmitterBase {
 
   void emit_enter(const Placed& placed) {
     for (const regalloc::Operand& parameter : placed.allocated) {
-      parallel_.push_back({parameter.hint, parameter.location, machine_.types[parameter.value]});
+      parallel_.append({parameter.hint, parameter.location, machine_.types[parameter.value]});
     }
     emit_parallel_moves();
   }
@@ -346,7 +346,7 @@ class EmitterBase {
           placed.locations[position] != argument.destination) {
         const ir::Type type =
             is_allocated(argument.base) ? machine_.types[argument.base] : ir::Type::i64;
-        parallel_.push_back({placed.locations[position], argument.destination, type});
+        parallel_.append({placed.locations[position], argument.destination, type});
       }
     }
     emit_parallel_moves();
@@ -477,7 +477,7 @@ class EmitterBase {
   // trail.
   Label unwind_;
   Label leave_and_unwind_;
-  List<regalloc::Move> parallel_;
+  Buffer<regalloc::Move> parallel_;
   List<regalloc::Move> sequence_;
 };
 

@@ -10,19 +10,23 @@ namespace backstop::jit::backend {
 using namespace ir;
 
 IrWalk::IrWalk(const Function& function) : function_(function), facts_(function.nodes.size()) {
+  const auto note = [this](Value value, BlockId block) {
+    facts_[value].block = block;
+    for (const Value operand : function_.operands(value)) {
+      ++facts_[operand].uses;
+    }
+  };
   uint32_t epoch = 0;
   for (const BlockId id : function_.blocks.indices()) {
     const Block& block = function_.blocks[id];
-    for (const List<Value>* values : {&block.phis, &block.nodes}) {
-      for (const Value value : *values) {
-        ++node_count_;
-        facts_[value].block = id;
-        const uint32_t before = std::exchange(epoch, epoch + (is_observable(node(value)) ? 1 : 0));
-        facts_[value].epoch = node(value).op == Op::load ? epoch : before;
-        for (const Value operand : function_.operands(value)) {
-          ++facts_[operand].uses;
-        }
-      }
+    node_count_ += static_cast<uint32_t>(block.phis.size() + block.nodes.size());
+    for (const Value phi : block.phis) {
+      note(phi, id);
+    }
+    for (const Value value : block.nodes) {
+      note(value, id);
+      const uint32_t before = std::exchange(epoch, epoch + (is_observable(node(value)) ? 1 : 0));
+      facts_[value].epoch = node(value).op == Op::load ? epoch : before;
     }
   }
 }

@@ -36,7 +36,7 @@ struct Selection {
 
   regalloc::MachineFunction machine;
   IndexList<regalloc::InstructionId, typename Processor::Instruction> instructions;
-  List<typename Processor::Argument> arguments;
+  Buffer<typename Processor::Argument> arguments;
   List<ir::VectorBits> constants;
 };
 

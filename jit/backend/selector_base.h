@@ -39,6 +39,7 @@ class SelectorBase : public IrWalk {
     selection_.instructions.reserve(node_count_ + node_count_ / 4);
     machine_.operands.reserve(2 * node_count_);
     selection_.arguments.reserve(2 * node_count_);
+    machine_.types.reserve(node_count_);
   }
 
   Selection<Processor> run() && {
@@ -108,39 +109,43 @@ class SelectorBase : public IrWalk {
   }
 
   // Returns the result's register, unless `result` is Type::none.
-  regalloc::VirtualRegister append(Instruction instruction, Type result,
-                                   std::span<const Argument> arguments, Constraints constraints,
-                                   regalloc::Instruction effects) {
+  [[gnu::always_inline]] regalloc::VirtualRegister append(const Instruction& instruction,
+                                                          Type result,
+                                                          std::span<const Argument> arguments,
+                                                          Constraints constraints,
+                                                          regalloc::Instruction effects) {
     using regalloc::Role;
-    effects.first_operand = regalloc::OperandId{machine_.operands.size()};
+    IndexList<regalloc::OperandId, regalloc::Operand>& operands = selection_.machine.operands;
+    const uint32_t first_operand = operands.size();
     regalloc::VirtualRegister defined = regalloc::no_virtual_register;
     if (result != Type::none) {
-      defined = machine_.types.append(result);
-      machine_.operands.append(
+      defined = selection_.machine.types.append(result);
+      operands.append(
           {defined, Role::def, !constraints.is_result_moved, false, constraints.result_hint});
     }
 
-    instruction.has_result = result != Type::none;
-    instruction.first_argument = static_cast<uint32_t>(selection_.arguments.size());
-    instruction.argument_count = static_cast<uint8_t>(arguments.size());
+    Instruction& appended = selection_.instructions[selection_.instructions.append(instruction)];
+    appended.has_result = result != Type::none;
+    appended.first_argument = selection_.arguments.size();
+    appended.argument_count = static_cast<uint8_t>(arguments.size());
     for (size_t position = 0; position < arguments.size(); ++position) {
       const Argument& argument = arguments[position];
       const Role role = position >= constraints.first_late_argument ? Role::late_use : Role::use;
-      const bool is_tied =
-          argument.kind == Argument::Kind::value && position < constraints.tied_arguments;
-      for (const regalloc::VirtualRegister used : {argument.base, argument.index}) {
-        if (is_allocated(used)) {
-          machine_.operands.append(
-              {used, role, argument.needs_register && !is_tied, is_tied, argument.destination});
-        }
+      if (is_allocated(argument.base)) {
+        const bool is_tied =
+            position < constraints.tied_arguments && argument.kind == Argument::Kind::value;
+        operands.append({argument.base, role, argument.needs_register && !is_tied, is_tied,
+                         argument.destination});
       }
-      selection_.arguments.push_back(argument);
+      if (is_allocated(argument.index)) {
+        operands.append({.value = argument.index, .role = role});
+      }
+      selection_.arguments.append(argument);
     }
 
-    effects.operand_count =
-        static_cast<uint8_t>(machine_.operands.size() - raw(effects.first_operand));
-    machine_.instructions.append(effects);
-    selection_.instructions.append(instruction);
+    selection_.machine.instructions.append({regalloc::OperandId{first_operand},
+                                            static_cast<uint8_t>(operands.size() - first_operand),
+                                            effects.is_call, effects.clobbers});
     return defined;
   }
 
@@ -155,9 +160,7 @@ class SelectorBase : public IrWalk {
     machine_.blocks[id].last = regalloc::InstructionId{machine_.instructions.size()};
     const List<Value>& nodes = function_.blocks[id].nodes;
     for (auto value = nodes.rbegin(); value != nodes.rend(); ++value) {
-      const uint32_t first = machine_.instructions.size();
       select_node(*value);
-      reverse_from(first);
     }
     if (id == ir::entry_block) {
       select_entry();
@@ -175,9 +178,13 @@ class SelectorBase : public IrWalk {
       return;
     }
     epoch_ = facts_[value].epoch;
+    const uint32_t first = machine_.instructions.size();
     const std::optional<Argument> result = select_operation(value);
     if (result && is_wanted(value)) {
       define(value, *result);
+    }
+    if (machine_.instructions.size() > first + 1) {
+      reverse_from(first);
     }
   }
 
@@ -227,16 +234,15 @@ class SelectorBase : public IrWalk {
 
   // The uses already name a register, so the instruction that made `result` is given that one.
   void define(Value value, const Argument& result) {
-    const regalloc::Instruction& last = *(machine_.instructions.end() - 1);
+    const regalloc::Instruction& last = machine_.instructions.back();
     const bool is_fresh = raw(result.base) == machine_.types.size() - 1 && last.operand_count > 0 &&
                           machine_.operands[last.first_operand].role == regalloc::Role::def &&
                           machine_.operands[last.first_operand].value == result.base;
     if (!is_fresh) {
       self().emit({.form = Form::copy}, node(value).type, std::array{result});
     }
-    machine_.operands[(machine_.instructions.end() - 1)->first_operand].value =
-        facts_[value].result;
-    machine_.types.resize(machine_.types.size() - 1, Type::none);
+    machine_.operands[machine_.instructions.back().first_operand].value = facts_[value].result;
+    machine_.types.pop_back();
   }
 
   void select_entry() {
@@ -258,6 +264,9 @@ class SelectorBase : public IrWalk {
 
   void select_phis(ir::BlockId id) {
     const ir::Block& block = function_.blocks[id];
+    if (block.phis.empty()) {
+      return;
+    }
     machine_.blocks[id].first_phi = static_cast<uint32_t>(machine_.phis.size());
     machine_.blocks[id].phi_count = static_cast<uint32_t>(block.phis.size());
     for (const Value phi : block.phis) {
@@ -273,18 +282,18 @@ class SelectorBase : public IrWalk {
   void select_phi_inputs() {
     const ir::BlockId target = function_.blocks[block_].successors.front();
     const uint32_t edge = edge_positions_[block_];
-    const List<Value>& phis = function_.blocks[target].phis;
+    const std::span<const regalloc::Phi> phis = machine_.phis_of(target);
     for (size_t position = 0; position < phis.size(); ++position) {
-      machine_.phi_inputs[machine_.phis_of(target)[position].first_input + edge] =
-          self().in_register(input(phis[position], edge)).base;
+      machine_.phi_inputs[phis[position].first_input + edge] =
+          self().in_register(input(function_.blocks[target].phis[position], edge)).base;
     }
   }
 
   Argument select_call(Value value) {
     const ir::Node& call = node(value);
     const bool has_callee = call.op == Op::call_reference || call.op == Op::tail_call_reference;
-    List<Argument> arguments;
-    arguments.reserve(call.operand_count);
+    Buffer<Argument>& arguments = call_arguments_;
+    arguments.clear();
     uint32_t slot = 0;
     for (const Value operand : function_.operands(value)) {
       const Type type = node(operand).type;
@@ -296,7 +305,7 @@ class SelectorBase : public IrWalk {
       } else {
         argument.destination = Processor::argument_register(slot++, type);
       }
-      arguments.push_back(argument);
+      arguments.append(argument);
     }
 
     const bool returns = !is_terminator(call.op);
@@ -310,12 +319,10 @@ class SelectorBase : public IrWalk {
 
   void select_trap(Value value) {
     const ir::Node& trap = node(value);
-    List<Argument> subject;
-    if (trap.operand_count > 1) {
-      subject.push_back(immediate_or_anywhere(input(value, 1)));
-    }
+    const bool has_subject = trap.operand_count > 1;
+    const Argument subject = has_subject ? immediate_or_anywhere(input(value, 1)) : Argument{};
     self().emit_conditional({.form = Form::trap_if, .site = trap.site, .immediate = trap.immediate},
-                            input(value, 0), subject);
+                            input(value, 0), {&subject, has_subject ? 1U : 0U});
   }
 
   void select_terminator(Value value) {
@@ -357,6 +364,7 @@ class SelectorBase : public IrWalk {
   regalloc::MachineFunction& machine_;
   // For a block that jumps to a merge: its position among the predecessors.
   IndexList<ir::BlockId, uint32_t> edge_positions_;
+  Buffer<Argument> call_arguments_;
   std::map<ir::VectorBits, uint32_t> pool_;
 };
 

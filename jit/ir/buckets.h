@@ -3,8 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <span>
-#include <utility>
 
 #include "jit/ir/arena.h"
 
@@ -13,33 +13,51 @@ namespace backstop::jit {
 template <typename Key, typename Element>
 class Buckets {
  public:
-  void reserve(size_t count) { added_.reserve(count); }
-  void add(Key key, Element element) { added_.emplace_back() = {key, element}; }
+  void reserve(size_t count) { added_.reserve(static_cast<uint32_t>(count)); }
+  void add(Key key, Element element) { added_.append({key, element}); }
 
   void seal(uint32_t key_count) {
-    starts_.assign(key_count + 2, 0);
+    starts_ = Buffer<uint32_t>(key_count + 2);
     for (const auto& [key, element] : added_) {
       ++starts_[rt::raw(key) + 2];
     }
-    for (size_t position = 1; position < starts_.size(); ++position) {
-      starts_[position] += starts_[position - 1];
-    }
-    elements_.resize(added_.size());
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    elements_ = Buffer<Element>(added_.size());
     for (const auto& [key, element] : added_) {
       elements_[starts_[rt::raw(key) + 1]++] = element;
     }
-    added_ = decltype(added_){};
+    added_ = {};
+  }
+
+  // In place of `add` and `seal`, where the keys come in order: all the elements of the next one.
+  void append_bucket(std::span<const Element> elements) {
+    if (starts_.empty()) {
+      starts_.append(0);
+    }
+    for (const Element& element : elements) {
+      elements_.append(element);
+    }
+    starts_.append(elements_.size());
+  }
+  void reserve_buckets(uint32_t key_count, uint32_t element_count) {
+    starts_.reserve(key_count + 1);
+    elements_.reserve(element_count);
   }
 
   std::span<const Element> operator[](Key key) const {
     const uint32_t start = starts_[rt::raw(key)];
-    return {elements_.data() + start, starts_[rt::raw(key) + 1] - start};
+    return {elements_.begin() + start, starts_[rt::raw(key) + 1] - start};
   }
 
  private:
-  List<std::pair<Key, Element>> added_;
-  List<uint32_t> starts_;
-  List<Element> elements_;
+  struct Added {
+    Key key;
+    Element element;
+  };
+
+  Buffer<Added> added_;
+  Buffer<uint32_t> starts_;
+  Buffer<Element> elements_;
 };
 
 }  // namespace backstop::jit

@@ -10,13 +10,10 @@ using Predecessors = Buckets<BlockId, BlockId>;
 
 inline Predecessors flat_predecessors(const Function& function) {
   Predecessors predecessors;
-  predecessors.reserve(size_t{2} * function.blocks.size());
-  for (const BlockId id : function.blocks.indices()) {
-    for (const BlockId predecessor : function.blocks[id].predecessors) {
-      predecessors.add(id, predecessor);
-    }
+  predecessors.reserve_buckets(function.blocks.size(), 2 * function.blocks.size());
+  for (const Block& block : function.blocks) {
+    predecessors.append_bucket(block.predecessors);
   }
-  predecessors.seal(function.blocks.size());
   return predecessors;
 }
 

@@ -1,14 +1,15 @@
 #include "jit/regalloc/allocator.h"
 
 #include <algorithm>
-#include <array>
 #include <limits>
-#include <queue>
+#include <optional>
 #include <utility>
 
 #include "jit/regalloc/bundles.h"
+#include "jit/regalloc/choice.h"
 #include "jit/regalloc/occupancy.h"
 #include "jit/regalloc/resolver.h"
+#include "jit/regalloc/segment_queue.h"
 #include "jit/regalloc/splitter.h"
 
 namespace backstop::jit::regalloc {
@@ -16,8 +17,6 @@ namespace {
 
 constexpr float infinite = std::numeric_limits<float>::infinity();
 
-// A push and a pop, less something because later values use the register for nothing.
-constexpr float new_callee_saved_cost = 1.5F;
 // Keeps very short segments from outweighing everything.
 constexpr float length_bias = 8;
 // A segment evicted this often evicts nothing itself, which bounds the fighting.
@@ -36,10 +35,6 @@ constexpr size_t most_blocks_per_use = 64;
 constexpr int64_t searches_per_instruction = 256;
 constexpr size_t long_instructions_per_use = 256;
 
-constexpr int id_bits = std::numeric_limits<uint32_t>::digits;
-
-using Scores = std::array<float, register_count>;
-
 class Allocator {
  public:
   Allocator(MachineFunction& function, const RegisterFile& registers)
@@ -52,6 +47,7 @@ class Allocator {
         bundles_(coalesce(function, liveness_)),
         occupancy_(function, general_ | vector_),
         splitter_(function, map_, occupancy_),
+        chooser_(function, map_, bundles_, occupancy_),
         long_searches_(searches_per_instruction * function.instructions.size()),
         effort_(effort_per_instruction * function.instructions.size()) {}
 
@@ -130,24 +126,6 @@ class Allocator {
     return id;
   }
 
-  // The registers in which an operand would save a move. A value may have several such operands.
-  RegisterSet wishes(OperandId id, InstructionId instruction) const {
-    const auto set_of = [](Location location) {
-      return location.is_register() ? bit(location.reg()) : 0;
-    };
-    const Operand& operand = function_.operands[id];
-    RegisterSet wished = set_of(operand.hint);
-    if (operand.is_tied) {
-      const Operand& result = function_.operands_of(instruction).front();
-      wished |= set_of(result.location == Location{} ? result.hint : result.location);
-    } else if (operand.role == Role::def) {
-      for (const Operand& sibling : function_.operands_of(instruction)) {
-        wished |= sibling.is_tied ? set_of(sibling.location) : 0;
-      }
-    }
-    return wished;
-  }
-
   // Gives a short local value a register that is free, without making a segment of it.
   bool place_directly(VirtualRegister value) {
     const Range range = liveness_.range_of_local(value);
@@ -156,35 +134,13 @@ class Allocator {
     }
     const Patch head = Patch::first_of(range.from, range.to);
     const Patch tail = head.end() < range.to ? Patch::first_of(head.end(), range.to) : Patch{};
-    const auto is_free = [&](Register reg) {
-      return (occupancy_.taken(reg, head) | occupancy_.taken(reg, tail)) == 0;
-    };
-    const auto free_among = [&](RegisterSet candidates) {
-      for (RegisterSet rest = candidates; rest != 0; rest &= rest - 1) {
-        candidates ^= is_free(lowest(rest)) ? 0 : bit(lowest(rest));
-      }
-      return candidates;
-    };
-
-    // Only its two ends can share a register with something else.
     const ir::Type type = function_.types[value];
-    const InstructionId first = instruction_at(range.from);
-    const OperandId last_use = liveness_[value].last_use;
-    const RegisterSet usable = registers_for(type) & ~unused_callee_saved();
-    const RegisterSet at_start = wishes(liveness_[value].definition, first);
-    const RegisterSet at_end = wishes(last_use, instruction_at(range.to - 1));
-    Register chosen = no_register;
-    if (const RegisterSet wished = free_among((at_start | at_end) & usable); wished != 0) {
-      const RegisterSet preferred = (wished & at_start) != 0 ? wished & at_start : wished;
-      chosen = lowest((preferred & at_end) != 0 ? preferred & at_end : preferred);
-    } else {
-      const std::span<const Register> order = registers_.of(type).order;
-      const auto found = std::ranges::find_if(
-          order, [&](Register reg) { return is_free(reg) && (usable & bit(reg)) != 0; });
-      if (found == order.end()) {
-        return false;
-      }
-      chosen = *found;
+    const Lifetime& lifetime = liveness_[value];
+    const Register chosen =
+        chooser_.for_local(lifetime, range, head, tail, registers_.of(type).order,
+                           registers_for(type) & ~unused_callee_saved());
+    if (chosen == no_register) {
+      return false;
     }
 
     used_by_locals_ |= bit(chosen);
@@ -192,7 +148,7 @@ class Allocator {
     if (tail.bits != 0) {
       occupancy_.claim(chosen, tail, Owner{value});
     }
-    for (OperandId use = last_use; use != no_operand; use = liveness_.previous_use(use)) {
+    for (OperandId use = lifetime.last_use; use != no_operand; use = liveness_.previous_use(use)) {
       function_.operands[use].location = chosen;
     }
     return true;
@@ -226,15 +182,12 @@ class Allocator {
 
   // Longest first, but the sparse ones only get what is left.
   void enqueue(SegmentId id) {
-    const uint64_t priority = is_sparse(segments_[id]) ? 0 : segments_[id].length + 1;
-    queue_.push(priority << id_bits | raw(id));
+    queue_.push(id, is_sparse(segments_[id]) ? 0 : segments_[id].length + 1);
   }
 
   void drain_queue() {
     while (!queue_.empty()) {
-      const SegmentId id{static_cast<uint32_t>(queue_.top())};
-      queue_.pop();
-      place(id);
+      place(queue_.pop());
     }
   }
 
@@ -245,10 +198,6 @@ class Allocator {
   RegisterSet registers_for(ir::Type type) const { return is_integer(type) ? general_ : vector_; }
 
   RegisterSet unused_callee_saved() const { return registers_.callee_saved & ~used_; }
-
-  float cost_of_using(Register reg) const {
-    return (unused_callee_saved() & bit(reg)) != 0 ? new_callee_saved_cost : 0;
-  }
 
   void place(SegmentId id) {
     const Segment& segment = segments_[id];
@@ -265,50 +214,15 @@ class Allocator {
                                                             : registers_.callee_saved & used_;
     }
     const Footprint footprint = footprint_of(segment, footprint_);
-    if (const RegisterSet free = occupancy_.free_among(candidates, footprint); free != 0) {
-      const bool has_choice = !std::has_single_bit(free);
-      assign(id, has_choice ? highest(free, affinities(segment), segment) : lowest(free),
-             footprint);
+    const Register reg = chooser_.for_segment(segment, footprint, class_of(segment).order,
+                                              candidates, unused_callee_saved());
+    if (reg != no_register) {
+      assign(id, reg, footprint);
     } else if (segment.uses.empty()) {
       replace_by(id, {}, no_register);
     } else if (!evict_for(id, candidates, footprint)) {
       split(id, footprint);
     }
-  }
-
-  // For each register, the cost of the moves that it would save.
-  Scores affinities(const Segment& segment) const {
-    Scores scores{};
-    for (const Use& use : segment.uses) {
-      for (RegisterSet rest = wishes(use.operand, instruction_at(use.from)); rest != 0;
-           rest &= rest - 1) {
-        scores[raw(lowest(rest))] += use.spill_cost;
-      }
-    }
-    const float at_edges = function_.frequency(map_.block_at(segment.ranges.front().from)) / 2;
-    const auto favour = [&](const Bundle& bundle) {
-      if (bundle.hint != no_register) {
-        scores[raw(bundle.hint)] += at_edges;
-      }
-    };
-    favour(bundles_.all[segment.bundle]);
-    for (const BundleId partner : bundles_.partners_of(bundles_.all[segment.bundle])) {
-      favour(bundles_.all[partner]);
-    }
-    return scores;
-  }
-
-  Register highest(RegisterSet candidates, const Scores& scores, const Segment& segment) const {
-    Register best = no_register;
-    float best_score = -infinite;
-    for (const Register reg : class_of(segment).order) {
-      const float score = scores[raw(reg)] - cost_of_using(reg);
-      if ((candidates & bit(reg)) != 0 && score > best_score) {
-        best = reg;
-        best_score = score;
-      }
-    }
-    return best;
   }
 
   void assign(SegmentId id, Register reg, Footprint footprint) {
@@ -339,7 +253,7 @@ class Allocator {
       const SegmentId id = owner.is_segment() ? owner.segment() : segment_of_local(owner.local());
       Segment& victim = segments_[id];
       if (std::exchange(victim.last_priced, pricing_) != pricing_) {
-        victims_.push_back(id);
+        victims_.append(id);
         price = segment.crosses_call ? price + victim.benefit : std::max(price, victim.weight);
       }
       return victim.weight != infinite && price < limit &&
@@ -424,7 +338,8 @@ class Allocator {
       if ((candidates & bit(reg)) == 0) {
         continue;
       }
-      const float cost = cost_of_using(reg) + taken_frequency(reg, footprint, least);
+      const float cost = taken_frequency(reg, footprint, least) +
+                         ((unused_callee_saved() & bit(reg)) != 0 ? new_callee_saved_cost : 0);
       if (cost < least) {
         best = reg;
         least = cost;
@@ -476,14 +391,15 @@ class Allocator {
   Bundles bundles_;
   Occupancy occupancy_;
   Splitter splitter_;
+  Chooser chooser_;
   int64_t long_searches_;  // What is left for them, in instructions.
   int64_t effort_;
   IndexList<SegmentId, Segment> segments_;
-  std::priority_queue<uint64_t, List<uint64_t>> queue_;
+  SegmentQueue queue_;
   List<Patch> footprint_;  // Of the segment that is being placed.
   List<Patch> victims_footprint_;
-  List<SegmentId> victims_;
-  List<SegmentId> cheapest_victims_;
+  Buffer<SegmentId> victims_;
+  Buffer<SegmentId> cheapest_victims_;
   uint32_t pricing_ = 0;
   RegisterSet used_ = 0;  // By any segment, though it may have been evicted since.
   RegisterSet used_by_locals_ = 0;

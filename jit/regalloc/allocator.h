@@ -4,7 +4,8 @@
 // segment if it can be; otherwise it evicts lighter segments, or is split (splitter.h) around
 // loops, calls and other segments, where block frequencies say that the moves are cheapest. Unlike
 // a scan in code order, this treats the hundred arms of a guest interpreter's dispatch loop alike.
-// Last, moves join the pieces (resolver.h).
+// Local values (liveness.h) then take what is free, and compete only if nothing is. Last, moves
+// join the pieces (resolver.h).
 #pragma once
 
 #include <cstdint>
@@ -18,7 +19,7 @@ namespace backstop::jit::regalloc {
 struct Allocation {
   List<Move> moves;
   // For each instruction, and one past the last: where the moves before it begin.
-  List<uint32_t> first_move;
+  Buffer<uint32_t> first_move;
   uint32_t spill_bytes = 0;
   RegisterSet used_registers = 0;
 

@@ -42,7 +42,7 @@ class Coalescer {
 
   Bundles run() && {
     List<Copy> copies = phi_copies();
-    members_.reserve(copies.size() + function_.phis.size());
+    members_.reserve(static_cast<uint32_t>(copies.size() + function_.phis.size()));
     std::ranges::sort(copies, [](const Copy& left, const Copy& right) {
       return left.cost != right.cost ? left.cost > right.cost : left.number < right.number;
     });
@@ -98,8 +98,8 @@ class Coalescer {
   uint32_t group(VirtualRegister value) {
     if (group_of_[value] == none) {
       const std::span<const Range> ranges = liveness_[value].ranges;
-      group_of_[value] = static_cast<uint32_t>(members_.size());
-      members_.emplace_back() = {value, none, ranges, none, group_of_[value], ranges.size()};
+      group_of_[value] = members_.size();
+      members_.append({value, none, ranges, none, group_of_[value], ranges.size()});
     }
     return group_of_[value];
   }
@@ -202,7 +202,7 @@ class Coalescer {
   Bundles result_;
   IndexList<VirtualRegister, uint32_t> group_of_;
   IndexList<VirtualRegister, uint32_t> uses_taken_{function_.types.size()};
-  List<Member> members_;
+  Buffer<Member> members_;
 };
 
 }  // namespace

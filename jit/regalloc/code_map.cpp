@@ -12,16 +12,16 @@ CodeMap::CodeMap(const MachineFunction& function)
     frequency_before_[raw(id) + 1] = frequency_before_[raw(id)] + block.frequency;
     const Call call{calling_frequency, calling_frequency + block.frequency};
     for (const InstructionId instruction : block.instructions()) {
-      places_[instruction] = {id, static_cast<uint32_t>(calls_.size())};
+      places_[instruction] = {id, calls_.size()};
       if (function.instructions[instruction].is_call) {
-        calls_.push_back(call);
+        calls_.append(call);
         calling_frequency = call.through;
       }
     }
   }
   average_frequency_ = static_cast<float>(frequency_before_.back() / function.blocks.size());
   const InstructionId end{function.instructions.size()};
-  places_[end] = {ir::no_block, static_cast<uint32_t>(calls_.size())};
+  places_[end] = {ir::no_block, calls_.size()};
 
   Position change = read_position(end);
   ir::LoopId later_loop = ir::function_body;

@@ -51,7 +51,7 @@ class CodeMap {
   }
 
   IndexList<InstructionId, Place> places_;  // And one past the last.
-  List<Call> calls_;
+  Buffer<Call> calls_;
   List<double> frequency_before_;
   float average_frequency_ = 0;  // Of a block.
   IndexList<BlockId, Position> changes_of_loop_;

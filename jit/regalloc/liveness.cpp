@@ -1,6 +1,7 @@
 #include "jit/regalloc/liveness.h"
 
-#include <algorithm>
+#include <array>
+#include <utility>
 
 #include "jit/regalloc/range_finder.h"
 
@@ -9,6 +10,8 @@ namespace {
 
 // An operand that may be in memory costs a load there, but no instruction or register.
 constexpr float memory_operand_cost = 0.6F;
+// By a local value, after its first.
+constexpr uint32_t most_blocks_passed = 4;
 
 }  // namespace
 
@@ -17,71 +20,84 @@ Liveness::Liveness(const MachineFunction& function, const CodeMap& map)
   locals_.reserve(function.types.size());
   link_operands(function, locals_);
   for (const VirtualRegister input : function.phi_inputs) {
-    lifetimes_[input].is_local = false;
+    lifetimes_[input].meets_phi = true;
   }
 
-  others_.resize(locals_.size());
-  size_t local_count = 0;
-  size_t other_count = 0;
+  others_.reserve(locals_.size());
+  uint32_t local_count = 0;
   for (const VirtualRegister value : locals_) {
-    // Without a branch, which could not be predicted.
-    const bool is_local = lifetimes_[value].is_local;
-    locals_[local_count] = others_[other_count] = value;
-    local_count += is_local ? 1 : 0;
-    other_count += is_local ? 0 : 1;
+    if (is_local(value, function, map)) {
+      locals_[local_count++] = value;
+    } else {
+      others_.append(value);
+      list_uses(lifetimes_[value]);
+    }
   }
-  locals_.resize(local_count);
-  others_.resize(other_count);
-
-  for (const VirtualRegister value : others_) {
-    list_uses(lifetimes_[value]);
-  }
+  locals_.resize(local_count, {});
   find_ranges(function, map, others_, lifetimes_);
 }
 
-void Liveness::link_operands(const MachineFunction& function, List<VirtualRegister>& defined) {
+void Liveness::link_operands(const MachineFunction& function, Buffer<VirtualRegister>& defined) {
   for (const BlockId id : function.blocks.indices()) {
     const MachineBlock& block = function.blocks[id];
     for (const Phi& phi : function.phis_of(id)) {
       lifetimes_[phi.result].defined_at = start_of(block);
-      defined.push_back(phi.result);
+      lifetimes_[phi.result].meets_phi = true;
+      defined.append(phi.result);
     }
-    // What was defined before this is not local if it is used from now on.
-    Position barrier = start_of(block);
+    const std::array costs{block.frequency * memory_operand_cost, block.frequency};
     for (const InstructionId instruction : block.instructions()) {
-      const Position barrier_after =
-          function.instructions[instruction].is_call ? clobber_position(instruction) : barrier;
       uint32_t number = raw(function.instructions[instruction].first_operand);
       for (const Operand& operand : function.operands_of(instruction)) {
+        const OperandId operand_id{number++};
         Lifetime& lifetime = lifetimes_[operand.value];
+        Link& link = links_[raw(operand_id)];
+        link = {read_position(instruction), clobber_position(instruction),
+                std::exchange(lifetime.last_use, operand_id),
+                costs[operand.needs_register ? 1 : 0]};
+        ++lifetime.use_count;
         if (operand.role == Role::def) {
-          lifetime.defined_at = write_position(instruction);
-          lifetime.definition = OperandId{number};
-          defined.push_back(operand.value);
+          lifetime.defined_at = link.from = write_position(instruction);
+          lifetime.definition = operand_id;
+          link.to = end_position(instruction);
+          defined.append(operand.value);
+        } else if (operand.role == Role::late_use) {
+          make_uses_late(operand_id);
         }
-        lifetime.is_local =
-            lifetime.defined_at > (operand.role == Role::use ? barrier : barrier_after);
-        link(operand, OperandId{number++}, instruction, block.frequency);
       }
-      barrier = barrier_after;
     }
   }
 }
 
-void Liveness::link(const Operand& operand, OperandId id, InstructionId instruction,
-                    float frequency) {
-  Lifetime& lifetime = lifetimes_[operand.value];
-  Link added{operand.role == Role::def ? write_position(instruction) : read_position(instruction),
-             operand.role == Role::use ? clobber_position(instruction) : end_position(instruction),
-             std::exchange(lifetime.last_use, id),
-             frequency * (operand.needs_register ? 1 : memory_operand_cost)};
-  // The uses of a value in one instruction are all late if one is.
-  for (OperandId other = added.previous;
-       other != no_operand && links_[raw(other)].from == added.from; other = previous_use(other)) {
-    added.to = links_[raw(other)].to = std::max(added.to, links_[raw(other)].to);
+bool Liveness::is_local(VirtualRegister value, const MachineFunction& function,
+                        const CodeMap& map) const {
+  if (lifetimes_[value].meets_phi) {
+    return false;
   }
-  links_[raw(id)] = added;
-  ++lifetime.use_count;
+  const Range range = range_of_local(value);
+  const BlockId first = map.block_at(range.from);
+  const BlockId last = map.block_at(range.to - 1);
+  if (map.has_call(range.from, range.to) || raw(last) - raw(first) > most_blocks_passed) {
+    return false;
+  }
+  // It may be dead in some of these blocks. It can be kept there if every way in has it.
+  for (uint32_t number = raw(first) + 1; number <= raw(last); ++number) {
+    for (const BlockId source : function.predecessors[BlockId{number}]) {
+      if (source < first || raw(source) >= number) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+// The uses of a value in one instruction are all late if one is. The late ones come last.
+void Liveness::make_uses_late(OperandId operand) {
+  const Position from = links_[raw(operand)].from;
+  for (; operand != no_operand && links_[raw(operand)].from == from;
+       operand = previous_use(operand)) {
+    links_[raw(operand)].to = end_position(instruction_at(from));
+  }
 }
 
 void Liveness::list_uses(Lifetime& lifetime) const {

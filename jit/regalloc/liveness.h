@@ -1,7 +1,7 @@
 // The live ranges and uses of each virtual register.
 //
-// Most values are *local*: they are used soon after their definition, with no call, phi or end of a
-// block in between. Those get no lists unless the allocator asks for them.
+// Most values are *local*: one range, with no call in it, leads from the definition to the last
+// use. Those get no lists unless the allocator asks for them.
 #pragma once
 
 #include <span>
@@ -18,7 +18,7 @@ struct Lifetime {
   OperandId definition = no_operand;
   OperandId last_use = no_operand;
   uint32_t use_count = 0;  // The definition is one, but phis are none.
-  bool is_local = false;
+  bool meets_phi = false;  // As its result or an input.
   std::span<const Range> ranges;
   std::span<const Use> uses;
 };
@@ -52,14 +52,15 @@ class Liveness {
     float spill_cost;
   };
 
-  void link_operands(const MachineFunction& function, List<VirtualRegister>& defined);
-  void link(const Operand& operand, OperandId id, InstructionId instruction, float frequency);
+  void link_operands(const MachineFunction& function, Buffer<VirtualRegister>& defined);
+  bool is_local(VirtualRegister value, const MachineFunction& function, const CodeMap& map) const;
+  void make_uses_late(OperandId operand);
   void list_uses(Lifetime& lifetime) const;
 
   IndexList<VirtualRegister, Lifetime> lifetimes_;
   std::span<Link> links_;  // For each operand.
-  List<VirtualRegister> locals_;
-  List<VirtualRegister> others_;
+  Buffer<VirtualRegister> locals_;
+  Buffer<VirtualRegister> others_;
 };
 
 }  // namespace backstop::jit::regalloc

@@ -84,7 +84,7 @@ class Location {
 
 enum class Role : uint8_t {
   use,       // Read before anything is clobbered or written.
-  late_use,  // Kept apart from the clobbers and the results.
+  late_use,  // Kept apart from the clobbers and the results. No plain use follows one.
   def,
 };
 

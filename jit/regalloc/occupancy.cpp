@@ -37,14 +37,4 @@ Occupancy::Occupancy(const MachineFunction& function, RegisterSet registers)
   }
 }
 
-RegisterSet Occupancy::free_among(RegisterSet candidates, Footprint footprint) const {
-  for (auto patch = footprint.begin(); candidates != 0 && patch != footprint.end(); ++patch) {
-    for (RegisterSet rest = candidates; rest != 0; rest &= rest - 1) {
-      const Register reg = lowest(rest);
-      candidates ^= static_cast<RegisterSet>(taken(reg, *patch) != 0) << raw(reg);
-    }
-  }
-  return candidates;
-}
-
 }  // namespace backstop::jit::regalloc

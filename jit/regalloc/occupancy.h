@@ -71,7 +71,14 @@ class Occupancy {
     }
     return true;
   }
-  RegisterSet free_among(RegisterSet candidates, Footprint footprint) const;
+  bool is_free(Register reg, Footprint footprint) const {
+    for (const Patch& patch : footprint) {  // NOLINT(*-use-anyofallof): which unrolls, in vain.
+      if (taken(reg, patch) != 0) {
+        return false;
+      }
+    }
+    return true;
+  }
 
   // Whether `accepts(owner)` for whatever holds `reg` in the footprint. It may be asked again.
   template <typename Accepts>
@@ -90,9 +97,8 @@ class Occupancy {
 
   void claim(Register reg, Patch patch, Owner owner) {
     taken_[cell(patch, reg)] |= patch.bits;
-    const auto number = static_cast<uint32_t>(claims_.size());
-    claims_.emplace_back() = {patch.bits, owner,
-                              std::exchange(newest_claim_[cell(patch, reg)], number)};
+    const auto number = claims_.size();
+    claims_.append({patch.bits, owner, std::exchange(newest_claim_[cell(patch, reg)], number)});
   }
   void release(Register reg, Patch patch) { taken_[cell(patch, reg)] &= ~patch.bits; }
 
@@ -110,7 +116,7 @@ class Occupancy {
   size_t row_length_;  // These two have a row for each word of positions.
   List<Patch::Bits> taken_;
   List<uint32_t> newest_claim_;
-  List<Claim> claims_;
+  Buffer<Claim> claims_;
 };
 
 }  // namespace backstop::jit::regalloc

@@ -165,7 +165,7 @@ class RangeFinder {
   }
 
   void close(uint32_t lane, Position to) {
-    found_.emplace_back() = {lanes_[lane].from, to, lane};
+    found_.append({lanes_[lane].from, to, lane});
     ++lanes_[lane].range_count;
   }
 
@@ -194,7 +194,7 @@ class RangeFinder {
   size_t used_lanes_ = 0;
   BlockId first_{};  // No lane is live outside these.
   BlockId last_{};
-  List<Found> found_;
+  Buffer<Found> found_;
 };
 
 }  // namespace

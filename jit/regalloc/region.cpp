@@ -25,7 +25,7 @@ Region::Region(const MachineFunction& function) : ends_(function.blocks.size()) 
 }
 
 void Region::clear() {
-  for (List<Boundary>* touched : {&tied_, &queue_}) {
+  for (Buffer<Boundary>* touched : {&tied_, &queue_}) {
     for (const Boundary boundary : *touched) {
       states_[boundary] = {};
     }
@@ -36,7 +36,7 @@ void Region::clear() {
 
 void Region::enqueue(Boundary boundary) {
   if (!std::exchange(states_[boundary].is_queued, true)) {
-    queue_.push_back(boundary);
+    queue_.append(boundary);
   }
 }
 
@@ -52,10 +52,10 @@ void Region::tie(Boundary first, Boundary second, float strength) {
   for (const auto& [from, to] : {std::pair{first, second}, std::pair{second, first}}) {
     State& state = states_[from];
     if (state.last_tie == no_tie) {
-      tied_.push_back(from);
+      tied_.append(from);
     }
-    ties_.push_back({to, strength, state.last_tie});
-    state.last_tie = static_cast<uint32_t>(ties_.size() - 1);
+    ties_.append({to, strength, state.last_tie});
+    state.last_tie = ties_.size() - 1;
   }
 }
 

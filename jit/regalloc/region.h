@@ -53,10 +53,10 @@ class Region {
 
   IndexList<BlockId, Ends> ends_;
   IndexList<Boundary, State> states_;
-  List<Tie> ties_;
+  Buffer<Tie> ties_;
   // These two are never shortened, so they also list what `clear` must reset.
-  List<Boundary> tied_;
-  List<Boundary> queue_;
+  Buffer<Boundary> tied_;
+  Buffer<Boundary> queue_;
 };
 
 }  // namespace backstop::jit::regalloc

@@ -76,20 +76,20 @@ class Resolver {
 
   void gather_pieces() {
     IndexList<BundleId, uint32_t> counts(bundles_.all.size());
-    List<SegmentId> parts;
+    Buffer<SegmentId> parts;
     for (const SegmentId id : segments_.indices()) {
       const Segment& segment = segments_[id];
       if (segment.reg != no_register) {
         result_.used_registers |= bit(segment.reg);
         if (bundles_.all[segment.bundle].is_split) {
           counts[segment.bundle] += static_cast<uint32_t>(segment.ranges.size());
-          parts.push_back(id);
+          parts.append(id);
         }
       }
     }
     for (const BundleId bundle : bundles_.all.indices()) {
       if (bundles_.all[bundle].is_split) {
-        split_.push_back(bundle);
+        split_.append(bundle);
         homes_[bundle].pieces = Arena::allocate<Piece>(std::exchange(counts[bundle], 0));
       }
     }
@@ -231,8 +231,8 @@ class Resolver {
   }
 
   void join_phis(BlockId block) {
-    const std::span<const BlockId> predecessors = function_.predecessors[block];
     for (const Phi& phi : function_.phis_of(block)) {
+      const std::span<const BlockId> predecessors = function_.predecessors[block];
       const Location location = location_at(phi.result, start_of(function_.blocks[block]));
       for (size_t edge = 0; edge < predecessors.size(); ++edge) {
         const VirtualRegister input = function_.input(phi, edge);
@@ -261,10 +261,10 @@ class Resolver {
     }
     const PlacedMove placed{position, {from, to, function_.types[value]}};
     if (to == homes_[bundles_.of_value[value]].slot) {
-      stores_.push_back({value, placed});
+      stores_.append({value, placed});
       store_costs_[value] += function_.frequency(block);
     } else {
-      moves_.push_back(placed);
+      moves_.append(placed);
     }
   }
 
@@ -278,14 +278,14 @@ class Resolver {
       const Location defined_in = location_at(value, lifetime.defined_at);
       if (defined_in.is_register() &&
           store_costs_[value] < function_.frequency(map_.block_at(lifetime.defined_at))) {
-        moves_.push_back(placed);
+        moves_.append(placed);
         continue;
       }
       store_costs_[value] = already_stored;
       const bool is_phi = lifetime.defined_at % positions_per_instruction == 0;
       const Position after =
           is_phi ? lifetime.defined_at : end_position(instruction_at(lifetime.defined_at));
-      moves_.push_back({after, {defined_in, placed.move.to, placed.move.type}});
+      moves_.append({after, {defined_in, placed.move.to, placed.move.type}});
     }
   }
 
@@ -295,20 +295,21 @@ class Resolver {
     });
     result_.moves.reserve(moves_.size());
     result_.first_move.reserve(function_.instructions.size() + 1);
-    List<Move> parallel;
-    auto next = moves_.begin();
-    for (const InstructionId id : function_.instructions.indices()) {
-      result_.first_move.push_back(static_cast<uint32_t>(result_.moves.size()));
-      while (next != moves_.end() && instruction_at(next->position) == id) {
-        parallel.clear();
-        for (const Position position = next->position;
-             next != moves_.end() && next->position == position; ++next) {
-          parallel.push_back(next->move);
-        }
-        sequence_moves(parallel, registers_, result_.moves);
+    // The moves of the instructions before this one are all there.
+    const auto pass = [&](InstructionId id) {
+      result_.first_move.resize(raw(id) + 1, static_cast<uint32_t>(result_.moves.size()));
+    };
+    Buffer<Move> parallel;
+    for (const PlacedMove* next = moves_.begin(); next != moves_.end();) {
+      const Position position = next->position;
+      pass(instruction_at(position));
+      parallel.clear();
+      for (; next != moves_.end() && next->position == position; ++next) {
+        parallel.append(next->move);
       }
+      sequence_moves(parallel, registers_, result_.moves);
     }
-    result_.first_move.push_back(static_cast<uint32_t>(result_.moves.size()));
+    pass(InstructionId{function_.instructions.size()});
   }
 
   MachineFunction& function_;
@@ -318,13 +319,13 @@ class Resolver {
   const Bundles& bundles_;
   const IndexList<SegmentId, Segment>& segments_;
   Allocation result_;
-  List<BundleId> split_;
+  Buffer<BundleId> split_;
   IndexList<BundleId, Home> homes_;
   // These are up to date for the bundle that is being joined.
   IndexList<BlockId, Held> entries_;
   IndexList<BlockId, Held> exits_;
-  List<PlacedMove> moves_;
-  List<Store> stores_;
+  Buffer<PlacedMove> moves_;
+  Buffer<Store> stores_;
   IndexList<VirtualRegister, float> store_costs_;
 };
 

@@ -42,10 +42,10 @@ void Splitter::Gathered::add(const Range& range, std::span<const Use> within) {
   if (!ranges.empty() && ranges.back().to == range.from && ranges.back().value == range.value) {
     ranges.back().to = range.to;
   } else {
-    ranges.emplace_back() = range;
+    ranges.append(range);
   }
   for (const Use& use : within) {
-    uses.push_back(use);
+    uses.append(use);
   }
 }
 
@@ -203,15 +203,15 @@ void Splitter::carve(const Range& range, std::span<const Use> uses, bool enters,
     if (from_entry || to_exit) {
       in_region_.add(piece, run);
     } else if (run.front().from != run.back().from || std::ranges::any_of(run, needs_register)) {
-      parts_.emplace_back() = {Arena::copy<Range>({&piece, 1}), run};
+      parts_.append({Arena::copy<Range>({&piece, 1}), run});
     }
   }
 }
 
 void Splitter::take_part(Gathered& gathered, bool is_region) {
   if (!gathered.ranges.empty()) {
-    parts_.emplace_back() = {Arena::copy<Range>(gathered.ranges), Arena::copy<Use>(gathered.uses),
-                             is_region};
+    parts_.append(
+        {Arena::copy<Range>(gathered.ranges), Arena::copy<Use>(gathered.uses), is_region});
   }
   gathered.ranges.clear();
   gathered.uses.clear();

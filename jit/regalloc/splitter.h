@@ -48,8 +48,8 @@ class Splitter {
   struct Gathered {
     void add(const Range& range, std::span<const Use> within);
 
-    List<Range> ranges;
-    List<Use> uses;
+    Buffer<Range> ranges;
+    Buffer<Use> uses;
   };
 
   ir::LoopId enclosing_loop(const Segment& segment) const;
@@ -65,7 +65,7 @@ class Splitter {
   const Occupancy& occupancy_;
   std::optional<Region> region_;
   Obstacles obstacles_;
-  List<Part> parts_;
+  Buffer<Part> parts_;
   Gathered in_region_;
   List<Gathered> groups_;
   List<ir::LoopId> grouped_loops_;

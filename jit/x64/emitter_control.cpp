@@ -1,5 +1,6 @@
 // Frames, calls and branches.
 
+#include <array>
 #include <bit>
 #include <cstddef>
 
@@ -13,6 +14,7 @@ using backend::Stub;
 using regalloc::RegisterSet;
 
 constexpr uint32_t checked_entry_size = 10;
+constexpr std::array<uint8_t, 1 + displacement_size> blank_call{0xE8};
 
 }  // namespace
 
@@ -90,17 +92,21 @@ void Emitter::load_subject(const Operand& subject, uint64_t addend) {
   }
 }
 
-// A call or jump out of this code. Until it is relocated, it names the code's own start.
+// A call or jump out of this code. A listing shows the code's own start as its target.
 void Emitter::transfer(Mnemonic mnemonic, Relocation::Kind kind, uint32_t target) {
   // Such a displacement is replaced while other threads run it.
   if (kind == Relocation::Kind::function) {
     relaxation_.keep_in_one_line();
   }
-  const std::string name = name_of_target(kind, target);
-  a_.setInlineComment(name.c_str());
-  a_.long_().emit(mnemonic, start_);
-  code_.relocations.push_back(
-      {kind, static_cast<uint32_t>(a_.offset() - displacement_size), target});
+  if (mnemonic == Inst::kIdCall && !wants_listing_) {
+    // One instruction in ten is such a call, and this is several times quicker.
+    a_.embed(blank_call.data(), blank_call.size());
+  } else {
+    const std::string name = name_of_target(kind, target);
+    a_.setInlineComment(name.c_str());
+    a_.long_().emit(mnemonic, start_);
+  }
+  code_.relocations.emplace_back() = {kind, offset() - displacement_size, target};
 }
 
 void Emitter::transfer_by_reference(Mnemonic mnemonic) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -38,6 +37,12 @@ constexpr std::array<std::array<uint8_t, longest_nop>, longest_nop> nops{{
     {0x66, 0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00},
 }};
 
+// The library is built for any x86-64, where std::popcount is a call. The JIT needs more anyway.
+uint32_t count_bits(uint64_t bits) {
+  asm("popcnt %0, %0" : "+r"(bits) : : "cc");
+  return static_cast<uint32_t>(bits);
+}
+
 void fill_with_nops(uint8_t* bytes, size_t size) {
   while (size != 0) {
     const size_t length = std::min(size, longest_nop);
@@ -56,35 +61,33 @@ void Relaxation::jump(const asmjit::Label& target, std::optional<Condition> cond
     constexpr std::array<uint8_t, short_size> placeholder{};
     a_.embed(placeholder.data(), placeholder.size());
   }
-  Gap& gap = gaps_.emplace_back();
-  gap.position = static_cast<uint32_t>(position);
-  gap.kind = condition ? Gap::Kind::branch : Gap::Kind::jump;
-  gap.draft_size = static_cast<uint8_t>(a_.offset() - position);
-  gap.size = condition ? long_branch_size : long_jump_size;
-  gap.detail = condition ? raw(*condition) : 0;
-  gap.target = target.id();
+  gaps_.append({.position = static_cast<uint32_t>(position),
+                .kind = condition ? Gap::Kind::branch : Gap::Kind::jump,
+                .draft_size = static_cast<uint8_t>(a_.offset() - position),
+                .size = condition ? long_branch_size : long_jump_size,
+                .detail = raw(condition.value_or(Condition{})),
+                .target = target.id()});
 }
 
 void Relaxation::align(uint8_t alignment) {
   const auto position = static_cast<uint32_t>(a_.offset());
   if (gaps_.empty() || gaps_.back().position != position) {
-    gaps_.push_back({.position = position, .kind = Gap::Kind::alignment});
+    gaps_.append({.position = position, .kind = Gap::Kind::alignment});
   }
   gaps_.back().detail = std::max(gaps_.back().detail, alignment);
   gaps_.back().size = gaps_.back().detail - 1;
 }
 
 void Relaxation::keep_in_one_line() {
-  Gap& gap = gaps_.emplace_back();
-  gap.position = static_cast<uint32_t>(a_.offset());
-  gap.kind = Gap::Kind::line;
-  gap.size = displacement_size - 1;
+  gaps_.append({.position = static_cast<uint32_t>(a_.offset()),
+                .kind = Gap::Kind::line,
+                .size = displacement_size - 1});
 }
 
 uint32_t Relaxation::gaps_before(uint32_t offset) const {
   const Marks& marks = marks_[offset / offsets_per_word];
   const uint64_t earlier = (uint64_t{1} << (offset % offsets_per_word)) - 1;
-  return marks.before + std::popcount(marks.bits & earlier);
+  return marks.before + count_bits(marks.bits & earlier);
 }
 
 void Relaxation::mark_gaps() {
@@ -96,7 +99,7 @@ void Relaxation::mark_gaps() {
   }
   uint32_t count = 0;
   for (Marks& marks : marks_) {
-    marks.before = std::exchange(count, count + std::popcount(marks.bits));
+    marks.before = std::exchange(count, count + count_bits(marks.bits));
   }
   for (Gap& gap : gaps_) {
     if (gap.is_jump()) {

@@ -66,7 +66,7 @@ class Relaxation {
 
   Assembly& assembly_;
   x86::Assembler& a_;
-  List<Gap> gaps_;
+  Buffer<Gap> gaps_;
   List<Marks> marks_;
   List<int32_t> growth_;  // Of the gaps before each gap, and of all.
   List<uint32_t> data_references_;

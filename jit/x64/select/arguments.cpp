@@ -21,33 +21,32 @@ Argument Selector::absorb_load(Value load) {
   return address_of(load);
 }
 
-Argument Selector::in_register(Value value) {
-  const Type type = node(value).type;
-  const Argument named{.size = size_of(type)};
-  const auto with = [&](VirtualRegister base) {
-    Argument argument = named;
-    argument.base = base;
-    return argument;
-  };
+VirtualRegister Selector::register_of(Value value) {
+  // An i32 is already zero-extended.
+  value = node(value).is(rt::Opcode::i64_extend_i32_u) ? input(value, 0) : value;
   switch (node(value).op) {
     case Op::constant:
-      if (is_integer(type)) {
-        return materialize(type, node(value).immediate);
-      }
-      return load_pooled(register_or_memory(value), type);
     case Op::type_address:
-      return emit({.form = Form::type_address, .immediate = node(value).immediate}, type, {});
+      return make_afresh(value);
     case Op::instance:
-      return with(backend::pinned(reg::instance));
+      return backend::pinned(reg::instance);
     case Op::frame_base:
-      return with(backend::pinned(reg::rsp));
+      return backend::pinned(reg::rsp);
     case Op::memory_base:
-      return with(backend::pinned(reg::memory_base));
+      return backend::pinned(reg::memory_base);
     default:
-      // An i32 is already zero-extended.
-      return with(node(value).is(rt::Opcode::i64_extend_i32_u) ? in_register(input(value, 0)).base
-                                                               : result_of(value));
+      return result_of(value);
   }
+}
+
+// Apart, so that `register_of` needs no frame.
+[[gnu::noinline]] VirtualRegister Selector::make_afresh(Value value) {
+  const Node& made = node(value);
+  if (made.op == Op::type_address) {
+    return emit({.form = Form::type_address, .immediate = made.immediate}, made.type, {}).base;
+  }
+  return is_integer(made.type) ? materialize(made.type, made.immediate).base
+                               : load_pooled(register_or_memory(value), made.type).base;
 }
 
 Argument Selector::load_pooled(const Argument& argument, Type type) {

@@ -7,7 +7,8 @@ using backend::Constraints;
 
 namespace {
 
-Constraints constraints_of(const Instruction& instruction, Type result) {
+[[gnu::always_inline]] inline Constraints constraints_of(const Instruction& instruction,
+                                                         Type result) {
   switch (instruction.form) {
     case Form::destructive:
       return {.tied_arguments = 1, .first_late_argument = 1};
@@ -49,12 +50,12 @@ Argument Selector::select_numeric(Value value) {
   return select_vector(value);
 }
 
-Argument Selector::emit(Instruction instruction, Type result, std::span<const Argument> arguments,
-                        regalloc::Instruction effects) {
-  instruction.result_size = size_of(result);
-  return {
-      .size = size_of(result),
-      .base = append(instruction, result, arguments, constraints_of(instruction, result), effects)};
+Argument Selector::emit(const Instruction& instruction, Type result,
+                        std::span<const Argument> arguments, regalloc::Instruction effects) {
+  const VirtualRegister defined =
+      append(instruction, result, arguments, constraints_of(instruction, result), effects);
+  selection_.instructions.back().result_size = size_of(result);
+  return {.size = size_of(result), .base = defined};
 }
 
 }  // namespace backstop::jit::x64

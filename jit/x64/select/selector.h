@@ -16,9 +16,10 @@ namespace backstop::jit::x64 {
 
 using backend::largest_address_shift;
 
+inline constexpr std::array<uint8_t, 6> type_sizes{0, 4, 8, 4, 8, 16};
+
 constexpr uint8_t size_of(ir::Type type) {
-  constexpr std::array<uint8_t, 6> sizes{0, 4, 8, 4, 8, 16};
-  return sizes[raw(type)];
+  return type_sizes[raw(type)];
 }
 
 inline Argument immediate(int64_t number) {
@@ -62,7 +63,7 @@ class Selector : public backend::SelectorBase<Selector, Processor> {
 
   // selector.cpp
   Argument select_numeric(Value value);
-  Argument emit(Instruction instruction, Type result, std::span<const Argument> arguments,
+  Argument emit(const Instruction& instruction, Type result, std::span<const Argument> arguments,
                 regalloc::Instruction effects = {});
   Argument emit(Form form, Mnemonic mnemonic, Type result, Arguments arguments) {
     return emit({.form = form, .mnemonic = mnemonic}, result, arguments);
@@ -77,7 +78,11 @@ class Selector : public backend::SelectorBase<Selector, Processor> {
   // arguments.cpp
   std::optional<int32_t> small_constant(Value value) const;
   Argument absorb_load(Value load);
-  Argument in_register(Value value);
+  Argument in_register(Value value) {
+    return {.size = size_of(node(value).type), .base = register_of(value)};
+  }
+  VirtualRegister register_of(Value value);
+  VirtualRegister make_afresh(Value value);
   Argument load_pooled(const Argument& argument, Type type);
   Argument as_index(Value value) { return resized(in_register(value), sizeof(uint64_t)); }
   Argument register_or_memory(Value value);

@@ -25,9 +25,9 @@
 ;; long jne L0  ; switch_instance
 ;; L5:
 ;; L2:  ; b0
-;; mov eax, edi
 ;; L3:  ; b1
-;; add eax, 0x2A
+;; add edi, 0x2A
 ;; L4:  ; b2
+;; mov eax, edi
 ;; clc
 ;; ret

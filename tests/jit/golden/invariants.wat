@@ -53,20 +53,20 @@
 ;; mov r8, rdi
 ;; imul r8, qword ptr [r14+80]
 ;; mov rax, qword ptr [r14+96]
-;; mov rcx, qword ptr [rax+8]
-;; add rcx, 0xFFFFFFFFFFFFFFF8
-;; xor ebx, ebx
+;; mov rbx, qword ptr [rax+8]
+;; add rbx, 0xFFFFFFFFFFFFFFF8
+;; xor ecx, ecx
 ;; L3:  ; b1
 ;; test rsi, rsi
 ;; je L6
 ;; mov rax, r8
 ;; xor edx, edx
 ;; div rdx, rax, rsi
-;; cmp rbx, rcx
+;; cmp rcx, rbx
 ;; ja L7
-;; mov qword ptr [r15+rbx], rax
-;; add rbx, 8
-;; cmp rbx, rdi
+;; mov qword ptr [r15+rcx], rax
+;; add rcx, 8
+;; cmp rcx, rdi
 ;; short jb L3
 ;; L4:  ; b3
 ;; pop rbx
@@ -75,5 +75,5 @@
 ;; L6:
 ;; long call L0  ; trap: integer divide by zero
 ;; L7:
-;; mov r11, rbx
+;; mov r11, rcx
 ;; long call L0  ; trap: out of bounds memory access

@@ -66,8 +66,8 @@
 ;; sete al
 ;; movzx eax, al
 ;; mov r8, qword ptr [r14+88]
-;; mov rax, qword ptr [r8+rax*8]
-;; cmp rax, qword ptr [r14+96]
+;; mov r8, qword ptr [r8+rax*8]
+;; cmp r8, qword ptr [r14+96]
 ;; jne L5
 ;; L3:  ; b1
 ;; mov eax, edi
@@ -88,13 +88,13 @@
 ;; add rsp, 8
 ;; ret
 ;; L5:  ; b2
-;; test rax, rax
+;; test r8, r8
 ;; je L11
-;; movabs r8, 0
-;; cmp r8, qword ptr [rax]
+;; movabs rax, 0
+;; cmp rax, qword ptr [r8]
 ;; jne L12
 ;; mov qword ptr [rsp], rdi
-;; mov r11, rax
+;; mov r11, r8
 ;; call qword ptr [r11+16]
 ;; jb L13
 ;; mov edi, dword ptr [rsp]
@@ -113,7 +113,7 @@
 ;; L11:
 ;; long call L0  ; trap: uninitialized element
 ;; L12:
-;; mov r11, rax
+;; mov r11, r8
 ;; long call L0  ; trap: indirect call type mismatch
 ;; L13:
 ;; mov r11d, 0x53
