@@ -22,9 +22,4 @@ std::string read_companion(const std::filesystem::path& module, std::string_view
   return file.read(contents.data(), static_cast<std::streamsize>(size)) ? contents : "";
 }
 
-std::string_view without_mark(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-}
-
 }  // namespace backstop::debug

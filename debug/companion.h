@@ -11,7 +11,4 @@ namespace backstop::debug {
 // that is no regular file, cannot be read or is larger than a module may be.
 std::string read_companion(const std::filesystem::path& module, std::string_view url);
 
-// Without the byte-order mark that an editor may have put first.
-std::string_view without_mark(std::string_view text);
-
 }  // namespace backstop::debug

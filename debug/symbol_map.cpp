@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "debug/companion.h"
+#include "runtime/module/byte_order_mark.h"
 
 namespace backstop::debug {
 namespace {
@@ -30,7 +31,7 @@ std::string unescaped(std::string_view name) {
 
 std::vector<std::string> parse_symbols(std::string_view text, size_t function_count) {
   std::vector<std::string> names;
-  std::istringstream lines{std::string{without_mark(text)}};
+  std::istringstream lines{std::string{rt::without_byte_order_mark(text)}};
   for (std::string line; std::getline(lines, line) && names.size() <= function_count;) {
     if (line.ends_with('\r')) {
       line.pop_back();

@@ -16,12 +16,11 @@
 #include <memory>
 #include <utility>
 
+#include "runtime/module/byte_order_mark.h"
 #include "runtime/module/limits.h"
 
 namespace backstop::detail {
 namespace {
-
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 std::unique_ptr<wabt::WastLexer> make_lexer(std::string_view text, wabt::Errors& errors) {
   return wabt::WastLexer::CreateBufferLexer("", text.data(), text.size(), &errors);
@@ -200,10 +199,6 @@ std::unique_ptr<wabt::Module> parse(std::string_view text) {
 
 }  // namespace
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-}
-
 // Not EnableAll(): that includes proposals which change the binary format.
 wabt::Features text_features() {
   wabt::Features features;
@@ -223,13 +218,13 @@ wabt::Features text_features() {
 }
 
 bool looks_like_text_format(std::string_view text) {
-  text = without_byte_order_mark(text);
+  text = rt::without_byte_order_mark(text);
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
   return text.starts_with('(') || text.starts_with(";;");
 }
 
 std::vector<uint8_t> assemble(std::string_view text) {
-  text = without_byte_order_mark(text);
+  text = rt::without_byte_order_mark(text);
   return with_stack_for<std::vector<uint8_t>>(text, [text] {
     wabt::WriteBinaryOptions options;
     options.features = text_features();
@@ -243,7 +238,7 @@ std::vector<uint8_t> assemble(std::string_view text) {
 }
 
 std::optional<std::string> locate_invalid_text(std::string_view text) {
-  text = without_byte_order_mark(text);
+  text = rt::without_byte_order_mark(text);
   return with_stack_for<std::optional<std::string>>(text, [text]() -> std::optional<std::string> {
     wabt::Errors errors;
     const wabt::ValidateOptions options{text_features()};

@@ -18,8 +18,6 @@ inline std::string_view as_text(std::span<const uint8_t> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-std::string_view without_byte_order_mark(std::string_view text);
-
 // As much of Wasm 3.0 as wabt has.
 wabt::Features text_features();
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "emscripten/program/abi.h"
+#include "runtime/module/byte_order_mark.h"
 #include "runtime/module/demangle.h"
 
 namespace backstop::emscripten {
@@ -87,8 +88,7 @@ bool bears_out(std::span<const std::string> lines, const SourceLocation& locatio
 }
 
 std::string show(const SourceLocation& location, std::string line) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  const size_t start = line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+  const size_t start = line.size() - rt::without_byte_order_mark(line).size();
   std::ranges::replace(line, '\t', ' ');
   const std::string number = std::to_string(location.line);
   std::string text = fmt::format("{}:\n  {} | {}\n",
@@ -119,18 +119,29 @@ std::string quote_source(const Backtrace& backtrace, const std::string& module_p
       }
     }
   }
-  for (const SourceLocation& location : locations) {
-    const std::vector<std::string> lines = lines_of(location.file, module_path);
+  // A file at a time, since each may be large. The earliest location that can be shown wins.
+  std::string quote;
+  auto end = locations.end();
+  for (auto first = locations.begin(); first < end; ++first) {
+    const auto is_in_file = [&](const SourceLocation& other) { return other.file == first->file; };
+    if (std::any_of(locations.begin(), first, is_in_file)) {
+      continue;
+    }
+    const std::vector<std::string> lines = lines_of(first->file, module_path);
     // A lambda has no name of its own, but the function around it has.
     const auto is_evidence = [&](const SourceLocation& other) {
-      return other.file == location.file && bears_out(lines, other);
+      return is_in_file(other) && bears_out(lines, other);
     };
-    if (location.line <= lines.size() && location.column <= lines[location.line - 1].size() &&
-        std::ranges::any_of(locations, is_evidence)) {
-      return show(location, lines[location.line - 1]);
+    const auto shown = std::find_if(first, end, [&](const SourceLocation& location) {
+      return is_in_file(location) && location.line <= lines.size() &&
+             location.column <= lines[location.line - 1].size();
+    });
+    if (shown != end && std::ranges::any_of(locations, is_evidence)) {
+      quote = show(*shown, lines[shown->line - 1]);
+      end = shown;
     }
   }
-  return {};
+  return quote;
 }
 
 }  // namespace backstop::emscripten

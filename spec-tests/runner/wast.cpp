@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "api/text/text_format.h"
+#include "runtime/module/byte_order_mark.h"
 
 namespace backstop::spec {
 namespace {
@@ -76,7 +77,7 @@ void check_actions(const wabt::Script& script) {
 }  // namespace
 
 ConvertedScript convert_wast(std::string_view text) {
-  const std::unique_ptr<wabt::Script> script = parse(detail::without_byte_order_mark(text));
+  const std::unique_ptr<wabt::Script> script = parse(rt::without_byte_order_mark(text));
   check_actions(*script);
 
   wabt::WriteBinaryOptions options;
