@@ -11,6 +11,7 @@
 
 #include "emscripten/system/encoding.h"
 #include "emscripten/system/system.h"
+#include "posix/open_flags.h"
 #include "posix/tree/pipe.h"
 
 namespace backstop::emscripten {
@@ -49,7 +50,7 @@ void make_pipe_with(SystemCall& call, Pointer result, uint32_t guest_flags) {
   RecordWriter(call).add<Fd>(reader).add<Fd>(writer).write_to(result);
 
   const auto pipe = std::make_shared<posix::Pipe>(call.files().tree().volume(), S_IRUSR | S_IWUSR);
-  const int flags = host_open_flags(guest_flags) & O_NONBLOCK;
+  const int flags = posix::host_open_flags(guest_flags) & O_NONBLOCK;
   table.replace(reader, pipe->open(O_RDONLY | flags));
   table.replace(writer, pipe->open(O_WRONLY | flags));
 }
@@ -63,7 +64,7 @@ int32_t status_flags(const Descriptor& descriptor) {
   if ((descriptor.rights & right::fd_write) != 0) {
     mode = (descriptor.rights & right::fd_read) != 0 ? O_RDWR : O_WRONLY;
   }
-  return guest_open_flags(mode | descriptor.file->flags());
+  return posix::guest_open_flags(mode | descriptor.file->flags());
 }
 
 enum class LockRequest : uint8_t { test, set, set_and_wait };
@@ -117,7 +118,7 @@ int32_t control_file(SystemCall& call, Fd fd, uint32_t command, Pointer variadic
     case F_GETFL:
       return status_flags(descriptor);
     case F_SETFL:
-      descriptor.file->set_flags(host_open_flags(call.load<uint32_t>(variadic)));
+      descriptor.file->set_flags(posix::host_open_flags(call.load<uint32_t>(variadic)));
       return 0;
     default:
       break;

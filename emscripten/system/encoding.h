@@ -1,5 +1,5 @@
 // The flags and structures of Emscripten's libc. Its constants are those of Linux on x86, and of
-// the ones used here only the O_* flags differ on other processors.
+// the ones used here only the O_* flags differ on other processors (posix/open_flags.h).
 #pragma once
 
 #include <sys/stat.h>
@@ -9,10 +9,6 @@
 #include "emscripten/system/system.h"
 
 namespace backstop::emscripten {
-
-/// These drop flags that mean nothing to a guest, such as O_CLOEXEC.
-int host_open_flags(uint32_t guest_flags);
-int32_t guest_open_flags(int host_flags);
 
 /// Two timespec, or the present time for a null pointer.
 posix::FileTimes read_file_times(const SystemCall& call, wasi::Pointer address);

@@ -9,6 +9,7 @@
 
 #include "emscripten/system/encoding.h"
 #include "emscripten/system/system.h"
+#include "posix/open_flags.h"
 #include "posix/tree/changes.h"
 
 namespace backstop::emscripten {
@@ -106,7 +107,7 @@ Descriptor open_path(const SystemCall& call, const PathAt& path, int flags, mode
 }
 
 Fd open_at(SystemCall& call, const PathAt& path, uint32_t guest_flags, Pointer variadic) {
-  const int flags = host_open_flags(guest_flags);
+  const int flags = posix::host_open_flags(guest_flags);
   require((flags & O_ACCMODE) != O_ACCMODE, EINVAL);
   const bool has_mode = (flags & O_CREAT) != 0 && variadic != Pointer::null;
   const mode_t mode = has_mode ? call.load<uint32_t>(variadic) : 0;

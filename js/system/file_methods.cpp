@@ -12,6 +12,7 @@
 #include "js/system/agent.h"
 #include "js/system/utf8.h"
 #include "js/system/waiting.h"
+#include "posix/open_flags.h"
 #include "posix/tree/changes.h"
 
 namespace backstop::js {
@@ -74,8 +75,9 @@ JsValue open_file(Agent& agent, const Arguments& arguments) {
   const SystemCall call{agent};
   posix::DescriptorTable& descriptors = call.process().descriptors();
   descriptors.next_free();
-  const posix::Fd fd = descriptors.add(open_path(
-      call, path_in(arguments, 0), static_cast<int>(arguments.integer(1)), arguments.integer(2)));
+  const std::string path = path_in(arguments, 0);
+  const int flags = posix::host_open_flags(static_cast<uint32_t>(arguments.integer(1)));
+  const posix::Fd fd = descriptors.add(open_path(call, path, flags, arguments.integer(2)));
   return agent.realm().number(static_cast<uint32_t>(fd));
 }
 

@@ -1,4 +1,4 @@
-// `fs.constants`, with Linux's values on x86-64.
+// `fs.constants`, with Linux's values on x86-64, whatever the host's processor.
 "use strict";
 
 const constants = Object.freeze({
