@@ -57,7 +57,8 @@ need_apt() {
 
 # provide FOLDER INSTALLER ARGUMENT...
 # Runs `INSTALLER $cache/FOLDER ARGUMENT...` unless that has succeeded before. Errors do not end an
-# installer, because callers test the result: its steps are joined with &&.
+# installer, because callers test the result: its steps are joined with &&. If it fails, the folder
+# keeps what it had, which may be a stand-in for a package that conda-forge lacks for this processor.
 provide() {
   local folder=$cache/$1 installer=$2
   shift 2
@@ -65,9 +66,22 @@ provide() {
     return
   fi
   say "fetching $* into $folder"
-  rm -rf "$folder"
   mkdir -p "$(dirname "$folder")"
-  "$installer" "$folder" "$@" >&2 </dev/null && echo "$*" >"$folder/.installed"
+  if [[ -f $folder/.installed ]]; then
+    rm -rf "$folder.earlier"
+    mv "$folder" "$folder.earlier"
+  fi
+  rm -rf "$folder"
+  if "$installer" "$folder" "$@" >&2 </dev/null; then
+    echo "$*" >"$folder/.installed"
+    rm -rf "$folder.earlier"
+    return
+  fi
+  if [[ -d $folder.earlier ]]; then
+    rm -rf "$folder"
+    mv "$folder.earlier" "$folder"
+  fi
+  return 1
 }
 
 find_conda() {

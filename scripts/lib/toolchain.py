@@ -8,6 +8,7 @@ import enum
 import fcntl
 import functools
 import os
+import platform
 import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Sequence
@@ -163,7 +164,9 @@ def encoding_flags(
 ) -> list[str]:
     match encoding:
         case Encoding.NATIVE:
-            return []
+            # AArch64's defaults would give other results than WebAssembly's.
+            is_aarch64 = platform.machine() == "aarch64"
+            return ["-fsigned-char", "-ffp-contract=off"] if is_aarch64 else []
         case Encoding.INVOKE:
             return ["-fexceptions"] if is_cpp else []
     flags = ["-fwasm-exceptions", "-sSUPPORT_LONGJMP=wasm"]
