@@ -10,19 +10,24 @@
 
 namespace backstop::internal {
 
+uint64_t first_payload_bits(const rt::Exception& exception) {
+  const std::span<const rt::ValueType> params = exception.tag->type->params;
+  if (params.empty()) {
+    return 0;
+  }
+  const rt::Slot bits = *exception.payload();
+  return params.front() == rt::i32_type ? static_cast<uint32_t>(bits) : bits;
+}
+
 Throws recent_throws(Store& store) {
   detail::StoreState& state = detail::state_of(store);
   const detail::Turn turn{state.id()};
   Throws throws;
-  for (const rt::Exception* record : rt::ScratchRecords::recent(*state.context().scratch)) {
-    const rt::Exception& latest = rt::ScratchRecords::latest_of(*record);
-    const std::span<const rt::ValueType> params = record->tag->type->params;
-    const bool is_narrow = !params.empty() && params.front() == rt::i32_type;
-    const rt::Slot bits = params.empty() ? 0 : *record->payload();
+  for (const rt::Exception* thrown : rt::ScratchRecords::recent(*state.context().scratch)) {
     throws.push_back(
-        {record->tag, is_narrow ? static_cast<uint32_t>(bits) : bits,
-         detail::to_public(rt::trail_backtrace(state.context(), latest)),
-         latest.stop.site != rt::Stop::nowhere && latest.stop.frame == latest.trail.length});
+        {thrown->tag, first_payload_bits(*thrown),
+         detail::to_public(rt::trail_backtrace(state.context(), *thrown)),
+         thrown->stop.site != rt::Stop::nowhere && thrown->stop.frame == thrown->trail.length()});
   }
   return throws;
 }

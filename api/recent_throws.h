@@ -12,14 +12,17 @@
 #include <vector>
 
 #include "runtime/store/entities.h"
+#include "runtime/store/exception.h"
 
 namespace backstop::internal {
+
+// The bits of its first value, or 0 if it has none.
+uint64_t first_payload_bits(const rt::Exception& exception);
 
 struct Throw {
   // Only to be compared: its store may be gone.
   const rt::TagInstance* tag;
-  // The bits of the first value, or 0.
-  uint64_t payload;
+  uint64_t payload;  // As first_payload_bits gives it.
   Backtrace backtrace;
   // Whether the last frame is the one that caught it, and not one that it left.
   bool ends_in_handler;

@@ -69,12 +69,6 @@ class ThrowCounter::Watch {
     uint64_t plumbing = 0;
   };
 
-  static uint64_t payload_of(const rt::Exception& thrown) {
-    const std::span<const rt::ValueType> params = thrown.tag->type->params;
-    const uint64_t bits = params.empty() ? 0 : *thrown.payload();
-    return params.empty() || params.front() == rt::i32_type ? static_cast<uint32_t>(bits) : bits;
-  }
-
   Key key_of(const Instance& instance, const rt::Backtrace& live, const rt::Exception& thrown) {
     if (known_.size() == most_sites) {
       known_.clear();
@@ -83,18 +77,20 @@ class ThrowCounter::Watch {
     for (size_t depth = 0; depth < std::min(live.frames.size(), frames_wanted); ++depth) {
       key.at(depth) = rt::raw(live.frames[depth].instance->site(live.frames[depth].offset));
     }
-    const auto object = emscripten::find_thrown_object(instance, *thrown.tag, payload_of(thrown));
+    const uint64_t payload = internal::first_payload_bits(thrown);
+    const auto object = emscripten::find_thrown_object(instance, *thrown.tag, payload);
     key.back() = object ? object->type_info : 0;
     return key;
   }
 
   static std::string type_of(const Instance& instance, const rt::Exception& thrown) {
     using namespace emscripten;
-    if (const auto object = find_thrown_object(instance, *thrown.tag, payload_of(thrown))) {
+    const uint64_t payload = internal::first_payload_bits(thrown);
+    if (const auto object = find_thrown_object(instance, *thrown.tag, payload)) {
       const auto name = attempt([&] { return type_name(memory_of(instance), object->type_info); });
       return name ? name.value() : "";
     }
-    return is_longjmp(instance, *thrown.tag, payload_of(thrown)) ? "longjmp" : "";
+    return is_longjmp(instance, *thrown.tag, payload) ? "longjmp" : "";
   }
 
   Known identify(const Instance& instance, const rt::Backtrace& live, const rt::Exception& thrown) {
@@ -120,7 +116,7 @@ class ThrowCounter::Watch {
     if (last.site == nullptr) {
       return;
     }
-    const uint64_t length = rt::ScratchRecords::latest_of(*last_record_).trail.length;
+    const uint64_t length = rt::ScratchRecords::latest_of(*last_record_).trail.length();
     const std::scoped_lock lock{counts_->mutex};
     last.site->site.count += 1;
     last.site->all_frames_left += length - std::min(length, last.plumbing);

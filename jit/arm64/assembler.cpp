@@ -104,7 +104,7 @@ void Assembler::store_exclusive(uint8_t size, const a64::Gp& has_failed, const a
 
 // Zero plus zero does not carry, and zero minus zero does not borrow, which sets the flag.
 void Assembler::signal_outcome(bool throws) {
-  emit(throws ? Inst::kIdCmn : Inst::kIdCmp, a64::xzr, a64::xzr);
+  emit(throws ? Inst::kIdCmp : Inst::kIdCmn, a64::xzr, a64::xzr);
 }
 
 void Assembler::enter_callee(bool returns) {

@@ -38,12 +38,18 @@ const char* note_on(const Argument& argument) {
 
 }  // namespace
 
+bool Emitter::throws_to(ir::BlockId from, ir::BlockId to) const {
+  const ir::Block& block = graph_.blocks[from];
+  return graph_.nodes[block.terminator()].op == ir::Op::on_throw && block.successors.front() == to;
+}
+
 void Emitter::emit_block(ir::BlockId id) {
   // A block that is copied has several exits, each with pointers of its own.
   const List<ir::BlockId>& predecessors = graph_.blocks[id].predecessors;
   const bool has_one_way_in =
       predecessors.size() == 1 && layout_.copies[predecessors.front()] == ir::no_block;
   pointers_ = has_one_way_in ? pointers_at_exit_[predecessors.front()] : PointerCache{};
+  holds_trail_ = predecessors.size() == 1 && throws_to(predecessors.front(), id);
   EmitterBase::emit_block(id);
 }
 
@@ -101,6 +107,8 @@ a64::Mem Emitter::address_of(const Argument& access, Register base, Location ind
 
 void Emitter::emit_instruction(const Placed& placed) {
   const Instruction& instruction = *placed.instruction;
+  holds_trail_ =
+      holds_trail_ && (instruction.form == Form::leave_frame || instruction.op == ir::Op::unwind);
   switch (instruction.form) {
     case Form::plain:
       emit_plain(placed, 0);

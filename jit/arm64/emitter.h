@@ -30,6 +30,7 @@ class Emitter : public backend::EmitterBase<Emitter, Processor> {
   friend EmitterBase;
 
   // emitter.cpp
+  bool throws_to(ir::BlockId from, ir::BlockId to) const;
   void emit_block(ir::BlockId id);
   void emit_instruction(const Placed& placed);
   static Operand result_operand(const Instruction& instruction, Location location);
@@ -77,8 +78,10 @@ class Emitter : public backend::EmitterBase<Emitter, Processor> {
   void transfer(Mnemonic mnemonic, Relocation::Kind kind, uint32_t target);
   void transfer_by_reference(Mnemonic mnemonic) { a_.enter_callee(mnemonic == Processor::call); }
   void branch_if_threw(const Label& target) { branch_on_flags(Processor::threw, target); }
-  void load_code_offset(const Operand& source) { load_integer(scratch, source); }
-  void forget_thrown() { a_.mov(gp(reg::trail_length), unknown_trail); }
+  void load_site(const Operand& offset);
+  void load_trail(const Operand& offset);
+  void emit_leave_frame(const Operand& offset);
+  void emit_append_and_return();
 
   Span span_;
   // The top of the frame, from its lowest word up. Their number is even, and 0 without a frame.
@@ -86,6 +89,8 @@ class Emitter : public backend::EmitterBase<Emitter, Processor> {
   uint32_t spill_bytes_ = 0;
   Label other_instance_;
 
+  // Whether the registers of a return that throws are still as the callee left them.
+  bool holds_trail_ = false;
   PointerCache pointers_;
   IndexList<ir::BlockId, PointerCache> pointers_at_exit_ =
       IndexList<ir::BlockId, PointerCache>(graph_.blocks.size());

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <utility>
 
 #include "jit/arm64/emitter.h"
+#include "jit/arm64/trail.h"
 #include "runtime/store/instance.h"
 
 namespace backstop::jit::arm64 {
@@ -79,6 +81,42 @@ void Emitter::emit_epilogue() {
 void Emitter::emit_return(bool throws) {
   a_.signal_outcome(throws);
   a_.ret(link);
+}
+
+void Emitter::load_site(const Operand& offset) {
+  if (offset.isImm()) {
+    a_.add_offset(scratch, trail::first_site, offset.as<asmjit::Imm>().valueAs<uint32_t>());
+  } else {
+    load_integer(scratch, offset);
+    a_.add(scratch, scratch, trail::first_site);
+  }
+}
+
+void Emitter::load_trail(const Operand& offset) {
+  if (!holds_trail_) {
+    trail::load(a_);
+  }
+  if (!offset.isNone()) {
+    load_site(offset);
+  }
+}
+
+void Emitter::emit_leave_frame(const Operand& offset) {
+  if (std::exchange(holds_trail_, true)) {
+    load_site(offset);
+    call_stub(Stub::propagate);
+  } else {
+    load_integer(scratch, offset);
+    call_stub(Stub::leave_frame);
+  }
+  pointers_ = {};
+}
+
+void Emitter::emit_append_and_return() {
+  const Label is_full = a_.newLabel();
+  trail::append_and_return(a_, is_full);
+  a_.bind(is_full);
+  transfer(Processor::jump, Relocation::Kind::stub, raw(Stub::propagate_in_tail));
 }
 
 void Emitter::emit_detours() {

@@ -89,7 +89,7 @@ struct Processor {
   static constexpr auto result_register = arm64::result_register;
   static constexpr Mnemonic call = Inst::kIdBl;
   static constexpr Mnemonic jump = Inst::kIdB;
-  static constexpr Condition threw = Condition::kCC;
+  static constexpr Condition threw = Condition::kCS;
 };
 
 inline constexpr BySize unsigned_loads{Inst::kIdLdrb, Inst::kIdLdrh, Inst::kIdLdr};

@@ -8,9 +8,9 @@
 //   x0 to x5              argument slots 0 to 5 if they hold integers or references
 //   v0 to v5              the same slots if they hold floats
 //   x0 or v0              result slot 0
-//   carry flag            clear on return if the callee threw
-//   x0, x1                with that: the sites and the length of the pending exception's trail,
-//                         unless x1 is `unknown_trail`
+//   carry flag            set on return if the callee threw
+//   x11, x12, x13         with that: the sites of the pending exception's trail, the room in it,
+//                         and the instance's first site
 //
 // Arm's procedure call standard (AAPCS64) leaves x18 to the platform, and has C++ expect v8 to v15
 // to be kept. Compiled code uses none of them, so entering it need not save them.
@@ -46,11 +46,12 @@ constexpr bool is_vector(Register reg) {
   return raw(reg) >= per_class;
 }
 
-inline constexpr Register trail_sites = x(0);
-inline constexpr Register trail_length = x(1);
 // Keeps the return address of a function that calls a stub while it has no frame.
 inline constexpr Register kept_link = x(9);
 inline constexpr std::array pointers{x(11), x(12), x(13)};
+inline constexpr Register trail_sites = pointers[0];
+inline constexpr Register trail_room = pointers[1];
+inline constexpr Register first_site = pointers[2];
 inline constexpr Register scratch = x(16);
 inline constexpr Register helper = x(17);
 inline constexpr Register context = x(26);
@@ -70,8 +71,6 @@ constexpr std::array<Register, count> numbered(Register (*of_class)(uint32_t),
   return registers;
 }
 }  // namespace reg
-
-inline constexpr int64_t unknown_trail = -1;
 
 constexpr Register argument_register(uint32_t slot, ir::Type type) {
   return is_integer(type) ? reg::x(slot) : reg::v(slot);

@@ -5,10 +5,11 @@
 #include <array>
 #include <bit>
 #include <cstddef>
-#include <utility>
 
 #include "jit/arm64/instructions.h"
+#include "jit/arm64/trail.h"
 #include "jit/backend/processor.h"
+#include "jit/backend/stub_writer.h"
 #include "jit/code/frame_registry.h"
 #include "runtime/exec/checkpoint.h"
 #include "runtime/exec/trap.h"
@@ -43,33 +44,15 @@ Outcome trap_at(const rt::Instance& trapping, rt::TrapKind kind, uintptr_t* link
   return rt::raise_trap(*trapping.context, kind);
 }
 
-class StubWriter {
- public:
-  backend::AssembledStubs write() && {
-    // Before an indirect call, Clang's UndefinedBehaviorSanitizer reads the word below the callee.
-    a_.embedUInt64(0);
-    enter();
-    exit();
-    switch_instance();
-    propagate();
-    leave_frame();
-    checkpoints();
-    traps();
-    for (size_t number = 0; number < ir::operation_names.size(); ++number) {
-      operation(static_cast<ir::Operation>(number));
-    }
-    stubs_.bytes = assembly_.bytes();
-    return std::move(stubs_);
-  }
+class StubWriter : public backend::StubWriterBase<StubWriter, Assembler> {
+  friend StubWriterBase;
 
- private:
+  static constexpr uint32_t entry_alignment = 16;
   // Callee-saved for C++, and those that are so only for compiled code.
   static constexpr auto saved_for_host =
       reg::numbered(reg::x, std::array{19, 20, 21, 22, 23, 24, 25, 26, 27, 28});
   static constexpr auto saved_for_guest = reg::numbered(reg::x, std::array{14, 15});
   static constexpr a64::Gp temporary = a64::x9;
-  static constexpr a64::Gp trail_sites = gp(reg::trail_sites);
-  static constexpr a64::Gp trail_length = gp(reg::trail_length);
 
   static a64::Mem innermost_activation() {
     return address_at(context, offsetof(Context, stack) + offsetof(rt::Stack, activation));
@@ -77,14 +60,6 @@ class StubWriter {
 
   static a64::Mem transfer_slot(const a64::Gp& from, size_t slot) {
     return address_at(from, offsetof(Context, transfer) + slot * sizeof(rt::Slot));
-  }
-
-  void mark(Stub stub) { stubs_.mark(stub, a_.offset()); }
-
-  void begin(Stub stub) {
-    constexpr uint32_t entry_alignment = 16;
-    a_.align(asmjit::AlignMode::kCode, entry_alignment);
-    mark(stub);
   }
 
   template <typename Function>
@@ -197,7 +172,6 @@ class StubWriter {
     close_frame(saved_for_host);
     a_.ret(link);
 
-    // Drops every compiled frame of the innermost activation.
     a_.bind(abort_);
     a_.ldr(temporary, innermost_activation());
     a_.mov(a64::sp, temporary);
@@ -259,7 +233,7 @@ class StubWriter {
     a_.bind(not_returned);
     a_.cmp(a64::w0, raw(Outcome::threw));
     a_.b_ne(not_threw);
-    a_.mov(trail_length, unknown_trail);
+    trail::load(a_);
     a_.signal_outcome(/*throws=*/true);
     a_.ret(link);
 
@@ -287,6 +261,7 @@ class StubWriter {
     mark(Stub::switch_return);
     pop(instance, link);
     load_memory_base();
+    trail::load_first_site(a_);
     a_.ret(link);
 
     a_.bind(proceed);
@@ -294,57 +269,16 @@ class StubWriter {
     a_.enter_callee(/*returns=*/false);
   }
 
-  static a64::Mem stored_trail_length() {
-    constexpr auto distance = int32_t{offsetof(rt::Trail, sites) - offsetof(rt::Trail, length)};
-    return a64::ptr(trail_sites, -distance);
-  }
-
-  void turn_offset_into_site() {
-    a_.ldr(helper, address_at(instance, offsetof(rt::Instance, first_site)));
-    a_.add(scratch, scratch, helper);
-  }
-
-  void append_site(const a64::Gp& position) {
-    a_.str(scratch, a64::ptr(trail_sites, position, a64::lsl(std::countr_zero(sizeof(rt::Site)))));
-    a_.add(trail_length, trail_length, 1);
-    a_.str(trail_length, stored_trail_length());
-  }
-
-  // Trail::append of the offset in x16. While the trail has room, the comparison that says so also
-  // leaves the flags of a return that throws.
   void propagate() {
-    static_assert(Processor::threw == Condition::kLO &&
-                  std::has_single_bit(rt::Trail::tail_length));
-    const Label is_unknown_or_full = a_.newLabel();
-    begin(Stub::propagate);
-    a_.bind(propagate_);
-    turn_offset_into_site();
-    a_.cmp(trail_length, rt::Trail::capacity);
-    a_.b_hs(is_unknown_or_full);
-    append_site(trail_length);
-    a_.ret(link);
-
-    a_.bind(is_unknown_or_full);
-    a_.ldr(trail_sites, address_at(context, offsetof(Context, pending)));
-    a_.add(trail_sites, trail_sites, offsetof(rt::Exception, trail) + offsetof(rt::Trail, sites));
-    a_.ldr(trail_length, stored_trail_length());
-    a_.and_(helper, trail_length, rt::Trail::tail_length - 1);
-    a_.add(helper, helper, rt::Trail::head_length);
-    a_.cmp(trail_length, helper);
-    a_.csel(helper, trail_length, helper, raw(Condition::kLO));
-    append_site(helper);
-    a_.signal_outcome(/*throws=*/true);
-    a_.ret(link);
-  }
-
-  void leave_frame() {
-    constexpr std::array changed{reg::trail_sites, reg::trail_length};
+    const Label is_full = a_.newLabel();
     begin(Stub::leave_frame);
-    open_frame(changed);
-    a_.mov(trail_length, unknown_trail);
-    a_.bl(propagate_);
-    close_frame(changed);
-    a_.ret(link);
+    trail::load(a_);
+    a_.add(scratch, scratch, trail::first_site);
+    mark(Stub::propagate);
+    trail::append_and_return(a_, is_full);
+    a_.bind(is_full);
+    mark(Stub::propagate_in_tail);
+    trail::append_in_tail_and_return(a_);
   }
 
   // The position is in x16, and the walk begins at `first_return`. The registers lie on the stack
@@ -378,16 +312,15 @@ class StubWriter {
     checkpoint(&rt::stop_for_fuel, link);
   }
 
-  void traps() {
-    for (uint32_t number = 0; number <= raw(rt::TrapKind::host); ++number) {
-      mark(backend::trap_stub(rt::TrapKind{number}));
-      if (backend::has_subject(rt::TrapKind{number})) {
-        a_.str(scratch, address_at(context, offsetof(Context, trap_subject)));
-      }
-      a_.mov(a64::w1, number);
-      a_.b(trap_);
+  void trap(rt::TrapKind kind) {
+    if (backend::has_subject(kind)) {
+      a_.str(scratch, address_at(context, offsetof(Context, trap_subject)));
     }
-    a_.bind(trap_);
+    a_.mov(a64::w1, raw(kind));
+    a_.b(trap_);
+  }
+
+  void raise_trap() {
     push(link, gp(reg::kept_link));
     a_.mov(a64::x0, instance);
     a_.mov(a64::x2, a64::sp);
@@ -395,7 +328,6 @@ class StubWriter {
     a_.b(abort_);
   }
 
-  // Every cleanup but the first finds it so.
   void return_pending_if_boxed() {
     const Label is_scratch = a_.newLabel();
     a_.ldr(temporary, address_at(context, offsetof(Context, pending)));
@@ -406,11 +338,7 @@ class StubWriter {
     a_.bind(is_scratch);
   }
 
-  void operation(ir::Operation id) {
-    begin(backend::operation_stub(id));
-    if (id == ir::Operation::box_exception) {
-      return_pending_if_boxed();
-    }
+  void call_operation(ir::Operation id) {
     open_frame(saved_for_guest);
     if (backend::walks_frames(id)) {
       record_exit();
@@ -420,13 +348,6 @@ class StubWriter {
     a_.cbnz(a64::w1, trap_);
     a_.ret(link);
   }
-
-  Assembly assembly_{false};
-  Assembler& a_ = assembly_.assembler();
-  Label abort_ = a_.newLabel();
-  Label propagate_ = a_.newLabel();
-  Label trap_ = a_.newLabel();  // With the kind in w1, and the site's return address in x30.
-  backend::AssembledStubs stubs_;
 };
 
 }  // namespace

@@ -157,8 +157,7 @@ class EmitterBase {
         a_.bind(on_demand(detours_.back().resume));
         break;
       case Form::leave_frame:
-        self().load_code_offset(placed.operands[0]);
-        call_stub(Stub::leave_frame);
+        self().emit_leave_frame(placed.operands[0]);
         break;
       case Form::enter:
         emit_enter(placed);
@@ -186,7 +185,7 @@ class EmitterBase {
     if (leave_and_unwind_.isValid()) {
       a_.bind(leave_and_unwind_);
       self().emit_epilogue();
-      self().transfer(Processor::jump, Relocation::Kind::stub, raw(Stub::propagate));
+      self().emit_append_and_return();
     }
     if (unwind_.isValid()) {
       a_.bind(unwind_);
@@ -445,10 +444,7 @@ class EmitterBase {
 
   void emit_unwind(const Placed& placed) {
     const bool has_offset = !placed.arguments.empty();
-    if (has_offset) {
-      self().load_code_offset(placed.operands[0]);
-    }
-    self().forget_thrown();
+    self().load_trail(has_offset ? placed.operands[0] : Operand{});
     self().jump(on_demand(has_offset ? leave_and_unwind_ : unwind_));
   }
 
@@ -460,7 +456,7 @@ class EmitterBase {
         if (std::exchange(has_offset, true)) {
           call_stub(Stub::propagate);
         }
-        self().load_code_offset(asmjit::Imm{raw(graph_.sites[site].offset)});
+        self().load_site(asmjit::Imm{raw(graph_.sites[site].offset)});
       }
     }
     const Label exit = on_demand(has_offset ? leave_and_unwind_ : unwind_);
@@ -473,7 +469,7 @@ class EmitterBase {
   ir::BlockId next_block_ = ir::no_block;
   bool may_copy_ = false;  // Whether a jump may be replaced by a copy of its target.
   Label direct_entry_;
-  // Return with an exception; the second first adds the offset in the scratch register to its
+  // Return with an exception; the second first adds the site in the scratch register to its
   // trail.
   Label unwind_;
   Label leave_and_unwind_;

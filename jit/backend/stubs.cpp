@@ -91,6 +91,8 @@ std::string name_of(Stub stub) {
       return "leave_frame";
     case Stub::propagate:
       return "propagate";
+    case Stub::propagate_in_tail:
+      return "propagate_in_tail";
     case Stub::out_of_fuel:
       return "out_of_fuel";
     default:

@@ -23,12 +23,15 @@ enum class Stub : uint32_t {
   exit_with_few_integers,
   // From the checked entry of a function of another instance. Its frame is the caller's instance.
   switch_instance,
-  // Adds the code offset in the scratch register to the pending exception's trail. Keeps the
-  // others.
-  leave_frame,
-  // The same, and then a return that throws: a function jumps here after its epilogue. It takes
-  // and updates the registers of such a return.
+  // Adds the site that an emitter's load_site has put in the scratch register to the pending
+  // exception's trail, and returns as a function that throws does. It takes and updates the
+  // registers of such a return.
   propagate,
+  // The rest of that, once taking one from the trail's room has left less than none.
+  propagate_in_tail,
+  // Like `propagate`, but it takes a code offset, finds the trail itself, and keeps every register
+  // that is allocated.
+  leave_frame,
   // The checkpoints of runtime/exec/checkpoint.h. If one returns, it has kept every register that
   // is allocated. The first two are called before the function has a frame, and the second is told
   // where that would end.

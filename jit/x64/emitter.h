@@ -59,8 +59,11 @@ class Emitter : public backend::EmitterBase<Emitter, Processor> {
   void transfer(Mnemonic mnemonic, Relocation::Kind kind, uint32_t target);
   void transfer_by_reference(Mnemonic mnemonic);
   void branch_if_threw(const Label& target) { jump_if(Processor::threw, target); }
-  void load_code_offset(const Operand& source) { a_.emit(Inst::kIdMov, scratch.r32(), source); }
-  void forget_thrown() { emit_constant(reg::thrown, 0); }
+  // Only the offset: the instance's part is added with the site itself.
+  void load_site(const Operand& offset) { a_.emit(Inst::kIdMov, scratch.r32(), offset); }
+  void load_trail(const Operand& offset);
+  void emit_leave_frame(const Operand& offset);
+  void emit_append_and_return();
 
   Relaxation relaxation_{assembly_};
   Label constants_ = a_.newLabel();

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "jit/x64/emitter.h"
+#include "jit/x64/trail.h"
 #include "runtime/store/instance.h"
 
 namespace backstop::jit::x64 {
@@ -121,6 +122,23 @@ void Emitter::emit_return(bool throws) {
     a_.clc();
   }
   a_.ret();
+}
+
+void Emitter::load_trail(const Operand& offset) {
+  if (!offset.isNone()) {
+    load_site(offset);
+  }
+  trail::load(a_);
+}
+
+void Emitter::emit_leave_frame(const Operand& offset) {
+  load_site(offset);
+  call_stub(Stub::leave_frame);
+}
+
+void Emitter::emit_append_and_return() {
+  trail::append_and_return(
+      a_, [this] { transfer(Inst::kIdJs, Relocation::Kind::stub, raw(Stub::propagate_in_tail)); });
 }
 
 void Emitter::emit_branch(const Placed& placed, bool is_negated, const Label& target) {

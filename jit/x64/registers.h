@@ -8,7 +8,7 @@
 //   xmm0 to xmm5               the same slots if they hold floats
 //   rax or xmm0                result slot 0
 //   carry flag                 set on return if the callee threw
-//   rax, rdx                   with it: null, or the pending exception and its trail's length
+//   rax, rdx                   with it: the pending exception, and the room in its trail
 //
 // A frame is the return address, the callee-saved registers that the function uses, and its spill
 // slots. Its size is fixed, so it needs no frame pointer, and the stack is aligned only for C++.
@@ -46,7 +46,7 @@ inline constexpr Register scratch{11};
 inline constexpr Register instance{14};
 inline constexpr Register memory_base{15};
 inline constexpr Register thrown = rax;
-inline constexpr Register trail_length = rdx;
+inline constexpr Register trail_room = rdx;
 
 inline constexpr uint8_t per_class = 16;
 constexpr Register xmm(uint32_t number) {

@@ -4,10 +4,11 @@
 #include <array>
 #include <cstddef>
 #include <ranges>
-#include <utility>
 
 #include "jit/backend/processor.h"
+#include "jit/backend/stub_writer.h"
 #include "jit/x64/assembler.h"
+#include "jit/x64/trail.h"
 #include "runtime/exec/checkpoint.h"
 #include "runtime/exec/trap.h"
 #include "runtime/store/instance.h"
@@ -32,26 +33,9 @@ x86::Mem transfer_slot(const x86::Gp& context, size_t slot) {
   return word_at(context, offsetof(Context, transfer) + slot * sizeof(rt::Slot));
 }
 
-class StubWriter {
- public:
-  backend::AssembledStubs write() && {
-    // Before an indirect call, Clang's UndefinedBehaviorSanitizer reads the word below the callee.
-    a_.embedUInt64(0);
-    enter();
-    exit();
-    switch_instance();
-    leave_frame();
-    propagate();
-    checkpoints();
-    traps();
-    for (size_t number = 0; number < ir::operation_names.size(); ++number) {
-      operation(static_cast<ir::Operation>(number));
-    }
-    stubs_.bytes = assembly_.bytes();
-    return std::move(stubs_);
-  }
+class StubWriter : public backend::StubWriterBase<StubWriter, x86::Assembler> {
+  friend StubWriterBase;
 
- private:
   static constexpr int32_t stack_alignment = 16;
   static constexpr uint32_t entry_alignment = 32;
   // Callee-saved for C++, and those that are so only for compiled code.
@@ -59,19 +43,9 @@ class StubWriter {
                                              x86::r13, x86::r14, x86::r15};
   static constexpr x86::Gp context = x86::r10;
   static constexpr x86::Gp activation = x86::r9;
-  static constexpr x86::Gp thrown = gp(reg::thrown);
-  static constexpr x86::Gp trail_length = gp(reg::trail_length);
-  static constexpr size_t trail = offsetof(rt::Exception, trail);
 
   static x86::Mem innermost_activation() {
     return word_at(context, offsetof(Context, stack) + offsetof(rt::Stack, activation));
-  }
-
-  void mark(Stub stub) { stubs_.mark(stub, a_.offset()); }
-
-  void begin(Stub stub) {
-    a_.align(asmjit::AlignMode::kCode, entry_alignment);
-    mark(stub);
   }
 
   template <typename Function>
@@ -157,7 +131,6 @@ class StubWriter {
     }
     a_.ret();
 
-    // Drops every compiled frame of the innermost activation.
     a_.bind(abort_);
     a_.mov(context, word_at(instance, offsetof(rt::Instance, context)));
     a_.mov(x86::rsp, innermost_activation());
@@ -208,7 +181,7 @@ class StubWriter {
     a_.cmp(x86::eax, raw(Outcome::threw));
     a_.jne(not_threw);
     close_frame();
-    a_.xor_(thrown.r32(), thrown.r32());
+    trail::load(a_);
     a_.stc();
     a_.ret();
 
@@ -254,61 +227,24 @@ class StubWriter {
     a_.jmp(callee_entry());
   }
 
-  static x86::Mem stored_trail_length() {
-    return word_at(thrown, trail + offsetof(rt::Trail, length));
-  }
-
-  void load_thrown() {
-    a_.mov(thrown, word_at(instance, offsetof(rt::Instance, context)));
-    a_.mov(thrown, word_at(thrown, offsetof(Context, pending)));
-    a_.mov(trail_length, stored_trail_length());
-  }
-
-  // Trail::append of the offset in `scratch`, without a branch. Changes rcx.
-  void append_site() {
-    static_assert(std::has_single_bit(rt::Trail::tail_length));
-    a_.add(scratch, word_at(instance, offsetof(rt::Instance, first_site)));
-    a_.mov(x86::ecx, trail_length.r32());
-    a_.and_(x86::ecx, rt::Trail::tail_length - 1);
-    a_.add(x86::ecx, rt::Trail::head_length);
-    a_.cmp(trail_length, x86::rcx);
-    a_.cmovb(x86::rcx, trail_length);
-    a_.mov(x86::qword_ptr(thrown, x86::rcx, std::countr_zero(sizeof(rt::Site)),
-                          trail + offsetof(rt::Trail, sites)),
-           scratch);
-    a_.inc(trail_length);
-    a_.mov(stored_trail_length(), trail_length);
-  }
-
-  void leave_frame() {
-    constexpr std::array<x86::Gp, 3> changed{thrown, trail_length, x86::rcx};
-    begin(Stub::leave_frame);
-    for (const x86::Gp& saved : changed) {
-      a_.push(saved);
-    }
-    load_thrown();
-    append_site();
-    for (const x86::Gp& saved : changed | std::views::reverse) {
-      a_.pop(saved);
-    }
-    a_.ret();
-  }
-
-  // Taken branches are most of its cost, so the two cases share no code.
   void propagate() {
-    const Label is_null = a_.newLabel();
-    const auto append_and_return = [&] {
-      append_site();
-      a_.stc();
-      a_.ret();
-    };
+    const Label start = a_.newLabel();
+    const Label is_full = a_.newLabel();
     begin(Stub::propagate);
-    a_.test(thrown, thrown);
-    a_.short_().jz(is_null);
-    append_and_return();
-    a_.bind(is_null);
-    load_thrown();
-    append_and_return();
+    a_.bind(start);
+    trail::append_and_return(a_, [&] { a_.short_().js(is_full); });
+    a_.bind(is_full);
+    mark(Stub::propagate_in_tail);
+    trail::append_in_tail_and_return(a_);
+
+    begin(Stub::leave_frame);
+    a_.push(trail::thrown);
+    a_.push(trail::room);
+    trail::load(a_);
+    a_.call(start);
+    a_.pop(trail::room);
+    a_.pop(trail::thrown);
+    a_.ret();
   }
 
   // The position is in `scratch`. The registers lie on the stack meanwhile, for the collector too.
@@ -369,18 +305,16 @@ class StubWriter {
     checkpoint(&rt::stop_for_fuel, /*has_frame=*/true);
   }
 
-  void traps() {
-    for (uint32_t number = 0; number <= raw(rt::TrapKind::host); ++number) {
-      const rt::TrapKind kind{number};
-      mark(backend::trap_stub(kind));
-      if (backend::has_subject(kind)) {
-        a_.mov(x86::rdx, word_at(instance, offsetof(rt::Instance, context)));
-        a_.mov(word_at(x86::rdx, offsetof(Context, trap_subject)), scratch);
-      }
-      a_.mov(x86::edx, number);
-      a_.jmp(trap_);
+  void trap(rt::TrapKind kind) {
+    if (backend::has_subject(kind)) {
+      a_.mov(x86::rdx, word_at(instance, offsetof(rt::Instance, context)));
+      a_.mov(word_at(x86::rdx, offsetof(Context, trap_subject)), scratch);
     }
-    a_.bind(trap_);
+    a_.mov(x86::edx, raw(kind));
+    a_.jmp(trap_);
+  }
+
+  void raise_trap() {
     open_frame();
     record_exit();
     a_.mov(x86::rdi, context);
@@ -389,7 +323,6 @@ class StubWriter {
     a_.jmp(abort_);
   }
 
-  // Every cleanup but the first finds it so.
   void return_pending_if_boxed() {
     const Label is_scratch = a_.newLabel();
     a_.mov(scratch, word_at(instance, offsetof(rt::Instance, context)));
@@ -401,11 +334,7 @@ class StubWriter {
   }
 
   // The result comes back in rax, and the kind of trap in edx.
-  void operation(ir::Operation id) {
-    begin(backend::operation_stub(id));
-    if (id == ir::Operation::box_exception) {
-      return_pending_if_boxed();
-    }
+  void call_operation(ir::Operation id) {
     open_frame();
     if (backend::walks_frames(id)) {
       record_exit();
@@ -417,12 +346,6 @@ class StubWriter {
     a_.jnz(trap_);
     a_.ret();
   }
-
-  Assembly assembly_{false};
-  x86::Assembler& a_ = assembly_.assembler();
-  Label abort_ = a_.newLabel();
-  Label trap_ = a_.newLabel();  // With the kind in edx, and the site's return address on top.
-  backend::AssembledStubs stubs_;
 };
 
 }  // namespace

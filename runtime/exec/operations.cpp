@@ -97,6 +97,27 @@ OperationResult in_pieces(const Instance& instance, uint64_t count, bool backwar
   return poll(instance);
 }
 
+// Apart from its caller, so that a short copy need save no registers.
+[[gnu::noinline]] OperationResult copy_between_memories(Instance& instance, MemoryIndex to,
+                                                        MemoryIndex from, uint64_t destination,
+                                                        uint64_t source, uint64_t count) noexcept {
+  const MemoryInstance& target = instance.memory(to);
+  const MemoryInstance& origin = instance.memory(from);
+  if (!fits(source, count, origin.size)) [[unlikely]] {
+    return out_of_bounds(instance, source);
+  }
+  if (!fits(destination, count, target.size)) [[unlikely]] {
+    return written_out_of_bounds(instance, destination, count);
+  }
+  if (count <= longest_short_copy) {
+    move_short(target.base + destination, origin.base + source, count);
+    return {};
+  }
+  return in_pieces(instance, count, destination > source, [&](uint64_t offset, uint64_t size) {
+    std::memmove(target.base + destination + offset, origin.base + source + offset, size);
+  });
+}
+
 OperationResult growth_result(std::optional<uint64_t> old_size, ValueType address_type) {
   return {old_size.value_or(address_type == i32_type ? UINT32_MAX : UINT64_MAX)};
 }
@@ -202,21 +223,13 @@ OperationResult memory_fill(Instance& instance, MemoryIndex memory, uint64_t des
 
 OperationResult memory_copy(Instance& instance, MemoryIndex to, MemoryIndex from,
                             uint64_t destination, uint64_t source, uint64_t count) noexcept {
-  const MemoryInstance& target = instance.memory(to);
-  const MemoryInstance& origin = instance.memory(from);
-  if (!fits(source, count, origin.size)) [[unlikely]] {
-    return out_of_bounds(instance, source);
+  const MemoryInstance& memory = instance.memory(to);
+  if (to != from || count > longest_short_copy ||
+      !fits(std::max(destination, source), count, memory.size)) {
+    return copy_between_memories(instance, to, from, destination, source, count);
   }
-  if (!fits(destination, count, target.size)) [[unlikely]] {
-    return written_out_of_bounds(instance, destination, count);
-  }
-  if (count <= longest_short_copy) {
-    move_short(target.base + destination, origin.base + source, count);
-    return {};
-  }
-  return in_pieces(instance, count, destination > source, [&](uint64_t offset, uint64_t size) {
-    std::memmove(target.base + destination + offset, origin.base + source + offset, size);
-  });
+  move_short(memory.base + destination, memory.base + source, count);
+  return {};
 }
 
 OperationResult memory_init(Instance& instance, DataIndex data, MemoryIndex memory,
@@ -359,7 +372,9 @@ OperationResult array_init_elem(Instance& instance, ElementIndex element, Refere
 }
 
 OperationResult box_exception(Instance& instance) noexcept {
-  return allocation_result(box_pending(*instance.context));
+  Context& context = *instance.context;
+  const Exception* const box = box_pending_quickly(context);
+  return allocation_result(box != nullptr ? box : box_pending(context));
 }
 
 OperationResult observe_throw(Instance& instance) noexcept {

@@ -71,7 +71,7 @@ OperationResult array_init_data(Instance& instance, DataIndex data, Reference ar
 OperationResult array_init_elem(Instance& instance, ElementIndex element, Reference array,
                                 uint32_t destination, uint32_t source, uint32_t count) noexcept;
 
-// box_pending (propagation.h) in this shape.
+// box_pending (propagation.h) in this shape. The pending exception must not be a box.
 OperationResult box_exception(Instance& instance) noexcept;
 
 OperationResult observe_throw(Instance& instance) noexcept;

@@ -110,17 +110,7 @@ Exception* Heap::box(const Exception& exception) noexcept {
   if (cell == nullptr) {
     return nullptr;
   }
-  auto* const box = new (cell) Exception;
-  box->header = exception.header;
-  box->tag = exception.tag;
-  box->next = nullptr;
-  box->box = nullptr;
-  // One wider load would have to wait for the store that has just written the site.
-  copy_words(&exception.stop.site, 1, &box->stop.site);
-  box->stop.frame = exception.stop.frame;
-  box->trail.length = exception.trail.length;
-  copy_words(exception.trail.sites.data(), std::min(exception.trail.length, Trail::capacity),
-             box->trail.sites.data());
+  Exception* const box = begin_box(cell, exception);
   copy_words(exception.payload(), payload_slots, box->payload());
   return box;
 }

@@ -30,8 +30,8 @@ std::vector<const Exception*> ScratchRecords::recent(const Exception& latest) {
   const Exception* record = &latest;
   do {
     record = record->next;
-    if (record->tag != nullptr) {
-      records.push_back(record);
+    if (latest_of(*record).tag != nullptr) {
+      records.push_back(&latest_of(*record));
     }
   } while (record != &latest);
   std::ranges::reverse(records);
@@ -39,13 +39,15 @@ std::vector<const Exception*> ScratchRecords::recent(const Exception& latest) {
 }
 
 void ScratchRecords::forget_unmarked_boxes(const BlockSpace& space) {
-  for (auto& [exception, payload] : ring_) {
-    if (exception.box != nullptr && !space.is_marked(exception.box)) {
-      exception.stop = exception.box->stop;
-      exception.trail = exception.box->trail;
-      exception.box = nullptr;
+  const auto take_back = [&](Exception& record) {
+    if (record.has_moved() && !space.is_marked(record.box)) {
+      record.copy_throw_from(*record.box);
     }
+  };
+  for (auto& [record, payload] : ring_) {
+    take_back(record);
   }
+  take_back(wide());
 }
 
 }  // namespace backstop::rt

@@ -30,14 +30,14 @@ class ScratchRecords {
   Exception& first_in_ring() { return ring_.front().exception; }
   Exception& wide() { return wide_.exception; }
 
-  // The used records of the ring, from `latest` back. References in their payloads may dangle.
+  // The exceptions of the ring, from `latest` back. References in their payloads may dangle.
   static std::vector<const Exception*> recent(const Exception& latest);
   // As far as the exception of such a record has come.
   static const Exception& latest_of(const Exception& record) {
-    return record.box == nullptr ? record : *record.box;  // NOLINT(*-const-ref-from-parameter)
+    return record.has_moved() ? *record.box : record;  // NOLINT(*-const-ref-from-parameter)
   }
 
-  // For the collector: takes back the trails of the boxes that it is about to free.
+  // For the collector: takes back the exceptions of the boxes that it is about to free.
   void forget_unmarked_boxes(const BlockSpace& space);
 
  private:

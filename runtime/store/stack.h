@@ -22,7 +22,7 @@ namespace backstop::rt {
 struct LiveFrames : FrameList<800, 200> {
   uint64_t wanted;  // A walk may stop when it has this many.
 
-  bool is_complete() const { return length >= wanted; }
+  bool is_complete() const { return length() >= wanted; }
 };
 
 // A run of consecutive frames of one tier. A tier links one into Stack::activation when it is

@@ -29,19 +29,19 @@ Backtrace backtrace_of(const Context& context, const List& list) {
       append_frame(context, list.sites[List::position(frame)], backtrace);
     }
   };
-  if (list.length <= List::capacity) {
-    append_range(0, list.length);
+  if (list.length() <= List::capacity) {
+    append_range(0, list.length());
     return backtrace;
   }
   append_range(0, List::head_length);
   backtrace.gap_position = static_cast<uint32_t>(backtrace.frames.size());
-  backtrace.gap_length = list.length - List::capacity;
-  append_range(list.length - List::tail_length, list.length);
+  backtrace.gap_length = list.length() - List::capacity;
+  append_range(list.length() - List::tail_length, list.length());
   return backtrace;
 }
 
 void walk(const Context& context, uint64_t wanted, LiveFrames& frames) {
-  frames.length = 0;
+  frames.clear();
   frames.wanted = wanted;
   for (const Activation* run = context.stack.activation; run != nullptr && !frames.is_complete();
        run = run->previous) {
@@ -60,7 +60,7 @@ Backtrace live_backtrace(const Context& context, uint64_t wanted) {
 Site innermost_site(const Context& context) {
   LiveFrames frames;
   walk(context, 1, frames);
-  return frames.length == 0 ? Stop::nowhere : frames.sites.front();
+  return frames.length() == 0 ? Stop::nowhere : frames.sites[LiveFrames::position(0)];
 }
 
 Backtrace trail_backtrace(const Context& context, const Exception& exception) {
@@ -68,7 +68,7 @@ Backtrace trail_backtrace(const Context& context, const Exception& exception) {
     return backtrace_of(context, exception.trail);
   }
   Trail trail = exception.trail;
-  if (exception.stop.frame == trail.length) {
+  if (exception.stop.frame == trail.length()) {
     trail.append(exception.stop.site);
   } else {
     apply_stop(context, exception.stop, trail);
@@ -85,8 +85,8 @@ bool are_in_one_function(const Context& context, Site one, Site other) {
 
 void apply_stop(const Context& context, const Stop& stop, Trail& trail) {
   const bool is_recorded =
-      stop.frame < trail.length &&
-      (stop.frame < Trail::head_length || trail.length - stop.frame <= Trail::tail_length);
+      stop.frame < trail.length() &&
+      (stop.frame < Trail::head_length || trail.length() - stop.frame <= Trail::tail_length);
   Site& left_from = trail.sites[Trail::position(stop.frame)];
   // A reference to the exception may have been thrown again from somewhere else.
   if (is_recorded && are_in_one_function(context, left_from, stop.site)) {

@@ -6,11 +6,13 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "runtime/store/context.h"
 #include "runtime/store/exception.h"
 #include "runtime/store/instance.h"
 #include "runtime/store/scratch_records.h"
+#include "runtime/store/size_classes.h"
 #include "runtime/unwind/handler_table.h"
 
 namespace backstop::rt {
@@ -21,9 +23,8 @@ inline Slot* begin_throw(Context& context, const TagInstance& tag) {
   Exception& exception =
       takes_ring ? *(context.scratch = context.scratch->next) : *context.wide_scratch;
   exception.tag = &tag;
-  exception.box = nullptr;
   exception.stop.site = Stop::nowhere;
-  exception.trail.length = 0;
+  exception.trail.clear();
   context.pending = &exception;
   return exception.payload();
 }
@@ -51,7 +52,30 @@ inline void leave_frame(Context& context, const Instance& instance, CodeOffset o
 inline constexpr CodeOffset unknown_caller{0};
 void note_stop(const Instance& instance, CodeOffset offset) noexcept;
 
+inline void move_pending_to(Context& context, Exception& box) {
+  Exception& record = *std::exchange(context.pending, &box);
+  record.tag = nullptr;
+  record.box = &box;
+}
+
 // Moves the pending exception into the heap unless it is there. Null when the heap is full.
 Exception* box_pending(Context& context);
+
+// The same for a scratch record, as long as that needs no call: a payload of one slot at most, and
+// a free cell at hand. Otherwise null.
+inline Exception* box_pending_quickly(Context& context) {
+  constexpr size_classes::SizeClass size_class = size_classes::of(sizeof(Exception) + sizeof(Slot));
+  static_assert(size_classes::of(sizeof(Exception)).index == size_class.index);
+  Exception& thrown = *context.pending;
+  CellRun& run = context.runs[size_class.index];
+  if (thrown.tag->type->param_slots > 1 || run.next == run.end) [[unlikely]] {
+    return nullptr;
+  }
+  Exception* const box =
+      begin_box(std::exchange(run.next, run.next + size_class.cell_size), thrown);
+  *box->payload() = *thrown.payload();
+  move_pending_to(context, *box);
+  return box;
+}
 
 }  // namespace backstop::rt

@@ -135,7 +135,7 @@ void Arrival::report_cause(const Instruction& instruction) {
 bool Arrival::comes_from_host(const Instruction& call) const {
   const bool calls_substitute =
       call.opcode == Opcode::call && module_.functions[call.first<FunctionIndex>()].is_substitute;
-  return context_.pending->trail.length == 0 && !calls_substitute &&
+  return context_.pending->trail.length() == 0 && !calls_substitute &&
          !module_.functions[function_].is_substitute;
 }
 

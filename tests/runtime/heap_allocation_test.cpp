@@ -224,7 +224,7 @@ TEST_F(HeapTest, ABoxHasTheTrailAndKeepsThePayload) {
 
   const Exception& box = *store.heap().box(*context.pending);
   EXPECT_EQ(box.tag, &tag);
-  EXPECT_EQ(box.trail.length, 2 * Trail::capacity);
+  EXPECT_EQ(box.trail.length(), 2 * Trail::capacity);
   EXPECT_EQ(box.trail.sites, context.pending->trail.sites);
   EXPECT_TRUE(std::ranges::equal(payload, std::span{box.payload(), payload.size()}));
 

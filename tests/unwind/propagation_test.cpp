@@ -38,12 +38,37 @@ TEST(Boxing, CopiesTheScratchRecordOnceForEachThrow) {
   EXPECT_EQ(rt::box_pending(context), box);
 
   *rt::begin_throw(context, tag) = 42;
-  EXPECT_EQ(context.pending->trail.length, 0);
+  EXPECT_EQ(context.pending->trail.length(), 0);
   rt::rethrow(context, *box);
   EXPECT_EQ(rt::box_pending(context), box);
   EXPECT_EQ(box->tag, &tag);
   EXPECT_EQ(*box->payload(), 41);
-  EXPECT_EQ(box->trail.sites[0], rt::Site{7});
+  EXPECT_EQ(box->trail.sites[rt::Trail::position(0)], rt::Site{7});
+}
+
+TEST(Boxing, RecentThrowsOutliveTheirBoxes) {
+  rt::Store store;
+  rt::Context& context = store.context();
+  const rt::TagInstance& tag = store.add_tag(rt::function_type(std::array{rt::i64_type}, {}));
+  // The first box takes the heap's slow path, and the second its quick one.
+  for (const rt::Slot payload : {41, 42}) {
+    *rt::begin_throw(context, tag) = payload;
+    context.pending->trail.append(rt::Site{7});
+    rt::box_pending(context)->trail.append(rt::Site{payload});
+  }
+  store.heap().collect();
+
+  const std::vector<const rt::Exception*> recent = rt::ScratchRecords::recent(*context.scratch);
+  ASSERT_EQ(recent.size(), 2);
+  for (const rt::Exception* thrown : recent) {
+    const rt::Slot payload = thrown == recent.front() ? 42 : 41;
+    EXPECT_FALSE(thrown->is_box());
+    EXPECT_EQ(thrown->tag, &tag);
+    EXPECT_EQ(*thrown->payload(), payload);
+    EXPECT_EQ(thrown->trail.length(), 2);
+    EXPECT_EQ(thrown->trail.sites[rt::Trail::position(0)], rt::Site{7});
+    EXPECT_EQ(thrown->trail.sites[rt::Trail::position(1)], rt::Site{payload});
+  }
 }
 
 TEST(Boxing, LeavesTheExceptionPendingWhenTheHeapIsFull) {
@@ -116,6 +141,25 @@ TEST_P(Unwinding, ALongTrailKeepsBothEnds) {
     expected.back() = "main";
     EXPECT_EQ(names_in(backtrace), expected);
     EXPECT_EQ(backtrace.omitted, length - rt::Trail::capacity);
+  }
+}
+
+TEST_P(Unwinding, ATrailNamesEachFrameInItsOwnInstance) {
+  Store store{engine};
+  Linker linker{store};
+  const Instance library = linker.instantiate(load(R"(
+    (tag $e)
+    (func $thrower (loop (throw $e)))
+    (func $entry (export "entry") (loop (call $thrower))))"));
+  linker.define("library", "entry", library.func("entry"));
+  const Instance program = linker.instantiate(load(R"(
+    (import "library" "entry" (func $entry))
+    (func $forward (call $entry))
+    (func $main (export "main") (call $forward)))"));
+  for (int round = 0; round < 2; ++round) {
+    const Result<> result = program.func<void()>("main").try_call();
+    EXPECT_THAT(names_in(result.failure().exception()->backtrace()),
+                ElementsAre("thrower", "entry", "forward", "main"));
   }
 }
 

@@ -16,8 +16,7 @@ constexpr uint32_t pending_offset = offsetof(rt::Context, pending);
 constexpr uint32_t scratch_offset = offsetof(rt::Context, scratch);
 constexpr uint32_t tag_offset = offsetof(rt::Exception, tag);
 constexpr uint32_t stop_site_offset = offsetof(rt::Exception, stop) + offsetof(rt::Stop, site);
-constexpr uint32_t trail_length_offset =
-    offsetof(rt::Exception, trail) + offsetof(rt::Trail, length);
+constexpr uint32_t trail_room_offset = offsetof(rt::Exception, trail) + offsetof(rt::Trail, room);
 constexpr uint32_t payload_offset = sizeof(rt::Exception);
 
 }  // namespace
@@ -117,10 +116,9 @@ void Translator::throw_new(const Instruction& instruction) {
   } else {
     exception = builder_.load_word(context, offsetof(rt::Context, wide_scratch));
   }
-  builder_.store({exception, offsetof(rt::Exception, box)}, builder_.i64(0));
   builder_.store({exception, tag_offset}, instance_word(unit_.layout.tag(tag)));
   builder_.store({exception, stop_site_offset}, builder_.i64(raw(rt::Stop::nowhere)));
-  builder_.store({exception, trail_length_offset}, builder_.i64(0));
+  builder_.store({exception, trail_room_offset}, builder_.i64(rt::Trail::capacity));
   uint32_t offset = payload_offset;
   for (const Value value : pop(module_.tags[tag].type->params.size())) {
     store_slot({exception, offset}, value);

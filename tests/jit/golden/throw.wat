@@ -19,11 +19,10 @@
 ;;   v5: i64 = i64.load offset=24 scale=1 v4, 0
 ;;   v6: i64 = i64.load offset=16 scale=1 v5, 0
 ;;   i64.store offset=24 scale=1 v4, 0, v6
-;;   i64.store offset=24 scale=1 v6, 0, 0
-;;   v10: i64 = i64.load offset=96 scale=1 instance, 0
-;;   i64.store offset=8 scale=1 v6, 0, v10
+;;   v8: i64 = i64.load offset=96 scale=1 instance, 0
+;;   i64.store offset=8 scale=1 v6, 0, v8
 ;;   i64.store offset=32 scale=1 v6, 0, 0
-;;   i64.store offset=48 scale=1 v6, 0, 0
+;;   i64.store offset=48 scale=1 v6, 0, 48
 ;;   v14: i64 = i64.extend_i32_u v3
 ;;   i64.store offset=440 scale=1 v6, 0, v14
 ;;   i64.store offset=16 scale=1 v4, 0, v6
@@ -68,18 +67,24 @@
 ;; mov r8, qword ptr [rax+24]
 ;; mov r8, qword ptr [r8+16]
 ;; mov qword ptr [rax+24], r8
-;; mov qword ptr [r8+24], 0
 ;; mov rcx, qword ptr [r14+96]
 ;; mov qword ptr [r8+8], rcx
 ;; mov qword ptr [r8+32], 0
-;; mov qword ptr [r8+48], 0
+;; mov qword ptr [r8+48], 0x30
 ;; mov qword ptr [r8+440], rdi
 ;; mov qword ptr [rax+16], r8
 ;; mov r11d, 0x3B
-;; xor eax, eax
+;; mov rax, qword ptr [r14]
+;; mov rax, qword ptr [rax+16]
+;; mov rdx, qword ptr [rax+48]
 ;; jmp L4
 ;; L4:
-;; long jmp L0  ; propagate
+;; add r11, qword ptr [r14+16]
+;; add rdx, 0xFFFFFFFFFFFFFFFF
+;; long js L0  ; propagate_in_tail
+;; mov qword ptr [rax+rdx*8+56], r11
+;; mov qword ptr [rax+48], rdx
+;; ret
 ;; function 1 (catch):
 ;; L0:
 ;; cmp qword ptr [r11+8], r14
@@ -115,7 +120,9 @@
 ;; short jmp L4
 ;; L7:  ; b4
 ;; mov r11d, 0x44
-;; xor eax, eax
+;; mov rax, qword ptr [r14]
+;; mov rax, qword ptr [rax+16]
+;; mov rdx, qword ptr [rax+48]
 ;; jmp L12
 ;; L9:
 ;; long call L0  ; stack_limit
@@ -126,4 +133,9 @@
 ;; mov r11, rax
 ;; long call L0  ; trap: indirect call type mismatch
 ;; L12:
-;; long jmp L0  ; propagate
+;; add r11, qword ptr [r14+16]
+;; add rdx, 0xFFFFFFFFFFFFFFFF
+;; long js L0  ; propagate_in_tail
+;; mov qword ptr [rax+rdx*8+56], r11
+;; mov qword ptr [rax+48], rdx
+;; ret

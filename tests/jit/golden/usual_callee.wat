@@ -119,4 +119,9 @@
 ;; mov r11d, 0x53
 ;; L14:
 ;; add rsp, 8
-;; long jmp L0  ; propagate
+;; add r11, qword ptr [r14+16]
+;; add rdx, 0xFFFFFFFFFFFFFFFF
+;; long js L0  ; propagate_in_tail
+;; mov qword ptr [rax+rdx*8+56], r11
+;; mov qword ptr [rax+48], rdx
+;; ret
