@@ -95,33 +95,32 @@ class Fuser {
 
 // The longest instruction that one search from the first step finds, leaving out each slot that it
 // can.
-Fusion longest_from(std::span<const Step> steps, const Catalogue& catalogue) {
-  Fusion longest;
-  Fusion fusion;
+void find_longest(std::span<const Step> steps, const Catalogue& catalogue, Fusion& fusion) {
   const Catalogue::Prefix* prefix = nullptr;
-  for (const Step& step : steps.first(std::min(steps.size(), max_fused_steps))) {
-    if (prefix != nullptr && !can_be_joined(step)) {
+  for (uint32_t index = 0; index < std::min(steps.size(), max_fused_steps); ++index) {
+    const Shape& shape = steps[index].shape;
+    if (index != 0 && !can_be_joined(steps[index])) {
       break;
     }
     const Catalogue::Prefix* const before = prefix;
-    prefix = catalogue.extend(before, key_of(step.shape));
-    const bool adds_write = prefix == nullptr && step.shape.sink == Sink::accumulator;
+    prefix = catalogue.extend(before, key_of(shape));
+    const bool adds_write = prefix == nullptr && shape.sink == Sink::accumulator;
     if (adds_write) {
-      prefix = catalogue.extend(before, key_of(step.shape.with(Sink::slot)));
+      prefix = catalogue.extend(before, key_of(shape.with(Sink::slot)));
     }
     if (prefix == nullptr) {
       break;
     }
-    fusion.writes_slot[fusion.step_count++] = adds_write || step.shape.sink == Sink::slot;
-    fusion.handler = prefix->handler;
-    longest = fusion.handler != nullptr ? fusion : longest;
+    fusion.writes_slot[index] = adds_write || shape.sink == Sink::slot;
+    if (prefix->handler != nullptr) {
+      fusion.handler = prefix->handler;
+      fusion.step_count = index + 1;
+    }
   }
-  if (longest.handler == nullptr) {
-    longest = {catalogue.extend(nullptr, key_of(steps.front().shape.with(Sink::slot)))->handler,
-               1,
-               {true}};
+  if (fusion.handler == nullptr) {
+    const Shape writing = steps.front().shape.with(Sink::slot);
+    fusion = {catalogue.extend(nullptr, key_of(writing))->handler, 1, {true}};
   }
-  return longest;
 }
 
 }  // namespace
@@ -134,7 +133,7 @@ std::vector<Fusion> fuse_steps_quickly(const StepList& list) {
   const Catalogue& catalogue = Catalogue::get();
   std::vector<Fusion> fusions(list.steps.size());
   for (size_t first = 0; first < fusions.size(); first += fusions[first].step_count) {
-    fusions[first] = longest_from(std::span{list.steps}.subspan(first), catalogue);
+    find_longest(std::span{list.steps}.subspan(first), catalogue, fusions[first]);
   }
   return fusions;
 }

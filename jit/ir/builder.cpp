@@ -25,18 +25,6 @@ Builder::Builder(Function& function)
   start(add_block());
 }
 
-void Builder::set_position(Site position) {
-  position_ = position;
-  site_ = no_site;
-}
-
-SiteId Builder::site() {
-  if (site_ == no_site) {
-    site_ = function_.sites.append(position_);
-  }
-  return site_;
-}
-
 Variable Builder::add_variable(Type type) {
   // A block of three bytes can ask for a thousand, which need never become nodes.
   function_.budget.spend(1);
@@ -102,7 +90,8 @@ Value Builder::index_of(const Address& address) const {
   return address.index == no_value ? no_index_ : address.index;
 }
 
-Node Builder::access(Op op, rt::Opcode opcode, const Address& address) {
+[[gnu::always_inline]] inline Node Builder::access(Op op, rt::Opcode opcode,
+                                                   const Address& address) {
   return {.op = op,
           .type = rt::info(opcode).result ? result_type(opcode) : Type::none,
           .opcode = opcode,
@@ -200,15 +189,16 @@ void Builder::make_current(BlockId block) {
   function_.blocks[block].nodes.reserve(usual_length);
 }
 
-void Builder::terminate(Node terminator, std::span<const Value> operands,
+void Builder::terminate(const Node& terminator, std::span<const Value> operands,
                         std::span<const BlockId> successors) {
   if (successors.empty()) {
     retire_variables(Variable{0});
   }
   write_variables();
   append(terminator, operands);
+  function_.blocks[current_].successors.assign(successors.begin(), successors.end());
   for (const BlockId successor : successors) {
-    function_.add_edge(current_, successor);
+    function_.blocks[successor].predecessors.push_back(current_);
   }
   current_ = no_block;
 }

@@ -34,8 +34,18 @@ class Builder {
   Type type(Value value) const { return function_.nodes[value].type; }
 
   // The instruction to which the nodes that follow belong.
-  void set_position(Site position);
-  SiteId site();
+  void set_position(rt::CodeOffset offset, SiteId inlined_at, bool is_substitute) {
+    offset_ = offset;
+    inlined_at_ = inlined_at;
+    is_substitute_ = is_substitute;
+    site_ = no_site;
+  }
+  SiteId site() {
+    if (site_ == no_site) {
+      site_ = function_.sites.append({offset_, inlined_at_, is_substitute_});
+    }
+    return site_;
+  }
 
   Value instance() const { return instance_; }
   Value memory_base() const { return memory_base_; }
@@ -52,7 +62,7 @@ class Builder {
   // Says that the newest variables, from `first` on, will be set before they are read again.
   void retire_variables(Variable first);
 
-  Value append(Node node, std::span<const Value> operands = {}) {
+  [[gnu::always_inline]] Value append(Node node, std::span<const Value> operands = {}) {
     const Value value = function_.add(node, operands);
     function_.blocks[current_].nodes.push_back(value);
     return value;
@@ -92,7 +102,7 @@ class Builder {
   // For a block that will also have back edges.
   void start_loop(BlockId header);
   // Ends the current block.
-  void terminate(Node terminator, std::span<const Value> operands = {},
+  void terminate(const Node& terminator, std::span<const Value> operands = {},
                  std::span<const BlockId> successors = {});
   void jump(BlockId target);
   void branch(Value condition, BlockId if_true, BlockId if_false);
@@ -129,7 +139,9 @@ class Builder {
   IndexList<Variable, Known> known_;
   List<Variable> unwritten_;
   uint32_t chain_ = 0;
-  Site position_{};
+  rt::CodeOffset offset_{};
+  SiteId inlined_at_ = no_site;
+  bool is_substitute_ = false;
   SiteId site_ = no_site;
   Value instance_;
   Value memory_base_;

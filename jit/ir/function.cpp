@@ -38,16 +38,11 @@ Value Function::zero(Type type) {
 void Function::set_operands(Value value, std::span<const Value> operands) {
   Node& node = nodes[value];
   if (operands.size() > node.operand_count) {
-    node.first_operand = static_cast<uint32_t>(operands_.size());
-    operands_.resize(operands_.size() + operands.size());
+    node.first_operand = operands_.size();
+    operands_.resize(operands_.size() + static_cast<uint32_t>(operands.size()), no_value);
   }
   node.operand_count = static_cast<uint32_t>(operands.size());
   std::copy(operands.begin(), operands.end(), operands_.begin() + node.first_operand);
-}
-
-void Function::add_edge(BlockId from, BlockId to) {
-  blocks[from].successors.push_back(to);
-  blocks[to].predecessors.push_back(from);
 }
 
 void Function::keep_predecessors(Block& block, const List<bool>& keep) {
@@ -69,11 +64,12 @@ void Function::keep_predecessors(Block& block, const List<bool>& keep) {
 void Function::reorder(std::span<const BlockId> order) {
   // One pass finds what is reachable, since a back edge cannot be the only way into a block.
   IndexList<BlockId, uint32_t> incoming(blocks.size());
-  IndexList<BlockId, BlockId> renumbered(blocks.size(), no_block);
-  uint32_t count = 0;
+  const auto is_reached = [&](BlockId id) { return id == entry_block || incoming[id] != 0; };
+  List<BlockId> reached;
+  reached.reserve(order.size());
   for (const BlockId id : order) {
-    if (id == entry_block || incoming[id] != 0) {
-      renumbered[id] = BlockId{count++};
+    if (is_reached(id)) {
+      reached.push_back(id);
       for (const BlockId successor : blocks[id].successors) {
         ++incoming[successor];
       }
@@ -81,33 +77,37 @@ void Function::reorder(std::span<const BlockId> order) {
   }
 
   List<bool> keep;
-  for (const BlockId id : order) {
+  for (const BlockId id : reached) {
     Block& block = blocks[id];
-    if (renumbered[id] == no_block || incoming[id] == block.predecessors.size()) {
+    if (incoming[id] == block.predecessors.size()) {
       continue;
     }
     keep.clear();
     for (const BlockId predecessor : block.predecessors) {
       const List<BlockId>& targets = blocks[predecessor].successors;
       // Only a block that now ends in a jump can have dropped an edge.
-      keep.push_back(renumbered[predecessor] != no_block &&
+      keep.push_back(is_reached(predecessor) &&
                      (targets.size() > 1 || (targets.size() == 1 && targets.front() == id)));
     }
     keep_predecessors(block, keep);
   }
+  renumber(reached);
+}
 
+void Function::renumber(std::span<const BlockId> order) {
+  IndexList<BlockId, BlockId> numbers(blocks.size());
   IndexList<BlockId, Block> ordered;
-  ordered.reserve(count);
+  ordered.reserve(static_cast<uint32_t>(order.size()));
   for (const BlockId id : order) {
-    if (renumbered[id] == no_block) {
-      continue;
+    numbers[id] = ordered.append(std::move(blocks[id]));
+  }
+  for (Block& block : ordered) {
+    for (BlockId& predecessor : block.predecessors) {
+      predecessor = numbers[predecessor];
     }
-    for (List<BlockId>* neighbours : {&blocks[id].predecessors, &blocks[id].successors}) {
-      for (BlockId& neighbour : *neighbours) {
-        neighbour = renumbered[neighbour];
-      }
+    for (BlockId& successor : block.successors) {
+      successor = numbers[successor];
     }
-    ordered.append(std::move(blocks[id]));
   }
   blocks = std::move(ordered);
 }

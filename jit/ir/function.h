@@ -88,7 +88,8 @@ class Function {
   void reserve_for(size_t wasm_bytes);
 
   // Makes a node without placing it in a block. References to nodes and operands do not survive.
-  Value add(Node node, std::span<const Value> operands = {}) {
+  // In line, the node is built in its place. Copying it there would stall on its narrow members.
+  [[gnu::always_inline]] Value add(Node node, std::span<const Value> operands = {}) {
     node.first_operand = add_operands(operands);
     node.operand_count = static_cast<uint32_t>(operands.size());
     return nodes.append(node);
@@ -98,10 +99,10 @@ class Function {
   Value zero(Type type);
 
   std::span<Value> operands(Value value) {
-    return {operands_.data() + nodes[value].first_operand, nodes[value].operand_count};
+    return {operands_.begin() + nodes[value].first_operand, nodes[value].operand_count};
   }
   std::span<const Value> operands(Value value) const {
-    return {operands_.data() + nodes[value].first_operand, nodes[value].operand_count};
+    return {operands_.begin() + nodes[value].first_operand, nodes[value].operand_count};
   }
   Value operand(Value value, uint32_t position) const {
     return operands_[nodes[value].first_operand + position];
@@ -118,28 +119,28 @@ class Function {
   }
 
   BlockId add_block() { return blocks.append({}); }
-  // The target must have no phis yet.
-  void add_edge(BlockId from, BlockId to);
 
   // Keeps those blocks of `order` that are reachable, and numbers them in that order. An edge
   // exists while its source lists it: a pass removes one by dropping the successor alone.
   void reorder(std::span<const BlockId> order);
   void remove_unreachable_blocks();
+  // The same for an order of which every block is reachable, and has lost no predecessor.
+  void renumber(std::span<const BlockId> order);
 
  private:
   static constexpr size_t constant_table_size = 127;
 
   uint32_t add_operands(std::span<const Value> operands) {
     budget.spend(WorkBudget::node_cost * (1 + operands.size()));
-    const auto first = static_cast<uint32_t>(operands_.size());
+    const auto first = operands_.size();
     for (const Value operand : operands) {
-      operands_.push_back(operand);
+      operands_.append(operand);
     }
     return first;
   }
   void keep_predecessors(Block& block, const List<bool>& keep);
 
-  List<Value> operands_;
+  Buffer<Value> operands_;
   // A hash table that forgets on collision, so that common constants share a node.
   std::array<Value, constant_table_size> recent_constants_{};
 };

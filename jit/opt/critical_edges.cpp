@@ -14,6 +14,8 @@ void split_critical_edges(Function& function) {
   };
   const uint32_t count = function.blocks.size();
   Buckets<BlockId, Split> splits;
+  splits.reserve(count);
+  function.blocks.reserve(2 * count);
   for (const BlockId target : rt::IndexRange<BlockId>{count}) {
     const size_t edge_count = function.blocks[target].predecessors.size();
     for (size_t edge = 0; edge_count > 1 && edge < edge_count; ++edge) {
@@ -34,6 +36,7 @@ void split_critical_edges(Function& function) {
   splits.seal(count);
 
   List<BlockId> order;
+  order.reserve(function.blocks.size());
   IndexList<BlockId, BlockId> by_way_of(count, no_block);
   for (const BlockId source : rt::IndexRange<BlockId>{count}) {
     order.push_back(source);
@@ -47,7 +50,7 @@ void split_critical_edges(Function& function) {
       }
     }
   }
-  function.reorder(order);
+  function.renumber(order);
 }
 
 }  // namespace backstop::jit::opt

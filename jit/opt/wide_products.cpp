@@ -511,7 +511,7 @@ class ProductFinder {
 
 void find_wide_products(Function& function) {
   for (const Value value : function.nodes.indices()) {
-    if (as_partial_product(function, value)) {
+    if (function.nodes[value].is(i64_mul) && as_partial_product(function, value)) {
       return ProductFinder{function}.run();
     }
   }

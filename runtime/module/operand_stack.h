@@ -32,7 +32,7 @@ class OperandStack {
     is_bottomless_ = true;
   }
 
-  void push(ValueType type) {
+  [[gnu::always_inline]] void push(ValueType type) {
     if (height_ == capacity_) [[unlikely]] {
       grow();
     }
@@ -52,7 +52,7 @@ class OperandStack {
     return types_[--height_];
   }
   // Gives the operand's own type, which may be more precise.
-  ValueType pop(ValueType expected) {
+  [[gnu::always_inline]] ValueType pop(ValueType expected) {
     if (height_ != floor_ && types_[height_ - 1] == expected) [[likely]] {
       --height_;
       return expected;

@@ -250,7 +250,7 @@ void Translator::burn_fuel() {
 }
 
 void Translator::restore_position() {
-  builder_.set_position({offset_, inlined_at_, function_.is_substitute});
+  builder_.set_position(offset_, inlined_at_, function_.is_substitute);
 }
 
 }  // namespace backstop::jit::ir
