@@ -7,9 +7,10 @@ namespace backstop::jit::ir {
 
 void Function::reserve_for(size_t wasm_bytes) {
   constexpr uint32_t usual_bytes_per_block = 8;
+  constexpr uint32_t usual_nodes_per_block = 5;
   constexpr uint32_t least_size = 64;
   const auto size = static_cast<uint32_t>(least_size + wasm_bytes);
-  nodes.reserve(size * 2 / 3);
+  nodes.reserve(size * usual_nodes_per_block / usual_bytes_per_block);
   operands_.reserve(size);
   blocks.reserve(size / usual_bytes_per_block);
 }

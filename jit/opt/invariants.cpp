@@ -79,6 +79,7 @@ class Hoisting {
   bool can_move(Value value, const LoopFacts& facts) const {
     const Node& node = function_.nodes[value];
     if (node.op == Op::load) {
+      // Where another thread may grow a memory, every loop has a poll, which counts as writing.
       const Area area = area_of(function_, value);
       return !facts.writes_anything &&
              (area == Area::extents || (area == Area::instance && !facts.writes_globals));

@@ -162,7 +162,8 @@ class Repeats {
 
   bool visit_load(Value load) {
     const Place place{function_, numbers_, load};
-    // With a greater displacement, the same place may be reached from beyond 4 GiB, which traps.
+    // Memories do not shrink. But with a greater displacement, the same place may be reached from
+    // beyond 4 GiB, which traps.
     const auto older = std::ranges::find_if(accesses_, [&](const Access& access) {
       return access.place.is(place) &&
              function_.nodes[access.node].immediate >= function_.nodes[load].immediate;
@@ -171,9 +172,6 @@ class Repeats {
       remember(load, place);
       return false;
     }
-    // Memories do not shrink.
-    function_.nodes[load].may_fault = false;
-    function_.nodes[load].site = no_site;
     const bool is_stored = function_.nodes[older->node].op == Op::store;
     return is_stored ? reuse_store(load, *older) : reuse_load(load, *older);
   }
@@ -213,6 +211,8 @@ class Repeats {
     node.op = Op::numeric;
     node.opcode = reload->conversion;
     node.shift = 0;
+    node.may_fault = false;
+    node.site = no_site;
     node.immediate = 0;
     return visit_numeric(load);
   }

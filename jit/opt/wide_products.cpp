@@ -256,7 +256,8 @@ class Expansion {
         return weight % half_word == 0 && add(piece.first, weight / half_word) &&
                add_low_half(piece.first, -weight / half_word);
       case shifted_up:
-        return weight <= whole_word && add_low_half(piece.first, weight * half_word);
+        return -whole_word <= weight && weight <= whole_word &&
+               add_low_half(piece.first, weight * half_word);
       default:
         return false;
     }

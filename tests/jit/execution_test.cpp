@@ -72,6 +72,21 @@ TEST_P(Division, ByAConstantAgreesWithTheProcessor) {
 
 BACKSTOP_SUITE_ON_EVERY_TIER(CompiledCode);
 
+TEST_P(CompiledCode, ALongChainOfJoinedConditionsNeedsNoDeepStack) {
+  std::string chain;
+  for (int link = 0; link < 20'001; ++link) {
+    chain += " i32.eqz (i32.lt_u (local.get 0) (local.get 1)) i32.and";
+  }
+  const Instance instance = instantiate(fmt::format(R"(
+    (module
+      (func (export "test") (param i32 i32) (result i32)
+        local.get 0 {} (if (result i32) (then (i32.const 7)) (else (i32.const 8))))))",
+                                                    chain));
+  const auto test = instance.func<int32_t(int32_t, int32_t)>("test");
+  EXPECT_EQ(test(0, 1), 7);
+  EXPECT_EQ(test(1, 2), 8);
+}
+
 TEST_P(CompiledCode, TheFirstOfTwoWildLoadsIsTheOneThatTraps) {
   const Instance instance = instantiate(R"(
     (module

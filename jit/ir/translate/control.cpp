@@ -55,8 +55,13 @@ void Translator::jump_when(Value condition, bool holds, BlockId target, uint32_t
   const Function& function = builder_.function();
   const uint32_t passed = flow_.runs();
   const auto jump = [&](Value tested, bool when) {
-    builder_.count(when ? std::array{taken, passed} : std::array{passed, taken});
-    when ? builder_.jump_if(tested, target) : builder_.jump_unless(tested, target);
+    if (when) {
+      builder_.count(std::array{taken, passed});
+      builder_.jump_if(tested, target);
+    } else {
+      builder_.count(std::array{passed, taken});
+      builder_.jump_unless(tested, target);
+    }
   };
   if (passed / least_bias <= taken) {
     return jump(condition, holds);

@@ -17,7 +17,7 @@ class Flow {
   explicit Flow(rt::Profile profile) : profile_(std::move(profile)), runs_(profile_.runs) {}
   // For one that is inlined where `caller` is now.
   Flow(rt::Profile profile, const Flow& caller) : Flow(std::move(profile)) {
-    scale_ = caller.heat() / static_cast<float>(std::max(runs_, 1U));
+    scale_ = std::min(caller.heat() / static_cast<float>(std::max(runs_, 1U)), most_scale);
     is_call_avoided_ = caller.is_avoided();
   }
 
@@ -40,6 +40,10 @@ class Flow {
   }
 
  private:
+  // A callee's profile stops when it is compiled, so a call may have run more often than its
+  // callee.
+  static constexpr float most_scale = 1000;
+
   rt::Profile profile_;
   uint32_t runs_;
   float scale_ = 1;

@@ -103,7 +103,10 @@ void Selector::test_bits(Value value, int32_t mask) {
 }
 
 void Selector::test_common_bits(Value left, Value right) {
-  const auto is_flag = [this](Value value) { return sets_flags(node(value)) && can_absorb(value); };
+  // A test of zero could lead back here, as often as the function is long.
+  const auto is_flag = [this](Value value) {
+    return sets_flags(node(value)) && !tests_zero(value) && can_absorb(value);
+  };
   const auto as_byte = [this](Value value) {
     const Instruction set{.form = Form::set_byte, .condition = compare(value, true)};
     return resized(emit(set, Type::i32, {}), sizeof(uint8_t));
