@@ -3,7 +3,7 @@
 // The graph is reducible and has no two edges between the same blocks. After `reorder`, every
 // block is reachable and blocks are numbered so that only a loop's back edges lead to a lower or
 // equal number; those come last among a header's predecessors. Passes visit nodes and blocks by
-// number, so their output depends on nothing but the module.
+// number, so their output depends on nothing but the module and its profiles.
 #pragma once
 
 #include <array>

@@ -98,12 +98,13 @@ void Body::access(Opcode opcode, Size size) {
 // A run of accesses close to one address, with tests of it: what a compiler can learn from one
 // another. At risk, the address lies near an end of the memory or of the address space.
 void Body::neighbours(Size size) {
-  constexpr uint32_t margin = 16;
-  const bool is_risky = takes_risk();
-  masked(Type::i32, is_risky ? margin - 1 : window_mask, size);
-  out_.i32(
-      static_cast<int32_t>(is_risky ? random_.pick({0, -margin, page_size - 2 * margin}) : margin));
-  out_.op(i32_add).op(local_set, {neighbours_base_});
+  constexpr int32_t word = sizeof(uint32_t);
+  constexpr std::array<int32_t, 4> edges{0, 0, -word, page_size - 2 * word};
+  const bool is_risky = features_.risk_per_mille != 0 && random_.percent(20);
+  masked(Type::i32, is_risky ? word - 1 : window_mask, size);
+  out_.i32(is_risky ? random_.pick(edges) : word);
+  // A sum would be folded into those that follow.
+  out_.op(i32_or).op(local_set, {neighbours_base_});
   for (uint32_t left = random_.between(3, 8); left > 0; --left) {
     if (random_.percent(70)) {
       neighbour();
