@@ -1,5 +1,8 @@
 #include "interp/translator/accumulators.h"
 
+#include <algorithm>
+#include <span>
+
 #include "interp/handlers/catalogue.h"
 #include "runtime/numeric/slot.h"
 
@@ -11,7 +14,10 @@ using rt::Representation;
 // Which slots have the same values as the accumulators have, and had before.
 class Accumulators {
  public:
-  void forget() { *this = {}; }
+  void forget() {
+    std::ranges::fill(in_use(), Held{});
+    has_floats_ = false;
+  }
 
   Source source_for(const Step& step, size_t index) const {
     const Source source = step.shape.sources[index];
@@ -33,7 +39,7 @@ class Accumulators {
         continue;
       }
       const bool needs_slot = source == Source::slot || !step.is_last_use[index];
-      for (Held& held : held_) {
+      for (Held& held : in_use()) {
         if (held.first == step.operands[index] && held.producer != nullptr) {
           held.producer->shape.sink = needs_slot ? Sink::slot : Sink::accumulator;
           held.producer = nullptr;
@@ -41,7 +47,7 @@ class Accumulators {
       }
     }
     if (step.has_target()) {
-      for (Held& held : held_) {
+      for (Held& held : in_use()) {
         held.producer = nullptr;
       }
     }
@@ -50,13 +56,14 @@ class Accumulators {
   void note_result(Step& step) {
     const uint32_t first = step.destination;
     const uint32_t end = first + rt::slot_count(*step.result_type);
-    for (Held& held : held_) {
+    for (Held& held : in_use()) {
       if (held.first < end && first < held.end) {
         held = {};
       }
     }
     const Number number = number_for(*step.result_type);
     if (number != integer) {
+      has_floats_ = true;
       held_[count + number] = held_[number];
     }
     // It is the callee that writes the result of a call.
@@ -85,7 +92,10 @@ class Accumulators {
     }
   }
 
+  std::span<Held> in_use() { return std::span{held_}.first(has_floats_ ? held_.size() : 1); }
+
   std::array<Held, 2 * count> held_{};  // The latest values, and then the previous ones.
+  bool has_floats_ = false;             // Most code has none.
 };
 
 bool try_sources(Step& step, const Sources& sources) {
