@@ -1,6 +1,8 @@
 #include "jit/regalloc/bundles.h"
 
 #include <algorithm>
+#include <bit>
+#include <limits>
 #include <utility>
 
 namespace backstop::jit::regalloc {
@@ -11,9 +13,13 @@ constexpr uint8_t most_partners = 8;
 struct Copy {
   VirtualRegister result;
   VirtualRegister input;
-  float cost;
-  uint32_t number;
+  uint64_t rank;  // The costliest has the least.
 };
+
+// Positive floats are ordered as their bits are.
+uint64_t rank_of(float cost, uint32_t number) {
+  return uint64_t{~std::bit_cast<uint32_t>(cost)} << std::numeric_limits<uint32_t>::digits | number;
+}
 
 bool overlaps(std::span<const Range> few, std::span<const Range> many) {
   if (few.back().to <= many.front().from || many.back().to <= few.front().from) {
@@ -43,9 +49,7 @@ class Coalescer {
   Bundles run() && {
     List<Copy> copies = phi_copies();
     members_.reserve(static_cast<uint32_t>(copies.size() + function_.phis.size()));
-    std::ranges::sort(copies, [](const Copy& left, const Copy& right) {
-      return left.cost != right.cost ? left.cost > right.cost : left.number < right.number;
-    });
+    std::ranges::sort(copies, {}, &Copy::rank);
     std::erase_if(copies, [&](const Copy& copy) { return join(copy.result, copy.input); });
 
     for (const VirtualRegister value : liveness_.others()) {
@@ -87,7 +91,7 @@ class Coalescer {
           // A move on an edge of its own costs a jump as well.
           const ir::Block& source = function_.graph.blocks[predecessor];
           const float cost = source.is_edge ? 2 * source.frequency : source.frequency;
-          copies.emplace_back() = {phi.result, function_.phi_inputs[input], cost, input};
+          copies.emplace_back() = {phi.result, function_.phi_inputs[input], rank_of(cost, input)};
           ++input;
         }
       }

@@ -1,6 +1,5 @@
 #include "jit/regalloc/choice.h"
 
-#include <algorithm>
 #include <array>
 
 namespace backstop::jit::regalloc {
@@ -12,9 +11,12 @@ constexpr RegisterSet set_of(Location location) {
 
 template <typename Accepts>
 Register first_in(std::span<const Register> order, RegisterSet candidates, Accepts accepts) {
-  const auto found = std::ranges::find_if(
-      order, [&](Register reg) { return (candidates & bit(reg)) != 0 && accepts(reg); });
-  return found == order.end() ? no_register : *found;
+  for (const Register reg : order) {
+    if ((candidates & bit(reg)) != 0 && accepts(reg)) {
+      return reg;
+    }
+  }
+  return no_register;
 }
 
 // For some registers, the cost of the moves that each would save.
@@ -104,7 +106,8 @@ Register Chooser::for_local(const Lifetime& lifetime, const Range& range, Patch 
   if (wished == 0) {
     return first_in(order, candidates, is_free);
   }
-  for (const RegisterSet end : {at_start, at_end}) {
+  // The end first: where it is defined, a three-address form may do without the move.
+  for (const RegisterSet end : {at_end, at_start}) {
     wished = (wished & end) != 0 ? wished & end : wished;
   }
   return lowest(wished);

@@ -6,16 +6,6 @@ namespace backstop::jit::x64 {
 
 using namespace ir;
 
-std::optional<int32_t> Selector::small_constant(Value value) const {
-  const std::optional<uint64_t> bits = function_.constant_bits(value);
-  if (!bits || !is_integer(node(value).type)) {
-    return std::nullopt;
-  }
-  const int64_t number = sign_extended(node(value).type, *bits);
-  return std::in_range<int32_t>(number) ? std::optional{static_cast<int32_t>(number)}
-                                        : std::nullopt;
-}
-
 Argument Selector::absorb_load(Value load) {
   facts_[load].is_absorbed = true;
   return address_of(load);

@@ -61,6 +61,16 @@ class Selector : public backend::SelectorBase<Selector, Processor> {
     Mnemonic compare;
   };
 
+  std::optional<int32_t> small_constant(Value value) const {
+    const std::optional<uint64_t> bits = function_.constant_bits(value);
+    if (!bits || !is_integer(node(value).type)) {
+      return std::nullopt;
+    }
+    const int64_t number = ir::sign_extended(node(value).type, *bits);
+    return std::in_range<int32_t>(number) ? std::optional{static_cast<int32_t>(number)}
+                                          : std::nullopt;
+  }
+
   // selector.cpp
   Argument select_numeric(Value value);
   Argument emit(const Instruction& instruction, Type result, std::span<const Argument> arguments,
@@ -76,7 +86,6 @@ class Selector : public backend::SelectorBase<Selector, Processor> {
   }
 
   // arguments.cpp
-  std::optional<int32_t> small_constant(Value value) const;
   Argument absorb_load(Value load);
   Argument in_register(Value value) {
     return {.size = size_of(node(value).type), .base = register_of(value)};

@@ -39,9 +39,9 @@
 ;; long jne L0  ; switch_instance
 ;; L3:
 ;; L2:  ; b0
+;; mov eax, edi
 ;; test esi, esi
 ;; je L4
-;; mov rax, rdi
 ;; xor edx, edx
 ;; div edx, eax, esi
 ;; clc

@@ -26,8 +26,7 @@
 ;; L5:
 ;; L2:  ; b0
 ;; L3:  ; b1
-;; add edi, 0x2A
+;; lea eax, [rdi+42]
 ;; L4:  ; b2
-;; mov eax, edi
 ;; clc
 ;; ret

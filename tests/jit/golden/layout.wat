@@ -76,8 +76,8 @@
 ;; mov r11, rax
 ;; call qword ptr [r11+16]
 ;; jb L10
-;; mov edi, dword ptr [rsp]
-;; add edi, eax
+;; mov edi, eax
+;; add edi, dword ptr [rsp]
 ;; short jmp L3
 ;; L7:  ; b8
 ;; mov eax, 0xFFFFFFFF

@@ -66,8 +66,8 @@
 ;; add rdx, rdi
 ;; cmp rdx, rdi
 ;; adc rcx, rsi
-;; xor rcx, rdx
-;; mov rax, rcx
+;; mov rax, rdx
+;; xor rax, rcx
 ;; clc
 ;; ret
 ;; function 2 (product):
@@ -76,12 +76,12 @@
 ;; long jne L0  ; switch_instance
 ;; L3:
 ;; L2:  ; b0
-;; mov r8, rdi
-;; imul r8, rsi
 ;; mov rax, rdi
+;; mov r8, rax
+;; imul r8, rsi
 ;; mul rdx, rax, rsi
-;; xor rdx, r8
-;; mov rax, rdx
+;; mov rax, r8
+;; xor rax, rdx
 ;; clc
 ;; ret
 ;; function 3 (carry):
@@ -92,7 +92,7 @@
 ;; L2:  ; b0
 ;; add rdx, rsi
 ;; cmp rdx, rsi
-;; adc rdi, 0
 ;; mov rax, rdi
+;; adc rax, 0
 ;; clc
 ;; ret
