@@ -2,7 +2,7 @@
 //
 // Some steps cost the product of two sizes, such as the values that are live and the blocks that
 // they are live in. Real code keeps one of the two small, but a module is untrusted, so those steps
-// count their work. A unit is one value in one block, which takes some 60 bytes.
+// count their work. A unit is about one value in one block, and takes at most 60 bytes.
 #pragma once
 
 #include <algorithm>

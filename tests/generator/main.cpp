@@ -34,6 +34,7 @@ struct Options {
   std::string node;
   std::string wasm_opt;
   bool is_small = false;
+  bool skips_stress = false;
   bool writes_all = false;
   std::string replayed;
   std::optional<Tier> tier;
@@ -114,8 +115,9 @@ Binary Campaign::make(uint64_t seed) const {
 
 Finding Campaign::check(std::span<const Binary> binaries, uint64_t first_seed) const {
   for (size_t index = 0; index < binaries.size(); ++index) {
-    if (Finding finding =
-            compare_tiers(binaries[index], Conditions::for_seed(first_seed + index))) {
+    Conditions conditions = Conditions::for_seed(first_seed + index);
+    conditions.skips_stress = options_.skips_stress;
+    if (Finding finding = compare_tiers(binaries[index], conditions)) {
       return finding;
     }
   }
@@ -178,6 +180,7 @@ void describe_options(CLI::App& app, Options& options) {
   app.add_option("--seed", options.first, "The first seed, which also picks engine options");
   app.add_option("--count", options.count, "How many programs to run");
   app.add_flag("--small", options.is_small, "Generate smaller programs, which run sooner");
+  app.add_flag("--no-stress", options.skips_stress, "Compare only the interpreter and the JIT");
   app.add_option("--max-failures", options.most_failures, "Stop after so many");
   app.add_option("--output", options.folder, "The folder for failing modules");
   app.add_flag("--write-all", options.writes_all, "Write every module there");

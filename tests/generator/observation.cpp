@@ -358,6 +358,9 @@ std::optional<std::string> compare_tiers(std::span<const uint8_t> binary,
               : find_difference(expected, observe(binary, Tier::jit, conditions), "jit")) {
     return difference;
   }
+  if (conditions.skips_stress) {
+    return std::nullopt;
+  }
   return find_difference(expected, observe(binary, Tier::stress, conditions), "stress");
 }
 

@@ -25,6 +25,7 @@ struct Conditions {
   bool collect_at_every_allocation = false;
   std::optional<uint64_t> false_profiles;  // Their seed.
   bool uses_cache = false;
+  bool skips_stress = false;
 
   static Conditions for_seed(uint64_t seed);
 };
