@@ -67,7 +67,7 @@ class Function {
   IndexList<Value, Node> nodes;
   IndexList<BlockId, Block> blocks;
   IndexList<Variable, Type> variables;
-  rt::IndexVector<SiteId, Site> sites;  // These outlive the arena.
+  IndexList<SiteId, Site> sites;
   IndexList<LoopId, Loop> loops;
   uint32_t loop_depth = 0;   // The greatest.
   uint32_t frame_bytes = 0;  // For variables that stay in memory.
