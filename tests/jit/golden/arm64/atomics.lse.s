@@ -21,7 +21,7 @@ add x17, x17, 2
 mvn w16, w1
 ldclral w16, w8, [x17]
 mov x0, x8
-cmp xzr, xzr
+cmn xzr, xzr
 ret x30
 L4:
 mov x9, x30

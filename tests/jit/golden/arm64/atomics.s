@@ -30,7 +30,7 @@ stlxr w11, w16, [x17]
 cbnz w11, L7
 L8:
 mov x0, x8
-cmp xzr, xzr
+cmn xzr, xzr
 ret x30
 L6:
 mov x9, x30

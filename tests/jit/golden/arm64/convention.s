@@ -6,7 +6,7 @@ b.ne L2
 L3:
 L1:  ; b0
 ldr w0, [x26, 256]
-cmp xzr, xzr
+cmn xzr, xzr
 ret x30
 L2:
 b L0  ; switch_instance

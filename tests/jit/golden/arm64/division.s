@@ -7,7 +7,7 @@ L3:
 L1:  ; b0
 mov w8, 0xA
 udiv w0, w0, w8
-cmp xzr, xzr
+cmn xzr, xzr
 ret x30
 L2:
 b L0  ; switch_instance
@@ -20,7 +20,7 @@ L3:
 L1:  ; b0
 cbz w1, L4
 udiv w0, w0, w1
-cmp xzr, xzr
+cmn xzr, xzr
 ret x30
 L4:
 mov x9, x30

@@ -12,7 +12,7 @@ ldr wzr, [x28, x1]
 str wzr, [x28, x1]
 ldr w9, [x28, x1]
 add w0, w8, w9
-cmp xzr, xzr
+cmn xzr, xzr
 ret x30
 L2:
 b L0  ; switch_instance

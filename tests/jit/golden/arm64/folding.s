@@ -8,7 +8,7 @@ L1:  ; b0
 L2:  ; b1
 add w0, w0, 0x2A
 L3:  ; b2
-cmp xzr, xzr
+cmn xzr, xzr
 ret x30
 L4:
 b L0  ; switch_instance

@@ -6,21 +6,21 @@ b.ne L4
 L5:
 stp xzr, x30, [sp, -16]!
 L1:  ; b0
-mov w8, 0
+mov x8, x0
+mov w0, 0
 L2:  ; b1
 ldr x17, [x26]
 cmp sp, x17
 b.cc L6
 L7:
-ldr w9, [x28, x0]
-add w8, w8, w9
-add w0, w0, 4
-cmp w0, w1
+ldr w9, [x28, x8]
+add w0, w0, w9
+add w8, w8, 4
+cmp w8, w1
 b.cc L2
 L3:  ; b3
-mov x0, x8
 ldp xzr, x30, [sp], 16
-cmp xzr, xzr
+cmn xzr, xzr
 ret x30
 L6:
 bl L0  ; stack_limit

@@ -12,7 +12,7 @@ cmp x0, x8
 b.hi L4
 add x13, x28, x0
 ldr w0, [x13, 16]
-cmp xzr, xzr
+cmn xzr, xzr
 ret x30
 L4:
 mov x16, x0

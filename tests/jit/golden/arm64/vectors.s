@@ -9,7 +9,7 @@ ldr q0, [x28, x0]
 ldr q1, [x28, x1]
 fadd v0.4s, v0.4s, v1.4s
 str q0, [x28, x0]
-cmp xzr, xzr
+cmn xzr, xzr
 ret x30
 L2:
 b L0  ; switch_instance
