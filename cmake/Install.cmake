@@ -69,7 +69,9 @@ emit, without JavaScript. Contains wasm-run and the libraries for C++ and C.")
   set(CPACK_SYSTEM_NAME "linux-${CMAKE_SYSTEM_PROCESSOR}")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  if(NOT CMAKE_CROSSCOMPILING)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  endif()
   # This also has dpkg run ldconfig.
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ${has_shared})
   # Only the static libraries need these.
