@@ -92,6 +92,13 @@ class Reports(ScriptCase):
         in_worker = "new (require('worker_threads').Worker)('throw Error(`far`)', { eval: true })"
         self.assert_fails(self.run_text(in_worker), "uncaught Error: far")
 
+    def test_a_listener_gets_an_error_for_any_rejection(self) -> None:
+        text = """
+            process.on("uncaughtException", (e) => console.log(e.code, e.message.includes("why")));
+            Promise.reject("why");
+            Promise.reject(new Error("why"));"""
+        self.assert_prints(self.run_text(text), "ERR_UNHANDLED_REJECTION true\nundefined true\n")
+
     def test_bad_scripts(self) -> None:
         self.assert_fails(self.run_text("\nlet 1"), r"SyntaxError.*\s+at .*main\.js:2")
         self.assert_fails(self.run_text("\0asm\1\0\0\0"), "no script: run it without --js")

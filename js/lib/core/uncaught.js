@@ -76,11 +76,12 @@ function describe(thrown) {
   }
 }
 
-function fail(thrown, status) {
+/** `shown` is what the user is told of. */
+function fail(thrown, status, shown = thrown) {
   if (native.control) {
     require("./worker_start.js").reportToParent(thrown, describe);
   } else {
-    writeText(2, `wasm-run: uncaught ${describe(thrown)}\n`);
+    writeText(2, `wasm-run: uncaught ${describe(shown)}\n`);
   }
   try {
     process.exit(status);
@@ -89,7 +90,7 @@ function fail(thrown, status) {
   }
 }
 
-function handleException(thrown, origin = "uncaughtException") {
+function handleException(thrown, origin = "uncaughtException", shown = thrown) {
   let isHandled;
   try {
     process.emit("uncaughtExceptionMonitor", thrown, origin);
@@ -98,13 +99,22 @@ function handleException(thrown, origin = "uncaughtException") {
     fail(again, failedListenerStatus);
   }
   if (!isHandled) {
-    fail(thrown, uncaughtStatus);
+    fail(thrown, uncaughtStatus, shown);
   }
+}
+
+/** As in Node, listeners and a worker's parent can count on an error. */
+function asError(reason) {
+  if (typeof reason === "object" && reason !== null && Object.hasOwn(reason, "stack")) {
+    return reason;
+  }
+  const error = new Error(`nothing handles a promise that was rejected with ${describe(reason)}`);
+  return Object.assign(error, { code: "ERR_UNHANDLED_REJECTION" });
 }
 
 function handleRejection(reason, promise) {
   if (!process.emit("unhandledRejection", reason, promise)) {
-    handleException(reason, "unhandledRejection");
+    handleException(asError(reason), "unhandledRejection", reason);
   }
 }
 
