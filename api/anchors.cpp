@@ -104,7 +104,7 @@ void give_back(Anchor& anchor) noexcept {
   pool().unused.push_back(&static_cast<SeatedAnchor&>(anchor));
 }
 
-bool take_over(Anchor& plain_anchor, Purpose purpose) {
+[[gnu::noinline]] bool take_over(Anchor& plain_anchor, Purpose purpose) {
   auto& anchor = static_cast<SeatedAnchor&>(plain_anchor);
   const Thread thread = __builtin_thread_pointer();
   const auto refuse_call = [] { return Trap{std::string{rt::on_another_stack}}; };

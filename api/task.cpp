@@ -65,7 +65,7 @@ bool can_suspend(const Store& store) {
          state.context().stack.contains(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
 }
 
-detail::Ticket detail::begin_wait(Store& store) {
+[[gnu::flatten]] detail::Ticket detail::begin_wait(Store& store) {
   if (!can_suspend(store)) {
     throw UsageError{"only code that runs in a Task can be suspended"};
   }

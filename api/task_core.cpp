@@ -71,7 +71,7 @@ void TaskCore::cancel() noexcept {
   }
 }
 
-void TaskCore::announce_end() {
+[[gnu::noinline]] void TaskCore::announce_end() {
   if (when_done_) {
     std::exchange(when_done_, nullptr)();
   }
@@ -80,9 +80,11 @@ void TaskCore::announce_end() {
 // If the task has ended, this gives the store's share in it, and the store may be gone.
 std::shared_ptr<TaskCore> TaskCore::run(StoreState& store) noexcept {
   enter(store);
-  if (!fiber_->has_finished()) {
-    return nullptr;
-  }
+  return fiber_->has_finished() ? finish(store) : nullptr;
+}
+
+// What is rare stays out of the functions in task.cpp that inline everything else.
+[[gnu::noinline]] std::shared_ptr<TaskCore> TaskCore::finish(StoreState& store) noexcept {
   state_ = TaskState::done;
   is_expecting_ = false;
   std::shared_ptr<TaskCore> ended = std::move(*place_);
@@ -102,7 +104,9 @@ void TaskCore::enter(StoreState& store) noexcept {
   if (is_cancelled_) {
     fiber_->cancel();
   }
-  set_deadlines(true);
+  if (!deadlines_.empty()) {
+    set_deadlines(true);
+  }
   if (on_switch_) {
     on_switch_();
   }
@@ -110,7 +114,9 @@ void TaskCore::enter(StoreState& store) noexcept {
   if (on_switch_) {
     on_switch_();
   }
-  set_deadlines(false);
+  if (!deadlines_.empty()) {
+    set_deadlines(false);
+  }
   store.supervision().running_task = outer;
 }
 
@@ -119,7 +125,7 @@ void TaskCore::add_deadline(const std::shared_ptr<DeadlineState>& deadline) {
   deadlines_.push_back(deadline);
 }
 
-void TaskCore::set_deadlines(bool are_armed) noexcept {
+[[gnu::noinline]] void TaskCore::set_deadlines(bool are_armed) noexcept {
   for (const std::weak_ptr<DeadlineState>& each : deadlines_) {
     const std::shared_ptr<DeadlineState> deadline = each.lock();
     if (deadline && !are_armed) {

@@ -48,6 +48,7 @@ class TaskCore {
 
  private:
   std::shared_ptr<TaskCore> run(StoreState& store) noexcept;
+  std::shared_ptr<TaskCore> finish(StoreState& store) noexcept;
   void enter(StoreState& store) noexcept;
   void set_deadlines(bool are_armed) noexcept;
   void announce_end();

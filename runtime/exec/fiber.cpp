@@ -80,7 +80,9 @@ void Fiber::begin(Transfer from) noexcept {
 // Never inlined, so that the thread's variables are looked up afresh.
 [[gnu::noinline]] void Fiber::exchange_state() noexcept {
   store_.exchange_stack(parked_->stack);
-  std::swap(*reinterpret_cast<HandledExceptions*>(abi::__cxa_get_globals()), exceptions_);
+  auto& handled = *reinterpret_cast<HandledExceptions*>(abi::__cxa_get_globals());
+  std::swap(handled.caught, exceptions_.caught);
+  std::swap(handled.uncaught, exceptions_.uncaught);
 }
 
 }  // namespace backstop::rt

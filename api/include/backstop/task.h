@@ -214,12 +214,12 @@ class Resumer {
   /// runs the task until it is next suspended or done. Returns false, and does nothing, if the task
   /// has been dropped. Throws `UsageError` if it has had its result already.
   bool operator()(Result<T> result) const {
-    return detail::answer(ticket_, [&] { answer_->give(std::move(result)); });
+    return detail::answer({task_.get(), number_}, [&] { answer_->give(std::move(result)); });
   }
   bool operator()() const requires std::is_void_v<T> { return (*this)(Result<>{}); }
 
   Resumer(detail::Ticket ticket, detail::Answer<T>& answer)
-      : task_(detail::share_task(ticket)), ticket_(ticket), answer_(&answer) {}
+      : number_(ticket.number), task_(detail::share_task(ticket)), answer_(&answer) {}
 
   // Moving copies, so that no resumer is ever empty.
   Resumer(const Resumer&) = default;
@@ -227,8 +227,9 @@ class Resumer {
   ~Resumer() = default;
 
  private:
+  // Side by side, the two plain words would be copied as one vector, which stalls.
+  std::uint64_t number_;
   std::shared_ptr<detail::TaskCore> task_;
-  detail::Ticket ticket_;
   detail::Answer<T>* answer_;  // On the task's stack, while it waits.
 };
 
