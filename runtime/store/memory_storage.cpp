@@ -8,7 +8,7 @@ namespace {
 // A huge page is zeroed whole at its first touch. Small programs should not pay for that, and a
 // large memory that is written sparsely would take all its size. So only this range has them.
 constexpr uint64_t huge_pages_begin = uint64_t{4} << 20;
-constexpr uint64_t huge_pages_end = uint64_t{256} << 20;
+constexpr uint64_t huge_pages_end = uint64_t{64} << 20;
 
 static_assert(page_size % Reservation::alignment == 0, "the first byte past a memory must fault");
 
