@@ -20,8 +20,6 @@ namespace {
 using Binary = std::vector<uint8_t>;
 using namespace std::chrono_literals;
 
-// Programs for each child process, and for each start of Node.
-constexpr uint64_t batch_size = 100;
 constexpr uint64_t programs_between_reports = 1000;
 constexpr std::chrono::seconds batch_time_limit = 120s;
 constexpr std::chrono::seconds program_time_limit = 10s;
@@ -30,6 +28,8 @@ struct Options {
   uint64_t first = 0;
   uint64_t count = 10'000;
   uint64_t most_failures = 5;
+  // Programs for each child process, and for each start of Node.
+  uint64_t batch_size = 100;
   std::string folder = "differential-failures";
   std::string node;
   std::string wasm_opt;
@@ -74,7 +74,7 @@ uint64_t Campaign::run() {
   while (done < options_.count && failures < options_.most_failures) {
     const uint64_t first = options_.first + done;
     std::vector<Binary> batch;
-    while (batch.size() < std::min(batch_size, options_.count - done)) {
+    while (batch.size() < std::min(options_.batch_size, options_.count - done)) {
       batch.push_back(make(first + batch.size()));
     }
     const Finding in_batch = run_isolated([&] { return check(batch, first); }, batch_time_limit);
@@ -180,6 +180,8 @@ void describe_options(CLI::App& app, Options& options) {
   app.add_option("--seed", options.first, "The first seed, which also picks engine options");
   app.add_option("--count", options.count, "How many programs to run");
   app.add_flag("--small", options.is_small, "Generate smaller programs, which run sooner");
+  app.add_option("--batch", options.batch_size, "Programs for each child process")
+      ->check(CLI::Range(uint64_t{1}, programs_between_reports));
   app.add_flag("--no-stress", options.skips_stress, "Compare only the interpreter and the JIT");
   app.add_option("--max-failures", options.most_failures, "Stop after so many");
   app.add_option("--output", options.folder, "The folder for failing modules");
