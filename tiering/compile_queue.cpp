@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <list>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -18,7 +17,7 @@ struct Registry {
   std::mutex mutex;
   std::vector<CompileQueue*> queues;
   // Those of the parent's threads, which can be neither joined nor destroyed.
-  std::list<std::shared_ptr<void>> abandoned_workers;
+  std::vector<const void*> abandoned_workers;
 };
 
 Registry& registry() {
@@ -168,7 +167,7 @@ void CompileQueue::after_fork_in_parent() {
 void CompileQueue::after_fork_in_child() {
   for (CompileQueue* queue : registry().queues) {
     if (queue->worker_) {
-      registry().abandoned_workers.emplace_back(std::move(queue->worker_));
+      registry().abandoned_workers.push_back(queue->worker_.release());
     }
     queue->has_inherited_jobs_ = queue->has_jobs();
     queue->mutex_.unlock();

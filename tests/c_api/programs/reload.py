@@ -115,8 +115,14 @@ def use(library: ctypes.CDLL, tier: str) -> None:
     if tier in ("jit", "stress"):
         assert call("backstop_engine_functions_compiled", engine)
         assert fault_handler() != before["fault handler"]
+
+    # A child of `fork` has none of the library's threads, and can unload it too.
+    child = os.fork()
     for name, handle in reversed(deletions):
         call(name, handle)
+    if child == 0:
+        os._exit(C_LIBRARY.dlclose(c_void_p(library._handle)))
+    assert os.waitpid(child, 0)[1] == 0
 
 
 def eventually(condition: Callable[[], bool]) -> bool:
