@@ -81,7 +81,8 @@ TEST_F(TierUp, AnyFunctionMayTakeThePlaceOfTheUsualCallee) {
           (try (result i32)
             (do (call_indirect (param i32) (result i32) (local.get 0) (i32.const 0)))
             (catch $odd (i32.const 7)))))
-      (func (export "use") (param i32) (table.set (i32.const 0) (table.get (local.get 0))))))");
+      (func (export "use") (param i32)
+        (table.set 0 (i32.const 0) (table.get 0 (local.get 0))))))");
   const auto apply = instance.func<int32_t(int32_t)>("apply");
   const auto use = instance.func<void(int32_t)>("use");
   for (int round = 0; round < 5000; ++round) {
