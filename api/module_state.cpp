@@ -57,21 +57,23 @@ std::shared_ptr<rt::Executable> ModuleState::executable() {
   return executable_;
 }
 
-const std::any& ModuleState::note(const std::function<std::any()>& find) {
-  const std::scoped_lock lock{note_->mutex};
-  if (!note_->value.has_value()) {
-    note_->value = find();
-  }
-  return note_->value;
-}
-
-const std::any& ModuleState::fact(std::type_index type, const std::function<std::any()>& find) {
-  const std::scoped_lock lock{facts_mutex_};
-  std::any& known = facts_[type];
+const std::any& ModuleState::Findings::get(std::type_index key,
+                                           const std::function<std::any()>& find) {
+  const std::scoped_lock lock{mutex_};
+  std::any& known = known_[key];
   if (!known.has_value()) {
     known = find();
   }
   return known;
+}
+
+const std::any& ModuleState::note(const std::function<std::any()>& find) {
+  // There is only one, whatever its type.
+  return note_->get(typeid(void), find);
+}
+
+const std::any& ModuleState::fact(std::type_index type, const std::function<std::any()>& find) {
+  return facts_.get(type, find);
 }
 
 std::shared_ptr<ModuleState> ModuleState::derived(const std::string& key,

@@ -40,9 +40,14 @@ class ModuleState {
   const std::any& fact(std::type_index type, const std::function<std::any()>& find);
 
  private:
-  struct Note {
-    std::mutex mutex;
-    std::any value;
+  // Values that are each found once, by whoever asks first.
+  class Findings {
+   public:
+    const std::any& get(std::type_index key, const std::function<std::any()>& find);
+
+   private:
+    std::mutex mutex_;
+    std::map<std::type_index, std::any> known_;
   };
 
   Engine engine_;
@@ -51,13 +56,12 @@ class ModuleState {
   std::vector<Import> imports_;
   std::vector<Export> exports_;
 
-  std::shared_ptr<Note> note_ = std::make_shared<Note>();
+  std::shared_ptr<Findings> note_ = std::make_shared<Findings>();  // Derived modules share it.
+  Findings facts_;
   std::mutex executable_mutex_;
   std::shared_ptr<rt::Executable> executable_;
   std::mutex derived_mutex_;
   std::map<std::string, std::shared_ptr<ModuleState>> derived_;
-  std::mutex facts_mutex_;
-  std::map<std::type_index, std::any> facts_;
 };
 
 }  // namespace backstop::detail

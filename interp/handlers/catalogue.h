@@ -12,6 +12,7 @@
 
 #include "interp/machine.h"
 #include "interp/shape.h"
+#include "runtime/module/golden_ratio.h"
 #include "runtime/module/lasting.h"
 
 namespace backstop::interp {
@@ -54,11 +55,9 @@ class Catalogue {
  private:
   Catalogue();
 
-  static constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-
   static uint16_t bit_of(ShapeKey step) {
     constexpr int all_but_four_bits = 60;
-    return static_cast<uint16_t>(1U << ((rt::raw(step) * golden_ratio) >> all_but_four_bits));
+    return static_cast<uint16_t>(1U << ((rt::raw(step) * rt::golden_ratio) >> all_but_four_bits));
   }
   uint16_t number_of(const Prefix* prefix) const {
     return prefix == nullptr ? 0 : static_cast<uint16_t>(prefix - prefixes_.data() + 1);
@@ -67,7 +66,7 @@ class Catalogue {
   size_t position_of(uint16_t parent, ShapeKey last) const {
     const uint64_t edge = (uint64_t{parent} << 32U) | rt::raw(last);
     const uint64_t mask = prefixes_.size() - 1;
-    for (size_t position = (edge * golden_ratio) >> std::countl_zero(mask);;
+    for (size_t position = (edge * rt::golden_ratio) >> std::countl_zero(mask);;
          position = (position + 1) & mask) {
       const Prefix& prefix = prefixes_[position];
       if ((prefix.last == last && prefix.parent == parent) || prefix.last == no_shape) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "jit/ir/integer_ops.h"
+#include "runtime/module/golden_ratio.h"
 
 namespace backstop::jit::opt {
 
@@ -24,14 +25,13 @@ bool ValueNumbers::are_equal(Value first, Value second) const {
 }
 
 size_t ValueNumbers::slot_of(Value value) const {
-  constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
   constexpr int mixed_bits = 32;
   uint64_t hash = raw(function_.nodes[value].opcode);
   for (const Value operand : function_.operands(value)) {
     const Node& node = function_.nodes[of(operand)];
     // The address of a type is not the same in every run, and the output must be.
     const uint64_t bits = node.op == Op::constant ? node.immediate : 0;
-    hash = (hash + (is_floating(node.op) ? bits : raw(of(operand)))) * golden_ratio;
+    hash = (hash + (is_floating(node.op) ? bits : raw(of(operand)))) * rt::golden_ratio;
   }
   return (hash >> mixed_bits) & (table_.size() - 1);
 }
