@@ -91,6 +91,8 @@ export function makeChannel(): [Handle, Handle];
 export function post(port: Handle, text: string, attachments: object[]): void;
 /** Null if the channel is closed. */
 export function receive(port: Handle): [text: string, attachments: any[]] | null | undefined;
+/** Whether the channel is closed, and all its messages have been received. */
+export function hasEnded(port: Handle): boolean;
 export function closePort(port: Handle): void;
 export function takeThreadId(): number;
 export function startWorker(control: Handle): Handle;

@@ -37,6 +37,11 @@ Inbox::Delivery Inbox::take() {
   return {std::move(first), is_closed_};
 }
 
+bool Inbox::has_ended() {
+  const std::scoped_lock lock{mutex_};
+  return is_closed_ && messages_.empty();
+}
+
 JsValue make_port(Agent& agent, std::shared_ptr<Endpoint> endpoint) {
   auto port = std::make_unique<PortObject>();
   endpoint->own->set_doorbell(agent.doorbell());
@@ -125,6 +130,11 @@ JsValue receive(Agent& agent, const Arguments& arguments) {
   return realm.array({realm.string(message->text), values});
 }
 
+JsValue has_ended(Agent& agent, const Arguments& arguments) {
+  const std::shared_ptr<Endpoint> endpoint = arguments.native<PortObject>(0).endpoint;
+  return agent.realm().boolean(!endpoint || endpoint->own->has_ended());
+}
+
 JsValue close_port(Agent& agent, const Arguments& arguments) {
   arguments.native<PortObject>(0).endpoint.reset();
   agent.doorbell()->ring();
@@ -138,6 +148,7 @@ void define_channel_methods(Agent& agent, const JsValue& target) {
                         {{"makeChannel", make_channel},
                          {"post", post},
                          {"receive", receive},
+                         {"hasEnded", has_ended},
                          {"closePort", close_port}});
 }
 

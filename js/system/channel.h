@@ -45,6 +45,8 @@ class Inbox {
     bool is_closed;
   };
   Delivery take();
+  /// Whether it is closed, and nothing is left to take.
+  bool has_ended();
 
  private:
   std::mutex mutex_;

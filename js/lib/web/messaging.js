@@ -1,5 +1,6 @@
 // MessageChannel and MessagePort. As in Node, a port has both kinds of listeners: those of `on` get
-// the value, and those of `addEventListener` and `onmessage` an event.
+// the value, and those of `addEventListener` and `onmessage` an event. An open port keeps the loop
+// alive from `ref` or its first listener for messages, until `unref` or the last one's removal.
 "use strict";
 
 const loop = require("../core/loop.js");
@@ -8,24 +9,25 @@ const EventEmitter = require("../node/events.js");
 const { deserialize, send, takeHandle } = require("./clone.js");
 const { Event, MessageEvent } = require("./events.js");
 
+const otherEnd = Symbol("otherEnd");
 const receiveNow = Symbol("receiveNow");
 /** So that a port which is answered at once leaves time for the timers. */
 const mostMessagesInTurn = 1000;
 
 class MessagePort extends EventEmitter {
   #handle;
-  #hasRef = true;
+  #hasRef = false;
+  #isOpen = true;
   #onmessage = null;
-  #source = {
-    hasRef: () => this.#hasRef && this.listenerCount("message") > 0,
-    poll: () => this.#poll(),
-  };
+  #source = { hasRef: () => this.#hasRef, poll: () => this.#poll() };
 
   /** @param {object} handle The native port. */
   constructor(handle) {
     super();
     this.#handle = handle;
-    this.on("newListener", () => this.start());
+    const isWithoutListener = (type) => type === "message" && this.listenerCount(type) === 0;
+    this.on("removeListener", (type) => isWithoutListener(type) && this.unref());
+    this.on("newListener", (type) => (isWithoutListener(type) ? this.ref() : this.start()));
   }
 
   #poll() {
@@ -35,14 +37,13 @@ class MessagePort extends EventEmitter {
         return;
       }
       const received = this[receiveNow]();
-      if (received === null) {
-        loop.removeSource(this.#source);
-        this.emit("close");
-      }
       if (!received) {
-        return;
+        break;
       }
       loop.runCallback(() => this.#deliver(received.message));
+    }
+    if (native.hasEnded(this.#handle)) {
+      this.close();
     }
   }
 
@@ -62,6 +63,11 @@ class MessagePort extends EventEmitter {
   }
 
   [takeHandle]() {
+    return this.#giveUp();
+  }
+
+  #giveUp() {
+    this.#isOpen = false;
     loop.removeSource(this.#source);
     return this.#handle;
   }
@@ -71,17 +77,21 @@ class MessagePort extends EventEmitter {
   }
 
   start() {
-    loop.addSource(this.#source);
+    if (this.#isOpen) {
+      loop.addSource(this.#source);
+    }
   }
 
   close() {
-    native.closePort(this.#handle);
-    loop.removeSource(this.#source);
-    loop.addTick(() => this.emit("close"));
+    if (this.#isOpen) {
+      native.closePort(this.#giveUp());
+      loop.addTick(() => this.emit("close"));
+    }
   }
 
   ref() {
     this.#hasRef = true;
+    this.start();
   }
 
   unref() {
@@ -89,7 +99,7 @@ class MessagePort extends EventEmitter {
   }
 
   hasRef() {
-    return this.#source.hasRef();
+    return this.#hasRef && this.#isOpen;
   }
 
   addEventListener(type, listener, options) {
@@ -128,6 +138,9 @@ class MessageChannel {
     const [first, second] = native.makeChannel();
     this.port1 = new MessagePort(first);
     this.port2 = new MessagePort(second);
+    // A port that is collected closes its channel, so each keeps the other.
+    Object.defineProperty(this.port1, otherEnd, { value: second });
+    Object.defineProperty(this.port2, otherEnd, { value: first });
   }
 }
 

@@ -75,6 +75,23 @@ const checks = {
     port1.close();
   },
 
+  async "a port keeps the loop alive while it has a ref"() {
+    const { port1: port } = new MessageChannel();
+    assert.equal(port.hasRef(), false);
+    assert.equal(port.on("message", assert.fail).hasRef(), true);
+    assert.equal(port.off("message", assert.fail).hasRef(), false);
+    port.ref();
+    await new Promise((resolve) => setTimeout(resolve, 5).unref());
+    port.unref();
+  },
+
+  async "a port closes with its other end"() {
+    const { port1, port2 } = new MessageChannel();
+    port1.ref();
+    port2.close();
+    await once(port1, "close");
+  },
+
   async "a worker ends by itself"() {
     assert.deepEqual(await once(start("exit"), "exit"), [5]);
     const [error] = await once(start("fail"), "error");
