@@ -2,6 +2,7 @@
 # them. Sets `packed_library` to the C++ source that holds the result.
 
 set(kept_patterns
+  @pkgjs/parseargs/index.js @pkgjs/parseargs/utils.js @pkgjs/parseargs/internal/*.js
   base64-js/index.js
   buffer/index.js
   events/events.js
@@ -53,7 +54,7 @@ add_custom_command(OUTPUT "${packed_library}"
 
 # wasm-run contains these libraries, so an installation carries their licences.
 if(BACKSTOP_INSTALL)
-  list(TRANSFORM kept_patterns REPLACE "/.*" "" OUTPUT_VARIABLE kept_packages)
+  list(TRANSFORM kept_patterns REPLACE "^((@[^/]+/)?[^/]+)/.*" "\\1" OUTPUT_VARIABLE kept_packages)
   list(REMOVE_DUPLICATES kept_packages)
   foreach(package IN LISTS kept_packages)
     file(GLOB licence "${script_libraries}/${package}/[Ll][Ii][Cc][Ee][Nn]*")

@@ -3,7 +3,7 @@
 
 # The libraries that are embedded in wasm-run, with all that they use. js/pack/Pack.cmake says
 # which of their files.
-script_libraries=(base64-js@1.5.1 buffer@6.0.3 events@3.3.0 ieee754@1.2.1
+script_libraries=(@pkgjs/parseargs@0.11.0 base64-js@1.5.1 buffer@6.0.3 events@3.3.0 ieee754@1.2.1
   node-inspect-extracted@3.3.4 path-browserify@1.0.1 punycode@2.3.1 readable-stream@4.8.0
   resolve.exports@2.0.4 string_decoder@1.3.0 tr46@5.1.1 web-streams-polyfill@4.5.1
   webidl-conversions@7.0.0 whatwg-url@14.2.0)

@@ -49,6 +49,9 @@ class Library(ScriptCase):
     def test_data(self) -> None:
         self.check("data.cjs", ["auto"])
 
+    def test_locale(self) -> None:
+        self.check("locale.cjs", ["auto"])
+
     def test_files(self) -> None:
         self.check("files.cjs", ["auto"])
 

@@ -113,6 +113,10 @@ class Reports(ScriptCase):
             "require('fs').watch('.')": "fs.watch is not available",
             "require('net').connect()": "net.connect is not available.*no network",
             "import { spawn } from 'child_process'; spawn()": "spawn .*no child processes",
+            "import('child_process').then((all) => all.spawnSync())": "spawnSync .*no child",
+            "import * as http from 'http'; http.get()": "http.get .*no network",
+            "new Intl.PluralRules()": "Intl.PluralRules is not available",
+            "Intl.NumberFormat('en', { style: 'unit' })": "NumberFormat with the style 'unit'",
             "fetch('absent://nowhere')": "fetch of absent://nowhere .*no network",
             "require('./addon.node')": "addon.node .*no native add-ons",
         }

@@ -6,6 +6,7 @@ const { defineLazily } = require("./lazy.js");
 
 /** The file that exports each. */
 const homes = {
+  "../intl/index.js": "Intl",
   "../node/buffer.js": "Buffer atob btoa",
   "../node/console.js": "console",
   "../node/os.js": "navigator",

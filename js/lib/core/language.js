@@ -40,6 +40,48 @@ defineMethods(BigInt, {
   },
 });
 
+// To end early, its helpers call the `return` of their source even where that has none.
+for (const name of ["drop", "filter", "flatMap", "map", "take"]) {
+  const helper = Iterator.prototype[name];
+  defineMethods(Iterator.prototype, {
+    /** @this {any} */
+    [name](argument) {
+      const closable = { next: this.next.bind(this), return: () => ({ done: true }) };
+      return helper.call(this.return ? this : closable, argument);
+    },
+  });
+}
+
+defineMethods(Uint8Array, {
+  fromBase64: (text, options) => require("./base64.js").fromBase64(text, options),
+  fromHex: (text) => require("./base64.js").fromHex(text),
+});
+defineMethods(Uint8Array.prototype, {
+  toBase64(options) {
+    return require("./base64.js").toBase64(this, options);
+  },
+  /** @this {Uint8Array} */
+  toHex() {
+    return native.decode(this, "hex");
+  },
+});
+
+defineMethods(String.prototype, {
+  localeCompare(other, _locales = undefined, options = undefined) {
+    return require("../intl/collator.js").compare(`${this}`, `${other}`, options);
+  },
+});
+
+for (const { prototype } of [Number, BigInt]) {
+  defineMethods(prototype, {
+    toLocaleString(locales = undefined, options = undefined) {
+      return new (require("../intl/numbers.js").NumberFormat)(locales, options).format(
+        this.valueOf(),
+      );
+    },
+  });
+}
+
 for (const name of ["dispose", "asyncDispose"]) {
   Object.defineProperty(Symbol, name, { value: Symbol.for(`nodejs.${name}`) });
 }

@@ -25,6 +25,7 @@ const present = new Map(
     readline: () => require("../node/readline.js"),
     "readline/promises": () => require("../node/readline.js").promises,
     stream: () => require("../node/stream.js"),
+    "stream/consumers": () => require("../node/stream_consumers.js"),
     "stream/promises": () => require("../node/stream.js").promises,
     "stream/web": () => require("../web/streams.js").classes,
     string_decoder: () => require("kept/string_decoder/lib/string_decoder.js"),
@@ -47,9 +48,30 @@ const absent = new Map(
     "there is no network": "dgram dns dns/promises http http2 https net tls",
     "there are no child processes": "child_process cluster",
     "it has only a part of Node's library":
-      "async_hooks diagnostics_channel domain inspector repl stream/consumers v8",
+      "async_hooks diagnostics_channel domain inspector repl v8",
   }).flatMap(([reason, names]) => names.split(" ").map((name) => [name, reason])),
 );
+
+const webExports = "Agent Server createServer get request";
+/** `import *` and `import()` see only the names that are listed. */
+const absentExports = {
+  async_hooks: "AsyncLocalStorage AsyncResource createHook executionAsyncId",
+  child_process: "ChildProcess exec execFile execFileSync execSync fork spawn spawnSync",
+  cluster: "fork",
+  dgram: "Socket createSocket",
+  diagnostics_channel: "channel subscribe tracingChannel",
+  dns: "Resolver lookup resolve",
+  "dns/promises": "Resolver lookup resolve",
+  domain: "create",
+  http: webExports,
+  http2: "connect createSecureServer createServer",
+  https: webExports,
+  inspector: "Session open url",
+  net: "Server Socket connect createConnection createServer isIP",
+  repl: "start",
+  tls: "Server TLSSocket connect createServer",
+  v8: "deserialize getHeapStatistics serialize setFlagsFromString",
+};
 
 /** By these, loaders ask what kind of object a module is. */
 const probes = ["then", "default", "__esModule"];
@@ -61,7 +83,9 @@ function makeAbsentModule(name) {
       ? plain[key]
       : refusal(`${name}.${key}`, absent.get(name));
   // As the prototype, it outlasts the copies that bundlers make of a module.
-  return Object.create(new Proxy({}, { get }));
+  const any = new Proxy({}, { get });
+  const listed = Object.fromEntries(absentExports[name].split(" ").map((key) => [key, any[key]]));
+  return Object.setPrototypeOf(listed, any);
 }
 
 /** @param {string} specifier */

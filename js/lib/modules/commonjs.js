@@ -62,7 +62,7 @@ function resolveFor(module, specifier, options) {
 
 function makeRequire(module) {
   return Object.assign((specifier) => module.require(specifier), {
-    resolve: (specifier, options) => resolveFor(module, specifier, options),
+    resolve: (specifier, options) => Module._resolveFilename(specifier, module, false, options),
     main: process.mainModule,
     cache,
   });
@@ -75,6 +75,21 @@ function runBody(body, module) {
 
 class Module {
   #resolved = new Map();
+
+  /** Every `require` goes through this, which a script may replace. */
+  static _load(specifier, parent) {
+    const from = parent ?? new Module(path.resolve("[eval]"));
+    if (!from.#resolved.has(specifier)) {
+      from.#resolved.set(specifier, Module._resolveFilename(specifier, from));
+    }
+    const found = from.#resolved.get(specifier);
+    return found.startsWith("/") ? loadFile(found, from) : builtins.loadBuiltin(found);
+  }
+
+  /** So may this be replaced. */
+  static _resolveFilename(specifier, parent, _isMain, options) {
+    return resolveFor(parent, specifier, options);
+  }
 
   /** @param {Module} [parent] */
   constructor(filename = "", parent = null) {
@@ -96,11 +111,7 @@ class Module {
 
   /** @param {string} specifier */
   require(specifier) {
-    if (!this.#resolved.has(specifier)) {
-      this.#resolved.set(specifier, resolveFor(this, specifier));
-    }
-    const found = this.#resolved.get(specifier);
-    return found.startsWith("/") ? loadFile(found, this) : builtins.loadBuiltin(found);
+    return Module._load(specifier, this);
   }
 }
 

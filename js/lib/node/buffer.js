@@ -95,18 +95,21 @@ Object.assign(Buffer.prototype, {
   },
 });
 
+for (const name of ["readBigUInt64BE", "readBigUInt64LE", "writeBigUInt64BE", "writeBigUInt64LE"]) {
+  Buffer.prototype[name.replace("UInt", "Uint")] = Buffer.prototype[name];
+}
+
 function invalidCharacter() {
   const { DOMException } = require("../web/events.js");
   return new DOMException("Invalid character", "InvalidCharacterError");
 }
 
 function atob(data) {
-  const text = `${data}`.replace(/[\t\n\f\r ]/g, "");
-  const digits = text.length % 4 === 0 && text.endsWith("=") ? text.replace(/==?$/, "") : text;
-  if (digits.length % 4 === 1 || /[^A-Za-z0-9+/]/.test(digits)) {
+  const bytes = require("../core/base64.js").readBase64(`${data}`);
+  if (!bytes) {
     throw invalidCharacter();
   }
-  return native.decode(new Uint8Array(native.encode(digits, "base64")), "latin1");
+  return native.decode(bytes, "latin1");
 }
 
 function btoa(data) {

@@ -2,6 +2,7 @@
 "use strict";
 
 const { refusals } = require("../core/errors.js");
+const { locale } = require("../intl/locale.js");
 const native = require("../native.js");
 const process = require("./process.js");
 
@@ -54,8 +55,8 @@ const navigator = {
   get hardwareConcurrency() {
     return processorCount();
   },
-  language: "en-US",
-  languages: ["en-US"],
+  language: locale,
+  languages: [locale],
   platform: "Linux x86_64",
   userAgent: `Node.js/${Number.parseInt(process.versions.node)}`,
 };

@@ -5,6 +5,7 @@ const { StringDecoder } = require("kept/string_decoder/lib/string_decoder.js");
 
 const { refusals } = require("../core/errors.js");
 const EventEmitter = require("./events.js");
+const { cursor } = require("./terminal.js");
 
 class Interface extends EventEmitter {
   closed = false;
@@ -101,7 +102,8 @@ class PromisingInterface extends Interface {
 }
 
 module.exports = {
-  ...refusals("readline", "clearLine clearScreenDown cursorTo emitKeypressEvents moveCursor"),
+  ...refusals("readline", "emitKeypressEvents"),
+  ...cursor,
   Interface,
   createInterface: (first, second) => new Interface(first, second),
   promises: {

@@ -25,6 +25,9 @@ class OutputStream extends EventEmitter {
     this.writable = true;
     this.writableLength = 0;
     this.isTTY = isatty(fd) || undefined;
+    for (const [name, move] of Object.entries(this.isTTY ? require("./terminal.js").cursor : {})) {
+      this[name] = (...args) => move(this, ...args);
+    }
   }
 
   write(chunk, encoding, callback) {

@@ -57,7 +57,7 @@ function debuglog(section) {
 }
 
 module.exports = {
-  ...refusals("util", "getSystemErrorName parseArgs parseEnv styleText"),
+  ...refusals("util", "getSystemErrorName parseEnv"),
   TextDecoder,
   TextEncoder,
   callbackify,
@@ -72,6 +72,8 @@ defineLazily(module.exports, {
   format: () => require("./inspect.js").format,
   formatWithOptions: () => require("./inspect.js").formatWithOptions,
   inspect: () => require("./inspect.js").inspect,
+  parseArgs: () => require("kept/@pkgjs/parseargs/index.js").parseArgs,
   stripVTControlCharacters: () => require("./inspect.js").stripVTControlCharacters,
+  styleText: () => require("./terminal.js").styleText,
   types: () => require("./types.js"),
 });

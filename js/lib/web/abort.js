@@ -30,6 +30,18 @@ class AbortSignal extends EventTarget {
     return abort(new AbortSignal(), reason);
   }
 
+  static any(sources) {
+    const signal = new AbortSignal();
+    for (const source of sources) {
+      const follow = () => abort(signal, source.reason);
+      if (source.aborted) {
+        return follow();
+      }
+      source.addEventListener("abort", follow);
+    }
+    return signal;
+  }
+
   static timeout(delay) {
     const signal = new AbortSignal();
     const reason = new DOMException("The operation was aborted due to timeout", "TimeoutError");

@@ -2,6 +2,7 @@
 "use strict";
 
 const { bytesOf, isAnyArrayBuffer, joinBytes } = require("../core/bytes.js");
+const { cloneParts } = require("./clone.js");
 const { TextDecoder, TextEncoder } = require("./encoding.js");
 
 class Blob {
@@ -18,6 +19,10 @@ class Blob {
     }
     const isBinary = ArrayBuffer.isView(part) || isAnyArrayBuffer(part);
     return isBinary ? bytesOf(part) : new TextEncoder().encode(part);
+  }
+
+  [cloneParts]() {
+    return [this.#bytes.slice().buffer, this.type];
   }
 
   get size() {
@@ -50,6 +55,10 @@ class File extends Blob {
     super(parts, options);
     this.name = `${name}`;
     this.lastModified = options?.lastModified ?? Date.now();
+  }
+
+  [cloneParts]() {
+    return [...super[cloneParts](), this.name, this.lastModified];
   }
 }
 

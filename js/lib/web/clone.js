@@ -11,6 +11,10 @@ const { DOMException } = require("./events.js");
 /** How a MessagePort gives up its native end. */
 const takeHandle = Symbol("takeHandle");
 
+/** How a Blob gives its bytes and type, and a File also its name and time. */
+const cloneParts = Symbol("cloneParts");
+
+const boxClasses = [BigInt, Boolean, Number, String];
 const errorClasses = {
   Error,
   EvalError,
@@ -27,6 +31,13 @@ const typedArrayTag = Object.getOwnPropertyDescriptor(
 
 function cannotClone(what) {
   return new DOMException(`${what} could not be cloned.`, "DataCloneError");
+}
+
+function makeBlob([bytes, type, name, lastModified]) {
+  const { Blob, File } = require("./blob.js");
+  return name === undefined
+    ? new Blob([bytes], { type })
+    : new File([bytes], name, { type, lastModified });
 }
 
 class Writer {
@@ -107,6 +118,12 @@ class Writer {
     if (object instanceof Date) {
       return ["date", this.write(object.getTime())];
     }
+    if (object[cloneParts]) {
+      return ["blob", object[cloneParts]().map((part) => this.write(part))];
+    }
+    if (boxClasses.some((Class) => object instanceof Class)) {
+      return ["box", this.write(object.valueOf())];
+    }
     if (object instanceof RegExp) {
       return ["regexp", object.source, object.flags];
     }
@@ -170,6 +187,10 @@ class Reader {
         return new Set();
       case "date":
         return new Date(this.read(first));
+      case "blob":
+        return makeBlob(first.map((part) => this.read(part)));
+      case "box":
+        return Object(this.read(first));
       case "regexp":
         return new RegExp(first, second);
       case "error":
@@ -225,4 +246,4 @@ function structuredClone(value, options) {
   return deserialize(...native.receive(to));
 }
 
-module.exports = { deserialize, send, structuredClone, takeHandle };
+module.exports = { cloneParts, deserialize, send, structuredClone, takeHandle };

@@ -1,6 +1,8 @@
 // Text, bytes, URLs and the like.
 const assert = require("node:assert/strict");
 const crypto = require("node:crypto");
+const readline = require("node:readline");
+const { PassThrough } = require("node:stream");
 const url = require("node:url");
 const util = require("node:util");
 const vm = require("node:vm");
@@ -25,8 +27,31 @@ run({
     assert.equal(Buffer.from([0x61, 0xe9]).toString("latin1", 1), "é");
     assert.equal(Buffer.alloc(5).write(text, 1), 3);
     assert.equal(Buffer.byteLength(text), 10);
+    assert.equal(Buffer.alloc(8, 0xff).readBigUint64LE(), 2n ** 64n - 1n);
     assert.equal(atob(btoa("é")), "é");
     assert.throws(() => Buffer.from("a", "klingon"), { code: "ERR_UNKNOWN_ENCODING" });
+  },
+
+  "digits that must be well formed"() {
+    const bytes = Uint8Array.of(0xfb, 0xff);
+    const forUrls = { alphabet: "base64url" };
+    assert.deepEqual(
+      [bytes.toBase64(), bytes.toBase64(forUrls), bytes.toHex()],
+      ["+/8=", "-_8=", "fbff"],
+    );
+    assert.equal(bytes.toBase64({ omitPadding: true }), "+/8");
+    assert.deepEqual(Uint8Array.fromBase64("-_8", forUrls), bytes);
+    assert.deepEqual(Uint8Array.fromHex("FBff"), bytes);
+    for (const digits of ["+/8=", "+/8", " +/\n8= "]) {
+      assert.deepEqual(Uint8Array.fromBase64(digits), bytes);
+      assert.equal(atob(digits), "\xfb\xff");
+    }
+    for (const digits of ["-_8=", "+/8==", "A", "A=A="]) {
+      assert.throws(() => Uint8Array.fromBase64(digits), SyntaxError);
+      assert.throws(() => atob(digits), { name: "InvalidCharacterError" });
+    }
+    assert.throws(() => Uint8Array.fromHex("fbf"), SyntaxError);
+    assert.throws(() => Uint8Array.fromHex("fx"), SyntaxError);
   },
 
   "bytes of either sign"() {
@@ -36,6 +61,12 @@ run({
     new Int8Array(unsigned.buffer).set(unsigned.subarray(0, 3), 1);
     assert.deepEqual([...unsigned], [0, 0, 255, 128]);
     assert.throws(() => unsigned.set(new Int8Array(5)), RangeError);
+  },
+
+  "an iterator's helper can be left early"() {
+    const [first] = [1, 2].values().map((number) => 3 * number);
+    assert.equal(first, 3);
+    assert.equal(new Set([1, 2, 3]).values().drop(1).find(Boolean), 2);
   },
 
   decoding() {
@@ -113,6 +144,37 @@ run({
     structuredClone(bytes, { transfer: [bytes.buffer] });
     assert.equal(bytes.length, 0);
     assert.throws(() => structuredClone(() => {}), { name: "DataCloneError" });
+  },
+
+  async "cloning what has hidden contents"() {
+    const file = new File(["b"], "b.txt", { lastModified: 5 });
+    const copy = structuredClone({ blob: new Blob(["a"], { type: "x/y" }), file, box: Object(1n) });
+    assert.deepEqual([await copy.blob.text(), copy.blob.type], ["a", "x/y"]);
+    assert.deepEqual(
+      [await copy.file.text(), copy.file.name, copy.file.lastModified],
+      ["b", "b.txt", 5],
+    );
+    assert.equal(copy.box.valueOf(), 1n);
+  },
+
+  "a command's arguments"() {
+    const options = { output: { type: "string", short: "o" } };
+    const parsed = util.parseArgs({ args: ["-o", "a b", "c"], options, allowPositionals: true });
+    assert.deepEqual([parsed.values.output, parsed.positionals], ["a b", ["c"]]);
+    assert.throws(() => util.parseArgs({ args: ["-x"] }), {
+      code: "ERR_PARSE_ARGS_UNKNOWN_OPTION",
+    });
+  },
+
+  "escape sequences"() {
+    const styled = util.styleText(["bold", "red"], "a", { validateStream: false });
+    assert.equal(styled, "\x1b[1m\x1b[31ma\x1b[39m\x1b[22m");
+    const stream = new PassThrough();
+    assert.equal(util.styleText("red", "a", { stream }), "a");
+    readline.cursorTo(stream, 2);
+    readline.moveCursor(stream, -1, 2);
+    readline.clearLine(stream, 0);
+    assert.equal(`${stream.setEncoding("utf8").read()}`, "\x1b[3G\x1b[1D\x1b[2B\x1b[2K");
   },
 
   assertions() {

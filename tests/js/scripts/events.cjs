@@ -3,6 +3,7 @@ const assert = require("node:assert/strict");
 const { EventEmitter, on, once } = require("node:events");
 const readline = require("node:readline");
 const { Readable } = require("node:stream");
+const { json } = require("node:stream/consumers");
 const { setTimeout: sleep } = require("node:timers/promises");
 const { promisify } = require("node:util");
 const { run } = require("./check.cjs");
@@ -65,12 +66,19 @@ run({
     assert.deepEqual(lines, ["één", "two", "last"]);
   },
 
+  async "all of a stream"() {
+    const bytes = Buffer.from('["é"]');
+    assert.deepEqual(await json(Readable.from([bytes.subarray(0, 3), bytes.subarray(3)])), ["é"]);
+  },
+
   aborting() {
     const controller = new AbortController();
+    const either = AbortSignal.any([new AbortController().signal, controller.signal]);
     const seen = [];
     controller.signal.addEventListener("abort", (event) => seen.push(event.type));
     controller.abort();
     controller.abort();
     assert.deepEqual([seen, controller.signal.reason.name], [["abort"], "AbortError"]);
+    assert.equal(either.reason, controller.signal.reason);
   },
 });

@@ -65,6 +65,30 @@ run({
     await assert.rejects(fs.promises.readdir("data"), { code: "ENOTDIR" });
   },
 
+  async "the streams of a handle"() {
+    const written = await fs.promises.open("lines", "w");
+    await pipeline(["a\r\n", "b"], written.createWriteStream());
+    assert.equal(written.fd, -1);
+    const read = await fs.promises.open("lines");
+    assert.deepEqual(await Array.fromAsync(read.readLines()), ["a", "b"]);
+  },
+
+  async "an open directory"() {
+    const folder = fs.mkdtempSync("open-");
+    fs.writeFileSync(`${folder}/only`, "");
+    const directory = await fs.promises.opendir(folder);
+    assert.deepEqual(await Array.fromAsync(directory, ({ name }) => name), ["only"]);
+    assert.throws(() => directory.readSync(), { code: "ERR_DIR_CLOSED" });
+    const again = fs.opendirSync(folder);
+    assert.deepEqual([(await again.read()).isFile(), await again.read()], [true, null]);
+    await again.close();
+  },
+
+  "a file can be given to its owner"() {
+    fs.chownSync("data", fs.statSync("data").uid, -1);
+    assert.throws(() => fs.chownSync("absent", -1, -1), { code: "ENOENT" });
+  },
+
   async streams() {
     const source = fs.createReadStream("data", { start: 2, end: 6, highWaterMark: 2 });
     await pipeline(source, fs.createWriteStream("copy"));

@@ -1,7 +1,7 @@
 // Finding and loading modules of both kinds. The files that it names are written first.
 import assert from "node:assert/strict";
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import Module, { createRequire } from "node:module";
 import { basename, dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
@@ -58,6 +58,15 @@ run({
     assert.deepEqual(require("./ping").seen, ["early"]);
     assert.equal(require("./ping"), require.cache[require.resolve("./ping.js")].exports);
     assert.throws(() => require("absent"), { code: "MODULE_NOT_FOUND", message: /'absent'/ });
+  },
+
+  "a script can step into require"() {
+    const { _load, _resolveFilename } = Module;
+    Module._load = (name, ...rest) => (name === "made-up" ? 7 : _load(name, ...rest));
+    Module._resolveFilename = (name, ...rest) =>
+      _resolveFilename(name.replace(/^~/, root), ...rest);
+    assert.deepEqual([require("made-up"), require("~/data")], [7, { a: 1 }]);
+    Object.assign(Module, { _load, _resolveFilename });
   },
 
   async packages() {

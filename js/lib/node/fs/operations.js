@@ -9,7 +9,7 @@ const defaultReadSize = 16384;
 
 /** @type {Record<string, (...args: any[]) => any>} */
 const operations = {
-  ...refusals("fs", "chown fchown glob lchown opendir"),
+  ...refusals("fs", "glob"),
   ...require("./files.js").operations,
   ...require("./tree.js").operations,
 };

@@ -10,6 +10,7 @@ const { bufferIn, operations } = require("./operations.js");
 const handleMethods = {
   appendFile: "appendFile",
   chmod: "fchmod",
+  chown: "fchown",
   datasync: "fdatasync",
   readFile: "readFile",
   stat: "fstat",
@@ -43,6 +44,18 @@ class FileHandle {
 
   async write(buffer, ...rest) {
     return { bytesWritten: await perform("write", this.fd, buffer, ...rest), buffer };
+  }
+
+  createReadStream(options) {
+    return new (require("./streams.js").ReadStream)(undefined, { ...options, fd: this });
+  }
+
+  createWriteStream(options) {
+    return new (require("./streams.js").WriteStream)(undefined, { ...options, fd: this });
+  }
+
+  readLines(options) {
+    return require("../readline.js").createInterface({ input: this.createReadStream(options) });
   }
 
   async close() {

@@ -28,10 +28,13 @@ function fileOptions(path, options, defaultFlags) {
       });
     },
     destroy(error, done) {
-      if (typeof this.fd === "number" && options.autoClose !== false) {
-        fs.close(this.fd, (failure) => done(error ?? failure));
+      const finish = (failure) => done(error ?? failure);
+      if (typeof this.fd !== "number" || options.autoClose === false) {
+        finish();
+      } else if (options.fd?.close) {
+        options.fd.close().then(finish, finish);
       } else {
-        done(error);
+        fs.close(this.fd, finish);
       }
     },
   };

@@ -16,6 +16,7 @@ const { dirname, join, relative } = paths;
 const defaultMode = 0o777;
 const privateMode = 0o700;
 const millisecondsInSecond = 1000;
+const notPermitted = -1;
 const randomNameBytes = 3;
 
 function encodeName(name, options) {
@@ -126,6 +127,24 @@ function cp(from, to, { recursive = false } = {}) {
   }
 }
 
+function opendir(path, options) {
+  const { Dir } = require("./directory.js");
+  return new Dir(toPath(path), entriesOf(toPath(path), options?.recursive));
+}
+
+/** Every file belongs to the guest, which cannot give it away. */
+function ownerSetter(syscall, statusOf) {
+  return (file, user, group) => {
+    const { uid, gid } = statusOf(file);
+    // -1, with or without its sign, leaves that one as it is.
+    const isSame = (id, present) => id === present || (id | 0) === -1;
+    if (!isSame(user, uid) || !isSame(group, gid)) {
+      const error = coded(Error, "EPERM", `EPERM: operation not permitted, ${syscall}`);
+      throw Object.assign(error, { errno: notPermitted, syscall });
+    }
+  };
+}
+
 function secondsOf(...times) {
   return times.map((time) => (time instanceof Date ? +time / millisecondsInSecond : Number(time)));
 }
@@ -133,15 +152,19 @@ function secondsOf(...times) {
 const operations = {
   access: (path, mode) => call("access", native.access, [path], mode ?? constants.F_OK),
   chmod: (path, mode) => call("chmod", native.setMode, [path], modeOf(mode)),
+  chown: ownerSetter("chown", stat),
   cp,
   fchmod: (fd, mode) => callOn("fchmod", native.setMode, fd, modeOf(mode)),
+  fchown: ownerSetter("fchown", files.fstat),
   futimes: (fd, read, write) => callOn("futime", native.setTimes, fd, ...secondsOf(read, write)),
+  lchown: ownerSetter("lchown", lstat),
   link: (from, to) => call("link", native.link, [from, to]),
   lstat,
   lutimes: (path, read, write) =>
     call("lutime", native.setTimes, [path], ...secondsOf(read, write), false),
   mkdir,
   mkdtemp,
+  opendir,
   readdir,
   readlink,
   realpath: (path, options) => encodeName(call("realpath", native.realPath, [path]), options),

@@ -1,0 +1,141 @@
+// `Intl.DateTimeFormat`, in UTC and in the local time zone. Of that, only the offset is known.
+"use strict";
+
+const { locale } = require("./locale.js");
+
+const minutesInHour = 60;
+const millisecondsInMinute = 60_000;
+const hoursOnClock = 12;
+
+const names = {
+  weekday: "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" "),
+  month: `January February March April May June July August September October November
+    December`.split(/\s+/),
+};
+const lengthsOfNames = { long: Infinity, short: 3, narrow: 1 };
+const fields = ["weekday", "year", "month", "day", "hour", "minute", "second"];
+
+function twoDigits(number) {
+  return `${number}`.padStart(2, "0").slice(-2);
+}
+
+/** @param {number} offset In minutes ahead of UTC. */
+function partsOfOffset(offset) {
+  const minutes = Math.abs(offset) % minutesInHour;
+  return { isAhead: offset > 0, hours: (Math.abs(offset) - minutes) / minutesInHour, minutes };
+}
+
+/** A zone that has the present offset. The names in Etc/ have the opposite sign. */
+function localZone() {
+  const { isAhead, hours, minutes } = partsOfOffset(-new Date().getTimezoneOffset());
+  if (minutes !== 0) {
+    return `${isAhead ? "+" : "-"}${twoDigits(hours)}:${twoDigits(minutes)}`;
+  }
+  return hours === 0 ? "UTC" : `Etc/GMT${isAhead ? "-" : "+"}${hours}`;
+}
+
+function nameOfOffset(offset) {
+  const { isAhead, hours, minutes } = partsOfOffset(offset);
+  const rest = minutes === 0 ? "" : `:${twoDigits(minutes)}`;
+  return offset === 0 ? "UTC" : `GMT${isAhead ? "+" : "-"}${hours}${rest}`;
+}
+
+/** @returns {Record<string, string>} Each field that the options ask for. */
+function textsOf(date, offset, options) {
+  const shown = new Date(date.getTime() + offset * millisecondsInMinute);
+  const hour = shown.getUTCHours();
+  const numbers = {
+    weekday: shown.getUTCDay() + 1,
+    year: shown.getUTCFullYear(),
+    month: shown.getUTCMonth() + 1,
+    day: shown.getUTCDate(),
+    hour: options.hour12 ? hour % hoursOnClock || hoursOnClock : hour,
+    minute: shown.getUTCMinutes(),
+    second: shown.getUTCSeconds(),
+  };
+  const textOf = (field) => {
+    const [form, number] = [options[field], numbers[field]];
+    if (form in lengthsOfNames) {
+      return names[field][number - 1].slice(0, lengthsOfNames[form]);
+    }
+    const isPadded = { hour: !options.hour12, minute: true, second: true }[field];
+    return form === "2-digit" || isPadded ? twoDigits(number) : `${number}`;
+  };
+  return {
+    ...Object.fromEntries(fields.map((field) => [field, options[field] && textOf(field)])),
+    dayPeriod: options.hour && options.hour12 && (hour < hoursOnClock ? "AM" : "PM"),
+    timeZoneName: options.timeZoneName && nameOfOffset(offset),
+  };
+}
+
+/** The fields in their order, each with what stands before it unless it is the first. */
+function layoutOf({ day, hour, month }) {
+  const hasName = month in lengthsOfNames;
+  return {
+    weekday: "",
+    month: ", ",
+    day: hasName ? " " : "/",
+    year: hasName ? (day ? ", " : " ") : "/",
+    hour: month === "long" ? " at " : ", ",
+    minute: ":",
+    second: ":",
+    dayPeriod: " ",
+    timeZoneName: hour ? " " : ", ",
+  };
+}
+
+class DateTimeFormat {
+  static limits = {
+    dateStyle: [],
+    era: [],
+    fractionalSecondDigits: [],
+    hourCycle: ["h12", "h23"],
+    timeStyle: [],
+    timeZone: ["UTC", localZone()],
+    timeZoneName: ["short"],
+  };
+
+  #options;
+  #isLocal;
+
+  constructor(_locales, options = {}) {
+    const hasFields = fields.some((field) => options[field]);
+    this.#isLocal = options.timeZone !== "UTC";
+    this.#options = {
+      ...options,
+      ...(!hasFields && { year: "numeric", month: "numeric", day: "numeric" }),
+      locale,
+      calendar: "gregory",
+      numberingSystem: "latn",
+      timeZone: options.timeZone ?? localZone(),
+      hour12: options.hour12 ?? options.hourCycle !== "h23",
+    };
+  }
+
+  formatToParts(time = Date.now()) {
+    const date = new Date(Number(time));
+    if (Number.isNaN(date.getTime())) {
+      throw new RangeError("Invalid time value");
+    }
+    const texts = textsOf(date, this.#isLocal ? -date.getTimezoneOffset() : 0, this.#options);
+    return Object.entries(layoutOf(this.#options))
+      .filter(([type]) => texts[type])
+      .flatMap(([type, before]) => [
+        { type: "literal", value: before },
+        { type, value: texts[type] },
+      ])
+      .slice(1);
+  }
+
+  /** It is bound, for `map`. */
+  format = (time) =>
+    this.formatToParts(time)
+      .map(({ value }) => value)
+      .join("");
+
+  resolvedOptions() {
+    return { ...this.#options };
+  }
+}
+
+module.exports = { DateTimeFormat };
