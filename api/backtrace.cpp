@@ -1,5 +1,6 @@
 #include <backstop/backtrace.h>
 
+#include <backstop/binding.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -21,7 +22,8 @@ constexpr size_t innermost_lines = 48;
 constexpr size_t outermost_lines = 16;
 constexpr size_t longest_name = 1000;
 
-std::string describe(const Backtrace& backtrace, const Frame& frame, uint64_t depth) {
+void describe(const Backtrace& backtrace, const Frame& frame, uint64_t depth,
+              std::vector<BacktraceLine>& described) {
   std::vector<SourceLocation> locations = backtrace.source_of(frame);
   if (locations.empty()) {
     locations.emplace_back();
@@ -30,16 +32,14 @@ std::string describe(const Backtrace& backtrace, const Frame& frame, uint64_t de
   if (!frame.function_name.empty()) {
     locations.back().function_name = frame.function_name;
   }
-  std::string text;
   for (const SourceLocation& location : locations) {
     const std::string name = function_name_of({location.function_name, frame.function_index, 0});
     const std::string place =
         location.line == 0 ? fmt::format("{:#x}", frame.offset)
                            : rt::describe_line(location.file, location.line, location.column);
     const bool is_inlined = &location != &locations.back();
-    text += fmt::format("  #{} {} at {}{}\n", depth, name, place, is_inlined ? " (inlined)" : "");
+    described.push_back({name, is_inlined ? place + " (inlined)" : place, depth});
   }
-  return text;
 }
 
 struct Cycle {
@@ -94,12 +94,12 @@ void drop_middle(std::vector<Line>& lines) {
 
 std::string describe_gap(const Line& line) {
   if (line.period == 0) {
-    return fmt::format("  ... {} more frame{}\n", line.count, line.count == 1 ? "" : "s");
+    return fmt::format("... {} more frame{}", line.count, line.count == 1 ? "" : "s");
   }
   if (line.period == 1) {
-    return fmt::format("  ... the frame above, {} more times\n", line.count);
+    return fmt::format("... the frame above, {} more times", line.count);
   }
-  return fmt::format("  ... the {} frames above, {} more times\n", line.period,
+  return fmt::format("... the {} frames above, {} more times", line.period,
                      line.count / line.period);
 }
 
@@ -113,7 +113,7 @@ std::string function_name_of(const Frame& frame) {
   return printable(name.size() > longest_name ? name.substr(0, longest_name) + "..." : name);
 }
 
-std::string to_string(const Backtrace& backtrace) {
+std::vector<BacktraceLine> lines_of(const Backtrace& backtrace) {
   const std::span<const Frame> frames = backtrace.frames;
   const size_t gap = backtrace.omitted > 0 ? std::min(backtrace.omitted_before, frames.size()) : 0;
   std::vector<Line> lines;
@@ -124,11 +124,24 @@ std::string to_string(const Backtrace& backtrace) {
   append_folded(lines, frames.subspan(gap));
   drop_middle(lines);
 
-  std::string text;
+  std::vector<BacktraceLine> described;
   uint64_t depth = 0;
   for (const Line& line : lines) {
-    text += line.frame != nullptr ? describe(backtrace, *line.frame, depth) : describe_gap(line);
+    if (line.frame != nullptr) {
+      describe(backtrace, *line.frame, depth, described);
+    } else {
+      described.push_back({describe_gap(line), "", depth});
+    }
     depth += line.count;
+  }
+  return described;
+}
+
+std::string to_string(const Backtrace& backtrace) {
+  std::string text;
+  for (const auto& [subject, place, depth] : lines_of(backtrace)) {
+    text += place.empty() ? fmt::format("  {}\n", subject)
+                          : fmt::format("  #{} {} at {}\n", depth, subject, place);
   }
   return text;
 }

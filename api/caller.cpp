@@ -1,5 +1,7 @@
 #include <backstop/caller.h>
 
+#include <backstop/binding.h>
+
 #include "api/store_state.h"
 #include "api/type_conversion.h"
 #include "runtime/unwind/frame_walker.h"
@@ -30,6 +32,20 @@ Backtrace Caller::backtrace() const {
   detail::StoreState& state = state_of(instance_.store);
   const detail::Turn turn{state.id()};
   return detail::to_public(rt::live_backtrace(state.context()));
+}
+
+// This takes no turn: while a call is running, no other thread can begin or end one.
+StackMark::StackMark(const Caller& caller)
+    : caller_(&caller), frames_(state_of(caller.instance_.store).context().stack.activation) {}
+
+Backtrace StackMark::frames_since(const StackMark* outer) const {
+  detail::StoreState& state = state_of(caller_->instance_.store);
+  const detail::Turn turn{state.id()};
+  const auto activation_of = [](const StackMark* mark) {
+    return mark == nullptr ? nullptr : static_cast<const rt::Activation*>(mark->frames_);
+  };
+  return detail::to_public(
+      rt::backtrace_between(state.context(), activation_of(this), activation_of(outer)));
 }
 
 }  // namespace backstop

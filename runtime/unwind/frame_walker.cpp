@@ -57,6 +57,17 @@ Backtrace live_backtrace(const Context& context, uint64_t wanted) {
   return backtrace_of(context, frames);
 }
 
+Backtrace backtrace_between(const Context& context, const Activation* inner,
+                            const Activation* outer) {
+  LiveFrames frames;
+  frames.clear();
+  frames.wanted = UINT64_MAX;
+  for (const Activation* run = inner; run != nullptr && run != outer; run = run->previous) {
+    run->walk(*run, frames);
+  }
+  return backtrace_of(context, frames);
+}
+
 Site innermost_site(const Context& context) {
   LiveFrames frames;
   walk(context, 1, frames);

@@ -15,6 +15,9 @@ namespace backstop::rt {
 
 // It may stop short of the outer frames once it has `wanted`.
 Backtrace live_backtrace(const Context& context, uint64_t wanted = UINT64_MAX);
+// Only the frames from `inner` outwards, and short of `outer`. Both are null or running.
+Backtrace backtrace_between(const Context& context, const Activation* inner,
+                            const Activation* outer);
 // Stop::nowhere if there is no frame.
 Site innermost_site(const Context& context);
 

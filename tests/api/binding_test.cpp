@@ -34,5 +34,42 @@ TEST_P(Redirection, AnotherTypeOrStoreIsRefused) {
   EXPECT_ERROR(UsageError, redirect_imports(one, foreign), "another store");
 }
 
+BACKSTOP_SUITE_ON_EVERY_TIER(StackMarks);
+
+std::vector<std::string> subjects_of(const Backtrace& backtrace) {
+  std::vector<std::string> subjects;
+  for (const BacktraceLine& line : lines_of(backtrace)) {
+    subjects.push_back(line.subject);
+  }
+  return subjects;
+}
+
+TEST_P(StackMarks, TheyDivideTheFramesWhereTheHostRuns) {
+  using ::testing::ElementsAre;
+  const StackMark* outer = nullptr;
+  linker.define("host", "enter", [&](Caller& caller) {
+    const StackMark mark{caller};
+    outer = &mark;
+    caller.instance().func<void()>("third")();
+  });
+  bool has_looked = false;
+  linker.define("host", "look", [&](Caller& caller) {
+    const StackMark inner{caller};
+    EXPECT_THAT(subjects_of(inner.frames_since(outer)), ElementsAre("third"));
+    EXPECT_THAT(subjects_of(outer->frames_since(nullptr)), ElementsAre("second", "first"));
+    EXPECT_THAT(subjects_of(inner.frames_since(nullptr)), ElementsAre("third", "second", "first"));
+    has_looked = true;
+  });
+  const Instance guest = instantiate(R"(
+    (import "host" "enter" (func $enter))
+    (import "host" "look" (func $look))
+    (func $first (export "first") (call $second))
+    (func $second (call $enter))
+    (func $third (export "third") (call $look))
+  )");
+  guest.func<void()>("first")();
+  EXPECT_TRUE(has_looked);
+}
+
 }  // namespace
 }  // namespace backstop::test

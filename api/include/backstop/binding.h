@@ -1,8 +1,10 @@
 // What a binding to another language needs beyond <backstop/backstop.h>: to find its own object for
-// a handle, to supply any import, to count its own memory against a store's limit, and to keep its
-// own compiled code between runs.
+// a handle, to supply any import, to put guest frames among its own, to count its own memory
+// against a store's limit, and to keep its own compiled code between runs.
 #pragma once
 
+#include <backstop/backtrace.h>
+#include <backstop/caller.h>
 #include <backstop/func.h>
 #include <backstop/instance.h>
 #include <backstop/module.h>
@@ -15,6 +17,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -58,6 +61,35 @@ std::uint32_t index_of(const Func& func);
 /// The contents of all custom sections called `name`, in order, valid as long as the module.
 std::vector<std::span<const std::uint8_t>> custom_sections(const Module& module,
                                                            std::string_view name);
+
+/// The place of a running host function among the guest frames of its stack, which stays the same
+/// when it calls a guest in turn. Making one costs next to nothing. Valid as long as its `Caller`.
+class StackMark {
+ public:
+  /// Marks the call that `caller` describes, which must be the innermost.
+  explicit StackMark(const Caller& caller);
+
+  /// The guest frames that led here from `outer`, a mark further out on the same stack. If that is
+  /// null, all that led here.
+  [[nodiscard]] Backtrace frames_since(const StackMark* outer) const;
+
+ private:
+  const Caller* caller_;
+  const void* frames_;
+};
+
+/// One line of a backtrace for people, in parts that are printable.
+struct BacktraceLine {
+  /// A function's name, or a note on the frames that are left out here.
+  std::string subject;
+  /// An offset or a place in the source. Empty for a note.
+  std::string place;
+  /// How many frames lie further in.
+  std::uint64_t depth = 0;
+};
+
+/// What `to_string` lists.
+std::vector<BacktraceLine> lines_of(const Backtrace& backtrace);
 
 /// Counts what the host keeps for a guest against the `max_memory` of a store. Copies draw on the
 /// same limit. Any thread may use one, also after the store is gone.

@@ -8,6 +8,7 @@
 namespace backstop {
 
 class Instance;
+class StackMark;
 class Store;
 
 namespace detail {
@@ -37,6 +38,7 @@ class Caller {
   [[nodiscard]] Backtrace backtrace() const;
 
  private:
+  friend StackMark;
   friend detail::Access;
   friend detail::HostFunction;
   explicit Caller(const detail::Handle& instance) : instance_(instance) {}
