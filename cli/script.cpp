@@ -78,6 +78,9 @@ int conclude_script(const Options& options, const js::Ending& ending) {
     if (ending.has_met_memory_limit) {
       report("the script ran out of memory; --max-memory sets the limit");
     }
+    if (ending.has_seen_part_of_memory) {
+      report("a memory is larger than 2 GiB, and a script cannot see what lies past that");
+    }
   }
   return *ending.status;
 }

@@ -37,7 +37,8 @@ Ending Script::run() {
   return {.status = realm.exit_status(),
           .backtrace = realm.interrupted_at().value_or(""),
           .denied_path = call.process().denied_path(),
-          .has_met_memory_limit = realm.heap().has_met_limit() || realm.is_out_of_memory()};
+          .has_met_memory_limit = realm.heap().has_met_limit() || realm.is_out_of_memory(),
+          .has_seen_part_of_memory = main_->bridge().objects.has_cut_a_buffer()};
 }
 
 }  // namespace backstop::js

@@ -24,6 +24,8 @@ struct Ending {
   std::optional<std::string> denied_path;
   /// Whether its JavaScript was refused memory.
   bool has_met_memory_limit = false;
+  /// Whether it was given the buffer of a memory that is larger than a buffer can be.
+  bool has_seen_part_of_memory = false;
 };
 
 /// One thread makes it, runs it and ends it.

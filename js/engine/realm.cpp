@@ -97,7 +97,9 @@ Realm::Realm(Store& store, const StoreLimits& limits)
   define_classes();
 
   const JsValue global = own(JS_GetGlobalObject(context_));
-  error_constructor_ = global.get("Error");
+  plain_error_class_ = global.get("Error");
+  error_class_ = plain_error_class_;
+  marker_ = own(JS_NewCFunction(context_, enter_marker, "<wasm>", 0));
   function_prototype_ = global.get("Function").get("prototype");
 }
 
@@ -181,16 +183,22 @@ JsValue Realm::buffer(std::string_view bytes) const {
 JsValue Realm::error(std::string_view message, const JsValue& constructor) const {
   const JsValue text = string(message);
   JSValue argument = text.raw();
-  const JsValue& target = constructor.is_undefined() ? error_constructor_ : constructor;
-  return own(JS_CallConstructor2(context_, error_constructor_.raw(), target.raw(), 1, &argument));
+  const JsValue& target = constructor.is_undefined() ? error_class_ : constructor;
+  return own(JS_CallConstructor2(context_, error_class_.raw(), target.raw(), 1, &argument));
 }
 
 std::string Realm::backtrace() const try {
-  const JsValue stack = error("").get("stack");
+  const JsValue stack = plain_error_class_.call().get("stack");
   return stack.is_string() ? stack.text() : "";
 } catch (const Thrown&) {
   JS_FreeValue(context_, JS_GetException(context_));
   return "";
+}
+
+JSValue Realm::enter_marker(JSContext* context, JSValueConst /*receiver*/, int /*count*/,
+                            JSValueConst* /*arguments*/) {
+  Realm& realm = of(context);
+  return realm.run_marked_(realm);
 }
 
 // QuickJS takes the limit as a distance from where it is told that the top is.

@@ -16,6 +16,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "js/engine/heap.h"
 #include "js/engine/js_value.h"
@@ -53,6 +54,7 @@ class Realm {
  public:
   /// Node's status for a script that fails, or a worker that is stopped.
   static constexpr int failed_status = 1;
+  static constexpr std::string_view marker_line = "    at <wasm> (native)\n";
 
   /// Runs on the calling thread, and counts against the limits of `store`, which must last until
   /// `close`. Throws ResourceError.
@@ -86,6 +88,8 @@ class Realm {
   [[nodiscard]] JsValue buffer(std::string_view bytes) const;
   /// An Error, or one of the class `constructor` that is made without running it.
   [[nodiscard]] JsValue error(std::string_view message, const JsValue& constructor = {}) const;
+  /// From now on, `error` calls this in place of QuickJS's own Error.
+  void set_error_class(JsValue constructor) { error_class_ = std::move(constructor); }
 
   /// Without a `prototype`, the object has none.
   JsValue wrap(std::unique_ptr<Native> native, const JsValue& prototype = {},
@@ -99,8 +103,11 @@ class Realm {
 
   // The stack.
 
-  /// The frames that are running, one to a line, as an Error's `stack` has them.
+  /// The frames that are running, one to a line, as QuickJS lists them.
   [[nodiscard]] std::string backtrace() const;
+  /// Like `guarded`, but a backtrace that is made meanwhile has `marker_line` in this place.
+  template <typename Action>
+  JSValue call_marked(const Action& action);
   /// The address below which JavaScript overflows. It changes with the native stack.
   [[nodiscard]] uintptr_t stack_limit() const { return stack_limit_; }
   void set_stack_limit(uintptr_t limit);
@@ -127,6 +134,8 @@ class Realm {
   static Native* find_native(JSValueConst value);
   static void finalize(JSRuntime* runtime, JSValue object);
   static int poll(JSRuntime* runtime, void* opaque);
+  static JSValue enter_marker(JSContext* context, JSValueConst receiver, int count,
+                              JSValueConst* arguments);
   void define_classes();
   JsValue adopt(JsValue object, std::unique_ptr<Native> native);
 
@@ -140,7 +149,12 @@ class Realm {
   bool is_out_of_memory_ = false;
   std::optional<int> exit_status_;
   std::optional<std::string> interrupted_at_;
-  JsValue error_constructor_;
+  JsValue plain_error_class_;
+  JsValue error_class_;
+  JsValue marker_;
+  /// What `marker_` is about to call.
+  const void* marked_action_ = nullptr;
+  JSValue (*run_marked_)(Realm& realm) = nullptr;
   JsValue function_prototype_;
   std::list<std::unique_ptr<Native>> natives_;
 };
@@ -153,6 +167,15 @@ JSValue guarded(Realm& realm, const Action& action) noexcept {
   } catch (...) {
     return realm.throw_current();
   }
+}
+
+template <typename Action>
+JSValue Realm::call_marked(const Action& action) {
+  marked_action_ = &action;
+  run_marked_ = [](Realm& realm) {
+    return guarded(realm, *static_cast<const Action*>(realm.marked_action_));
+  };
+  return JS_Call(context_, marker_.raw(), JS_UNDEFINED, 0, nullptr);
 }
 
 }  // namespace backstop::js

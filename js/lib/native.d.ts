@@ -47,6 +47,7 @@ export function resourceUsage(): Record<
 /** Returns whether there is input. */
 export function wait(milliseconds: number, wantsInput: boolean): boolean;
 export function now(): number;
+export function collectGarbage(): void;
 export function exit(status: number): never;
 
 // system/file_methods.cpp. A negative position is the current one.
@@ -128,6 +129,13 @@ export function rehearse(action: () => any, standIn: (func: Function, args: any[
 export function trap(message: string): never;
 export function explainThrown(thrown: Handle | Address): string | undefined;
 export function backtraceOf(thrown: unknown): string;
+/** The runs of Wasm frames that led here, if there are any. */
+export function liveRuns(): Handle | undefined;
+
+// wasm/traces.cpp
+
+export function setErrorHooks(errorClass: Function, setFrames: Function): void;
+export function joinFrames(frames: string, runs: Handle | undefined, asV8: boolean): string;
 
 // wasm/entity_methods.cpp
 

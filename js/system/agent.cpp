@@ -42,6 +42,7 @@ void Agent::run(const std::shared_ptr<Endpoint>& control) try {
   define_module_methods(bridge_, native);
   define_entity_methods(bridge_, native);
   bridge_.tasks.define_methods_in(native);
+  bridge_.traces.define_methods_in(native);
   define_file_methods(*this, native);
   define_process_methods(*this, native);
   define_channel_methods(*this, native);

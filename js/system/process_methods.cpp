@@ -72,6 +72,13 @@ JsValue wait_for_events(Agent& agent, const Arguments& arguments) {
   return agent.realm().boolean(requests.back().revents != 0);
 }
 
+// QuickJS tells weak references of what one collection has freed only in the next.
+JsValue collect_garbage(Agent& agent, const Arguments& /*arguments*/) {
+  JS_RunGC(agent.realm().runtime());
+  JS_RunGC(agent.realm().runtime());
+  return {};
+}
+
 }  // namespace
 
 void define_process_methods(Agent& agent, const JsValue& target) {
@@ -86,6 +93,7 @@ void define_process_methods(Agent& agent, const JsValue& target) {
                                    std::chrono::steady_clock::now() - agent.shared()->start;
                                return agent.realm().number(Milliseconds{elapsed}.count());
                              }},
+                            {"collectGarbage", collect_garbage},
                             {"exit",
                              [](Agent& agent, const Arguments& arguments) -> JsValue {
                                agent.realm().exit(static_cast<int>(arguments.integer(0)));

@@ -7,6 +7,7 @@
 #include "js/wasm/failures.h"
 #include "js/wasm/objects.h"
 #include "js/wasm/tasks.h"
+#include "js/wasm/traces.h"
 
 namespace backstop::js {
 
@@ -14,12 +15,14 @@ struct Bridge {
   Bridge(Realm& realm, SharedBuffers& shared_buffers)
       : realm(realm),
         objects(realm, shared_buffers, calls),
-        failures(realm, objects),
+        traces(realm),
+        failures(realm, objects, traces),
         calls(realm, objects, failures),
         tasks(realm, objects, calls) {}
 
   Realm& realm;
   Objects objects;
+  Traces traces;
   Failures failures;
   Calls calls;
   Tasks tasks;

@@ -79,17 +79,20 @@ class Calls {
   /// so that the script's throws take no C++ exception.
   template <typename Action>
   Result<> serve(const Caller& caller, const Action& action) {
-    const Override<const Caller*> running{innermost_import_, &caller};
-    if (JS_IsException(guarded(realm_, action)) != 0 || realm_.is_stopping()) {
-      return failures_.take_pending();
+    const RunningImport import{StackMark{caller}, innermost_import_};
+    const Override<const RunningImport*> running{innermost_import_, &import};
+    if (JS_IsException(realm_.call_marked(action)) != 0 || realm_.is_stopping()) {
+      return failures_.take_pending(import);
     }
     return {};
   }
 
-  /// Whether the native stack that is running has a frame of JavaScript above one of Wasm.
-  [[nodiscard]] bool is_in_import() const { return innermost_import_ != nullptr; }
+  /// Null unless the native stack that is running has a frame of JavaScript above one of Wasm.
+  [[nodiscard]] const RunningImport* innermost_import() const { return innermost_import_; }
   /// For as long as another native stack runs.
-  [[nodiscard]] Override<const Caller*> leave_stack() { return {innermost_import_, nullptr}; }
+  [[nodiscard]] Override<const RunningImport*> leave_stack() {
+    return {innermost_import_, nullptr};
+  }
 
  private:
   void require_convertible(const FuncType& type) const;
@@ -100,7 +103,7 @@ class Calls {
   Realm& realm_;
   Objects& objects_;
   Failures& failures_;
-  const Caller* innermost_import_ = nullptr;
+  const RunningImport* innermost_import_ = nullptr;
   const JsValue* stand_in_ = nullptr;
 };
 

@@ -5,9 +5,6 @@
 //   the error of a trap        a trap, which no handler sees      the same object
 //   anything else              an exception with JSTag            the same value
 //   (the realm stops)          a trap                             uncatchable
-//
-// QuickJS knows only its own frames. So whenever an Error leaves a run of Wasm frames, those are
-// put into its `stack`, above the JavaScript frames that are still running.
 #pragma once
 
 #include <backstop/backstop.h>
@@ -18,13 +15,14 @@
 #include <vector>
 
 #include "js/wasm/objects.h"
+#include "js/wasm/traces.h"
 
 namespace backstop::js {
 
 class Failures {
  public:
-  Failures(Realm& realm, Objects& objects)
-      : realm_(realm), objects_(objects), script_tag_(realm.store()) {}
+  Failures(Realm& realm, Objects& objects, Traces& traces)
+      : realm_(realm), objects_(objects), traces_(traces), script_tag_(realm.store()) {}
 
   /// The specification's JSTag.
   [[nodiscard]] const AnyTag& script_tag() const { return script_tag_; }
@@ -32,11 +30,11 @@ class Failures {
   /// A tag with no payload, whose exceptions reach the script as `value`.
   AnyTag make_tag_for(JsValue value);
 
-  /// Takes the pending JavaScript exception.
-  Failure take_pending();
+  /// Takes the pending JavaScript exception, with which `import` ends.
+  Failure take_pending(const RunningImport& import);
   /// Makes `failure` the pending JavaScript exception, and returns JS_EXCEPTION. `enclosing` is the
   /// import in which the failed call was made, if any.
-  JSValue raise(const Failure& failure, const Caller* enclosing);
+  JSValue raise(const Failure& failure, const RunningImport* enclosing);
 
   /// An instance whose C++ exceptions can then be explained.
   void add_instance(const Instance& instance) { instances_.push_back(instance); }
@@ -50,17 +48,16 @@ class Failures {
   struct Escape {
     JsValue thrown;
     Exception exception;
-    std::string outer_frames;
+    std::string script_frames;
   };
 
   JsValue thrown_value_of(const Exception& exception);
   JsValue value_of(const Exception& exception, bool is_outermost);
-  JsValue value_of(const Trap& trap, const Caller* enclosing);
-  template <typename Frames>
-  void add_frames(const JsValue& error, const Frames& frames);
+  JsValue value_of(const Trap& trap, const RunningImport* enclosing);
 
   Realm& realm_;
   Objects& objects_;
+  Traces& traces_;
   Tag<ExternRef> script_tag_;
   std::unordered_map<Identity, JsValue> values_of_tags_;
   JsValue last_trap_;

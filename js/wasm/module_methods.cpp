@@ -227,6 +227,10 @@ void define_module_methods(Bridge& bridge, const JsValue& target) {
            [](Bridge& bridge, const Arguments& arguments) {
              return bridge.realm.own(bridge.calls.raise(Trap{arguments.text(0)}));
            }},
+          {"liveRuns",
+           [](Bridge& bridge, const Arguments& /*arguments*/) {
+             return bridge.traces.live_runs(bridge.calls.innermost_import());
+           }},
           {"explainThrown", explain_thrown},
           {"backtraceOf",
            [](Bridge& bridge, const Arguments& arguments) {

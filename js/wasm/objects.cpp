@@ -213,6 +213,7 @@ JsValue Objects::buffer_of(MemoryObject& object) {
   }
   if (object.buffer.is_undefined()) {
     const size_t size = std::min(bytes.size(), largest_buffer);
+    has_cut_a_buffer_ |= bytes.size() - size > page_size;
     if (object.block) {
       object.buffer = shared_buffers_.buffer_of(object.block, size);
       check(JS_PreventExtensions(realm_.context(), object.buffer.raw()));

@@ -135,6 +135,8 @@ class Objects {
 
   /// The memory itself, or as much of it as a buffer can hold.
   JsValue buffer_of(MemoryObject& object);
+  /// Whether that has ever left out more than the last page of 2 GiB.
+  [[nodiscard]] bool has_cut_a_buffer() const { return has_cut_a_buffer_; }
   [[nodiscard]] bool is_memory_buffer(JSValueConst value) const;
   /// Lets go of the buffer, and detaches it unless it is shared.
   void drop_buffer(MemoryObject& object);
@@ -165,6 +167,7 @@ class Objects {
   std::deque<JsValue> recent_exceptions_;
   std::vector<MemoryObject*> memories_;
   std::vector<MemoryObject*> watched_;
+  bool has_cut_a_buffer_ = false;
 };
 
 }  // namespace backstop::js

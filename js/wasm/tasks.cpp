@@ -52,7 +52,7 @@ Func Tasks::make_import(const Module& module, size_t position, const JsValue& ca
   const auto body = [this, callable, type = std::get<FuncType>(module.imports()[position].type)](
                         Caller& caller, std::span<const Value> arguments,
                         std::span<Value> results) -> Result<> {
-    PromisedCall* const call = calls_.is_in_import() ? nullptr : running_;
+    PromisedCall* const call = calls_.innermost_import() == nullptr ? running_ : nullptr;
     Result<> step = calls_.serve(caller, [&] {
       if (call == nullptr) {
         objects_.notice_growth();
@@ -100,7 +100,7 @@ JsValue Tasks::make_task(const Arguments& arguments) {
 
 void Tasks::enter(PromisedCall& call) {
   const uintptr_t stack_limit = realm_.stack_limit();
-  const Override<const Caller*> elsewhere = calls_.leave_stack();
+  const Override<const RunningImport*> elsewhere = calls_.leave_stack();
   const Override<PromisedCall*> running{running_, &call};
   if (const std::optional<Resumer<>> resume = std::exchange(call.resumer, std::nullopt)) {
     (*resume)();

@@ -26,6 +26,9 @@ class Library(ScriptCase):
     def test_exceptions(self) -> None:
         self.check("exceptions.cjs")
 
+    def test_stacks(self) -> None:
+        self.check("stacks.cjs")
+
     def test_suspension(self) -> None:
         self.check("suspension.cjs")
 

@@ -20,6 +20,16 @@ class Process(ScriptCase):
         outcome = self.run_script("--env", "A=b=c", script, "one", "--two")
         self.assert_prints(outcome, "[ 'one', '--two' ] { A: 'b=c' }\n")
 
+    def test_node_options(self) -> None:
+        text = """
+            const registry = new FinalizationRegistry(console.log);
+            (() => { const cycle = {}; cycle.self = cycle; registry.register(cycle, "gone"); })();
+            console.log(Error.stackTraceLimit);
+            globalThis.gc?.();"""
+        self.assert_prints(self.run_text(text), "10\n")
+        options = "NODE_OPTIONS=--expose-gc --no-warnings --stack-trace-limit=3"
+        self.assert_prints(self.run_text(text, "--env", options), "3\ngone\n")
+
     def test_standard_input(self) -> None:
         by_lines = """require("readline").createInterface(process.stdin)
                         .on("line", (line) => console.log(line.length))"""
@@ -76,6 +86,7 @@ class Reports(ScriptCase):
         outer = r"\s+at inner .*main\.js:5.*\s+at call .*\s+at pass \(wasm:0x.*\s+at outer .*js:6"
         cases = {
             "throw new RangeError('mine')": r"uncaught RangeError: mine" + outer,
+            "absent": r"uncaught ReferenceError: absent is not defined" + outer,
             "guest.trap()": r"uncaught RuntimeError: unreachable.*\s+at trap \(wasm:.*" + outer,
             "guest.raise()": r"uncaught WebAssembly.Exception .*\(5\)\s+at raise \(wasm:[^$]*outer",
         }
@@ -84,6 +95,20 @@ class Reports(ScriptCase):
             for tier in TIERS:
                 with self.subTest(action=action, tier=tier):
                     self.assert_fails(self.run_text(GUEST + text, f"--tier={tier}"), pattern)
+
+    def test_a_report_has_more_than_the_stack(self) -> None:
+        self.copy_scripts()
+        text = "function inner() { throw Error('deep'); } Error.stackTraceLimit = 1; guest.pass();"
+        frames = r"Error: deep\s+at inner .*\s+at call .*\s+at pass \(wasm:0x"
+        self.assert_fails(self.run_text(GUEST + text, name="failing.js"), frames)
+        in_worker = "new (require('worker_threads').Worker)('./failing.js')"
+        self.assert_fails(self.run_text(in_worker), frames)
+        endless = r"at recurse \(wasm:.*\s+\.\.\. the frame above[^$]*at .*main\.js:5"
+        self.assert_fails(self.run_text(GUEST + "guest.recurse()"), endless)
+
+    def test_a_memory_too_large_to_see_is_named(self) -> None:
+        text = "new WebAssembly.Memory({ initial: 33000 }).buffer; process.exitCode = 1"
+        self.assert_fails(self.run_text(text), "a memory is larger than 2 GiB")
 
     def test_other_uncaught_values(self) -> None:
         self.assert_fails(self.run_text("Promise.reject({ a: 1 })"), r"uncaught \{ a: 1 \}")

@@ -9,11 +9,6 @@ function defineMethods(target, methods) {
   }
 }
 
-defineMethods(Error, {
-  stackTraceLimit: 10,
-  captureStackTrace: (target, above) => require("./stack.js").capture(target, above),
-});
-
 defineMethods(Atomics, {
   wait: (array, index, value, timeout) =>
     require("./atomics.js").wait(array, index, value, timeout),

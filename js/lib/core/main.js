@@ -6,8 +6,12 @@ const process = require("../node/process.js");
 const loop = require("./loop.js");
 
 exports.run = () => {
+  require("./error_classes.js");
   require("./language.js");
   require("./globals.js");
+  if (process.env.NODE_OPTIONS) {
+    require("./node_options.js").apply(process.env.NODE_OPTIONS);
+  }
   native.setModuleLoader(() => require("../modules/esm.js"));
   loop.runCallback(() => {
     if (native.control) {

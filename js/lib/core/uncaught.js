@@ -4,6 +4,8 @@
 const native = require("../native.js");
 const process = require("../node/process.js");
 const { writeText } = require("./output.js");
+const { isScriptFrame, reportedFramesOf } = require("./stack.js");
+const { adopt } = require("./traces.js");
 
 // As in Node.
 const uncaughtStatus = 1;
@@ -11,13 +13,13 @@ const failedListenerStatus = 7;
 
 const mostFrames = 64;
 
-/** Without the frames of this library, which are no help, and with repetitions folded. */
+/** Only the script's frames, with repetitions folded. */
 function tidy(frames) {
   const lines = [];
   let previous;
   let repeats = 0;
   for (const line of frames.split("\n")) {
-    if (line.includes(" (backstop:") || line.endsWith(" (native)")) {
+    if (!isScriptFrame(line)) {
       continue;
     }
     if (line === previous) {
@@ -68,7 +70,7 @@ function describe(thrown) {
   try {
     const wasmFrames = native.backtraceOf(thrown);
     const cause = causeOf(thrown, wasmFrames !== "");
-    const stack = wasmFrames || (typeof thrown?.stack === "string" ? thrown.stack : "");
+    const stack = wasmFrames || reportedFramesOf(thrown);
     const frames = stack.startsWith(cause) ? stack.slice(cause.length) : stack;
     return [...cause.split("\n"), ...tidy(frames)].map(native.printable).join("\n");
   } catch {
@@ -93,6 +95,7 @@ function fail(thrown, status, shown = thrown) {
 function handleException(thrown, origin = "uncaughtException", shown = thrown) {
   let isHandled;
   try {
+    adopt(thrown);
     process.emit("uncaughtExceptionMonitor", thrown, origin);
     isHandled = process.emit("uncaughtException", thrown, origin);
   } catch (again) {
@@ -113,9 +116,10 @@ function asError(reason) {
 }
 
 function handleRejection(reason, promise) {
+  adopt(reason);
   if (!process.emit("unhandledRejection", reason, promise)) {
     handleException(asError(reason), "unhandledRejection", reason);
   }
 }
 
-module.exports = { handleException, handleRejection, tidy };
+module.exports = { handleException, handleRejection };

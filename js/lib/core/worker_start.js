@@ -27,7 +27,9 @@ function start() {
 function reportToParent(thrown, describe) {
   try {
     const isClear = thrown instanceof Error || native.backtraceOf(thrown) === "";
-    send(native.control, { kind: "error", thrown: isClear ? thrown : new Error(describe(thrown)) });
+    const clear = isClear ? thrown : new Error(describe(thrown));
+    const frames = require("./stack.js").reportedFramesOf(clear);
+    send(native.control, { kind: "error", thrown: clear, frames });
   } catch {
     send(native.control, { kind: "error", thrown: new Error(describe(thrown)) });
   }

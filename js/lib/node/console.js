@@ -66,7 +66,7 @@ function makeMethods(getOutput, getErrors) {
     },
     trace(...values) {
       const trace = { name: "Trace", message: format(values), stack: "" };
-      require("../core/stack.js").capture(trace);
+      require("../core/traces.js").captureStackTrace(trace);
       error(trace.stack);
     },
     assert(condition, ...values) {

@@ -4,23 +4,15 @@
 
 const kept = require("kept/node-inspect-extracted/dist/inspect.js");
 
-const { tidy } = require("../core/uncaught.js");
+const { adopt } = require("../core/traces.js");
 const native = require("../native.js");
 
 const { custom } = kept.inspect;
 
-/** A copy whose `stack` begins with the message, as it does in V8. */
+/** Given the error itself, the library goes on as if there were no hook. */
 function inspectError() {
-  const heading = Error.prototype.toString.call(this);
-  const frames = typeof this.stack === "string" ? this.stack : "";
-  const hasHeading = !frames.startsWith("    at ") && frames !== "";
-  const stack = [...(hasHeading ? [] : [heading]), ...tidy(frames)].join("\n");
-  const copy = Object.setPrototypeOf(new Error(), Object.getPrototypeOf(this));
-  return Object.defineProperties(copy, {
-    ...Object.getOwnPropertyDescriptors(this),
-    stack: { value: stack, writable: true, configurable: true },
-    [custom]: { value: undefined },
-  });
+  adopt(this);
+  return this;
 }
 
 function inspectPromise(depth, options) {

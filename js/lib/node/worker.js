@@ -74,7 +74,10 @@ class Worker extends EventEmitter {
     for (let received; (received = receiveMessageOnPort(this.#port)); ) {
       loop.runCallback(() => this.emit("message", received.message));
     }
-    for (const { thrown } of reports.filter(({ kind }) => kind === "error")) {
+    for (const { thrown, frames } of reports.filter(({ kind }) => kind === "error")) {
+      if (thrown instanceof Error && frames) {
+        require("../core/traces.js").setTrace(thrown, { frames, text: thrown.stack });
+      }
       loop.runCallback(() => this.emit("error", thrown));
     }
     if (isOutOfMemory) {

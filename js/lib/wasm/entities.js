@@ -116,8 +116,7 @@ class Exception {
   constructor(tag, payload, options = undefined) {
     const exception = native.makeException(tag, idl.toSequence(payload, "the payload"));
     if (idl.toDictionary(options, "the options").traceStack) {
-      const value = native.backtrace();
-      Object.defineProperty(exception, "stack", { value, writable: true, configurable: true });
+      require("../core/traces.js").captureStackTrace(exception);
     }
     return idl.adopt(exception, new.target);
   }

@@ -1,24 +1,18 @@
 // The error classes of the WebAssembly namespace, which are built like the language's own.
 "use strict";
 
+const { makeErrorClass } = require("../core/error_classes.js");
+
 /** @returns {ErrorConstructor} */
-function makeErrorClass(name) {
-  // Not a class, since it can be called without `new`.
-  function Constructor(message, options = undefined) {
-    return Reflect.construct(Error, [message, options], new.target ?? Constructor);
-  }
+function derive(name) {
   const hidden = (value) => ({ value, writable: true, configurable: true });
-  const members = { constructor: hidden(Constructor), name: hidden(name), message: hidden("") };
-  Object.defineProperties(Constructor, {
-    name: { value: name },
-    prototype: { value: Object.create(Error.prototype, members), writable: false },
-  });
-  return Object.setPrototypeOf(Constructor, Error);
+  const members = { name: hidden(name), message: hidden("") };
+  return makeErrorClass(name, Object.create(Error.prototype, members));
 }
 
 module.exports = {
-  CompileError: makeErrorClass("CompileError"),
-  LinkError: makeErrorClass("LinkError"),
-  RuntimeError: makeErrorClass("RuntimeError"),
-  SuspendError: makeErrorClass("SuspendError"),
+  CompileError: derive("CompileError"),
+  LinkError: derive("LinkError"),
+  RuntimeError: derive("RuntimeError"),
+  SuspendError: derive("SuspendError"),
 };

@@ -128,6 +128,7 @@ class Writer {
       return ["regexp", object.source, object.flags];
     }
     if (object instanceof Error) {
+      require("../core/traces.js").adopt(object);
       const isPlain = (key) => Object(object[key]) !== object[key];
       const keys = Object.keys(object).filter(isPlain);
       return ["error", this.#writeFields(object, keys), object.name, object.message, object.stack];
@@ -196,7 +197,7 @@ class Reader {
       case "error":
         return Object.defineProperties(new (errorClasses[second] ?? Error)(third), {
           name: { value: second, writable: true, configurable: true },
-          stack: { value: fourth },
+          stack: { value: fourth, writable: true, configurable: true },
         });
       default:
         return {};

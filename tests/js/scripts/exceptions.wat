@@ -8,6 +8,7 @@
       (try_table (catch_all_ref $caught) (call $call))
       (return))
     (throw_ref))
+  (func $nest (export "nest") (call $pass))
   (func $raise (export "raise") (throw $tag (i64.const 5)))
   (func (export "raiseValue") (param externref) (throw $script (local.get 0)))
   (func (export "payload") (result i64)

@@ -1,0 +1,182 @@
+#include "js/wasm/traces.h"
+
+#include <backstop/error.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "js/engine/methods.h"
+
+namespace backstop::js {
+namespace {
+
+constexpr std::string_view marker = Realm::marker_line;
+// V8 has a hash of the module here. A Frame does not say which module it is of.
+constexpr std::string_view module_address = "wasm://wasm/00000000";
+// What a frame takes beside its name, with its share of the backtrace's sources.
+constexpr uint64_t frame_cost = 160;
+
+uint64_t cost_of(std::span<const Backtrace> runs) {
+  uint64_t cost = runs.size_bytes();
+  for (const Backtrace& run : runs) {
+    for (const Frame& frame : run.frames) {
+      cost += frame_cost + frame.function_name.size();
+    }
+  }
+  return cost;
+}
+
+struct KeptRuns final : Native {
+  static constexpr const char* name = "the frames of Wasm";
+
+  KeptRuns(const Realm& realm, std::vector<Backtrace> kept)
+      : runs(std::move(kept)), charge(realm.heap().account(), cost_of(runs)) {}
+
+  std::vector<Backtrace> runs;
+  Charge charge;
+};
+
+void append_for_report(std::string& text, const Backtrace& run) {
+  for (const BacktraceLine& line : lines_of(run)) {
+    text += line.place.empty() ? fmt::format("    {}\n", line.subject)
+                               : fmt::format("    at {} (wasm:{})\n", line.subject, line.place);
+  }
+}
+
+void append_as_v8(std::string& text, const Backtrace& run) {
+  for (const Frame& frame : run.frames) {
+    const std::string place = fmt::format("{}:wasm-function[{}]:{:#x}", module_address,
+                                          frame.function_index, frame.offset);
+    text += frame.function_name.empty()
+                ? fmt::format("    at {}\n", place)
+                : fmt::format("    at {} ({})\n", printable(frame.function_name), place);
+  }
+}
+
+size_t count_markers(std::string_view frames) {
+  size_t count = 0;
+  for (size_t at = frames.find(marker); at != std::string_view::npos;
+       at = frames.find(marker, at + marker.size())) {
+    ++count;
+  }
+  return count;
+}
+
+std::vector<Backtrace> with_live_runs(std::vector<Backtrace> runs, const RunningImport* import) {
+  for (; import != nullptr; import = import->outer) {
+    runs.push_back(
+        import->mark.frames_since(import->outer == nullptr ? nullptr : &import->outer->mark));
+  }
+  return runs;
+}
+
+// The library's errors have a getter. Asking for the property runs none of the script's code.
+JsValue plain_stack_of(const Realm& realm, const JsValue& error) {
+  JSContext* const context = realm.context();
+  const JSAtom name = JS_NewAtom(context, "stack");
+  JSPropertyDescriptor found{};
+  const int has_it = JS_GetOwnProperty(context, &found, error.raw(), name);
+  JS_FreeAtom(context, name);
+  if (check(has_it) == 0) {
+    return {};
+  }
+  JS_FreeValue(context, found.getter);
+  JS_FreeValue(context, found.setter);
+  return realm.own(found.value);
+}
+
+JsValue join_for_library(Traces& /*traces*/, const Arguments& arguments) {
+  std::span<const Backtrace> runs;
+  if (arguments.has(1)) {
+    runs = arguments.native<KeptRuns>(1).runs;
+  }
+  const FrameForm form = arguments.flag(2) ? FrameForm::v8 : FrameForm::report;
+  return arguments.realm().string(join_frames(arguments.text(0), runs, form));
+}
+
+}  // namespace
+
+std::string join_frames(std::string_view script_frames, std::span<const Backtrace> runs,
+                        FrameForm form) {
+  const auto append = form == FrameForm::v8 ? append_as_v8 : append_for_report;
+  std::string text;
+  for (const Backtrace& run : runs) {
+    const size_t place = script_frames.find(marker);
+    if (place == std::string_view::npos) {
+      break;
+    }
+    text += script_frames.substr(0, place);
+    append(text, run);
+    script_frames.remove_prefix(place + marker.size());
+  }
+  return text += script_frames;
+}
+
+// A trap has all live frames, also those beyond the JavaScript that made the call.
+Backtrace innermost_run(const Trap& trap, const RunningImport* enclosing) {
+  Backtrace run = trap.backtrace();
+  if (enclosing != nullptr) {
+    const Backtrace outer = enclosing->mark.frames_since(nullptr);
+    const uint64_t all = run.frames.size() + run.omitted;
+    const uint64_t inner = all - std::min(all, outer.frames.size() + outer.omitted);
+    const size_t known = run.omitted > 0 ? run.omitted_before : all;
+    run.frames.resize(std::min<uint64_t>(inner, known));
+    run.omitted = inner - run.frames.size();
+  }
+  return run;
+}
+
+std::string Traces::frames_around_run() const {
+  return std::string{marker} + realm_.backtrace();
+}
+
+void Traces::trace(const JsValue& error, const Trap& trap, const RunningImport* enclosing) {
+  const JsValue runs = keep(with_live_runs({innermost_run(trap, enclosing)}, enclosing));
+  set_frames_.call({error, realm_.string(frames_around_run()), runs});
+}
+
+void Traces::adopt(const JsValue& thrown, const RunningImport& import) try {
+  if (JS_IsError(realm_.context(), thrown.raw()) == 0) {
+    return;
+  }
+  const JsValue stack = plain_stack_of(realm_, thrown);
+  const std::string frames = stack.is_string() ? stack.text() : "";
+  if (!frames.starts_with("    at ")) {
+    return;
+  }
+  const std::string around = frames_around_run();
+  if (frames.ends_with(around)) {
+    // It may have left other runs already, where there was no stack to do this.
+    std::vector<Backtrace> lost(count_markers(frames) - count_markers(around));
+    set_frames_.call({thrown, stack, keep(with_live_runs(std::move(lost), &import))});
+  }
+} catch (const Thrown&) {
+  // The error matters more than its frames.
+  JS_FreeValue(realm_.context(), JS_GetException(realm_.context()));
+}
+
+JsValue Traces::live_runs(const RunningImport* innermost) const {
+  return innermost == nullptr ? JsValue{} : keep(with_live_runs({}, innermost));
+}
+
+JsValue Traces::keep(std::vector<Backtrace> runs) const try {
+  return realm_.wrap(std::make_unique<KeptRuns>(realm_, std::move(runs)));
+} catch (const ResourceError&) {
+  return {};
+}
+
+void Traces::define_methods_in(const JsValue& target) {
+  define_methods<Traces>(realm_, target, *this,
+                         {
+                             {"setErrorHooks",
+                              [](Traces& traces, const Arguments& arguments) {
+                                traces.realm_.set_error_class(arguments.function(0));
+                                traces.set_frames_ = arguments.function(1);
+                                return JsValue{};
+                              }},
+                             {"joinFrames", join_for_library},
+                         });
+}
+
+}  // namespace backstop::js

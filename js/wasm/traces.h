@@ -1,0 +1,73 @@
+// Puts the frames of Wasm among those of JavaScript.
+//
+// QuickJS lists only its own frames. So every import runs beneath one more of those, the *marker*,
+// which stands for the *run* of Wasm frames that called it:
+//
+//   at write (tool.js:40:9)
+//   at <wasm> (native)             printf, main
+//   at callMain (tool.js:919:28)
+//
+// An error keeps that list and the runs. They are joined only if its `stack` is read, or it is
+// reported. js/lib/core/traces.js is the other half of this.
+#pragma once
+
+#include <backstop/binding.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "js/engine/realm.h"
+
+namespace backstop::js {
+
+/// An import that has not returned yet.
+struct RunningImport {
+  StackMark mark;
+  /// The next one on the same native stack, if any.
+  const RunningImport* outer;
+};
+
+enum class FrameForm : bool {
+  /// With source lines and demangled names, and with repetitions folded.
+  report,
+  /// As in the `stack` of V8's errors.
+  v8,
+};
+
+/// Replaces the markers in QuickJS's list with `runs`, innermost first, as far as those go.
+std::string join_frames(std::string_view script_frames, std::span<const Backtrace> runs,
+                        FrameForm form);
+
+/// The frames of a trap that lie inside `enclosing`, which may be null.
+Backtrace innermost_run(const Trap& trap, const RunningImport* enclosing);
+
+class Traces {
+ public:
+  explicit Traces(Realm& realm) : realm_(realm) {}
+
+  /// The frames that are running, after a marker for a run that has just ended.
+  [[nodiscard]] std::string frames_around_run() const;
+
+  /// Gives `error` the frames of `trap`, which has ended a call that was made in `enclosing`.
+  void trace(const JsValue& error, const Trap& trap, const RunningImport* enclosing);
+  /// Gives its Wasm frames to an error that QuickJS itself has made inside `import`, and that is
+  /// now leaving that. Any other value stays as it is.
+  void adopt(const JsValue& thrown, const RunningImport& import);
+
+  /// The runs that led to `innermost`, for the library. Undefined if there is no memory for them.
+  [[nodiscard]] JsValue live_runs(const RunningImport* innermost) const;
+
+  /// Defines the methods of js/lib/native.d.ts that need no running import.
+  void define_methods_in(const JsValue& target);
+
+ private:
+  [[nodiscard]] JsValue keep(std::vector<Backtrace> runs) const;
+
+  Realm& realm_;
+  /// The library's function that gives an error its frames.
+  JsValue set_frames_;
+};
+
+}  // namespace backstop::js
