@@ -110,6 +110,26 @@ class Reports(ScriptCase):
         text = "new WebAssembly.Memory({ initial: 33000 }).buffer; process.exitCode = 1"
         self.assert_fails(self.run_text(text), "a memory is larger than 2 GiB")
 
+    def test_what_is_not_a_function_is_named(self) -> None:
+        cases = {
+            "'é😀'; Math.PI.grow (1)": r"Math\.PI\.grow is ",
+            "export {};\nconst größe = 1; true?größe():0": "größe is ",
+            "[...Math?.absent()]": r"Math\?\.absent is ",
+            "Math.abs(1).absent()": r"\(\.\.\.\)\.absent is ",
+            "Math['absent']()": "",
+            "[1].map(Math.absent)": "",
+            "eval('Math.absent()')": "",
+        }
+        for text, subject in cases.items():
+            with self.subTest(text=text):
+                self.assert_fails(self.run_text(text), f"TypeError: {subject}not a function\n")
+
+    def test_the_first_line_has_its_own_columns(self) -> None:
+        for name in ("main.cjs", "main.mjs"):
+            outcome = self.run_text("console.log(Error().stack); throw Error()", name=name)
+            self.assertRegex(outcome.out, rf"{name}:1:18\n")
+            self.assert_fails(outcome, rf"{name}:1:40\)")
+
     def test_other_uncaught_values(self) -> None:
         self.assert_fails(self.run_text("Promise.reject({ a: 1 })"), r"uncaught \{ a: 1 \}")
         self.assert_fails(self.run_text("throw new Error('\\x1b[2J')"), r"Error: \\.*\[2J")

@@ -2,6 +2,7 @@
 // the report of an uncaught error.
 "use strict";
 
+const commonjs = require("../modules/commonjs.js");
 const native = require("../native.js");
 const { traceOf } = require("./traces.js");
 
@@ -16,6 +17,17 @@ const scriptFrame = /^(?:(?<name>.*?) \()?(?<file>.*?)(?::(?<line>\d+):(?<column
 /** The frames of this library and of built-in functions are no help. */
 function isScriptFrame(line) {
   return !line.includes(" (backstop:") && !line.endsWith(" (native)");
+}
+
+/** Minified code is all on the first line, where QuickJS counts a module's wrapper too. */
+function withTrueColumn(line) {
+  if (!line.includes(":1:")) {
+    return line;
+  }
+  return line.replace(/(?<=[ (])(\/.*):1:(\d+)(?=\)?$)/, (_place, file, column) => {
+    const added = commonjs.addedColumns.get(file) ?? 0;
+    return `${file}:1:${Math.max(column - added, 1)}`;
+  });
 }
 
 /** What Error.prepareStackTrace is given for each frame. */
@@ -92,7 +104,8 @@ function linesOf({ frames, runs, above }, asV8) {
     const start = `${indent}${(typeof name === "string" && name) || anonymous} (`;
     first = lines.findIndex((line) => line.startsWith(start)) + 1;
   }
-  return lines.slice(first).filter((line) => line !== "" && isScriptFrame(line));
+  const shown = lines.slice(first).filter((line) => line !== "" && isScriptFrame(line));
+  return shown.map(withTrueColumn);
 }
 
 function withoutMissingName(line) {
@@ -153,4 +166,4 @@ function reportedFramesOf(thrown) {
   return trace ? linesOf(trace, false).join("\n") : "";
 }
 
-module.exports = { isScriptFrame, reportedFramesOf, stackOf };
+module.exports = { CallSite, isScriptFrame, reportedFramesOf, stackOf, withTrueColumn };

@@ -60,7 +60,9 @@ function causeOf(thrown, hasLeftWasm) {
     return `WebAssembly.Exception with the payload (${native.describePayload(thrown)})`;
   }
   if (thrown instanceof Error) {
-    return Error.prototype.toString.call(thrown);
+    const cause = Error.prototype.toString.call(thrown);
+    const callee = cause === "TypeError: not a function" && require("./callee.js").calleeOf(thrown);
+    return callee ? `TypeError: ${callee} is not a function` : cause;
   }
   return require("../node/inspect.js").inspect(thrown);
 }

@@ -19,6 +19,8 @@ const moduleSyntax = /(?:^|[;}\s])(?:import\s*[\w{*"'.]|export\s*[\w{*]|await\b)
 const cache = Object.create(null);
 /** Bodies that were compiled to learn their format, and have not run yet. */
 const compiled = new Map();
+/** For each file, the length of what has been put before its first line. */
+const addedColumns = new Map();
 let isMainUnfinished = false;
 
 /** @returns {Function} */
@@ -28,6 +30,7 @@ function compile(source, file) {
   }
   const start = "(function (exports, require, module, __filename, __dirname) {";
   const comment = source.startsWith("#!") ? "//" : "";
+  addedColumns.set(file, start.length + comment.length);
   return native.runScript(`${start}${comment}${source}\n})`, file);
 }
 
@@ -188,4 +191,12 @@ Object.assign(Module, refusals("module", "findPackageJSON register registerHooks
   createRequire: (location) => makeRequire(new Module(pathOfLocation(location))),
 });
 
-module.exports = { Module, isEsModule, loadFile, noteUnfinishedMain, runMain, runText };
+module.exports = {
+  Module,
+  addedColumns,
+  isEsModule,
+  loadFile,
+  noteUnfinishedMain,
+  runMain,
+  runText,
+};
