@@ -86,6 +86,9 @@ Object.assign(Buffer.prototype, {
     return bytes.length;
   },
 
+  // The library's takes its bounds as 32 bits, which makes Infinity 0.
+  slice: Uint8Array.prototype.subarray,
+
   fill(value, ...rest) {
     return (typeof value === "number" ? Uint8Array.prototype.fill : fill).call(
       this,

@@ -28,6 +28,7 @@ run({
     assert.equal(Buffer.alloc(5).write(text, 1), 3);
     assert.equal(Buffer.byteLength(text), 10);
     assert.equal(Buffer.alloc(8, 0xff).readBigUint64LE(), 2n ** 64n - 1n);
+    assert.equal(Buffer.from("abc").slice(1, Infinity).toString(), "bc");
     assert.equal(atob(btoa("é")), "é");
     assert.throws(() => Buffer.from("a", "klingon"), { code: "ERR_UNKNOWN_ENCODING" });
   },
