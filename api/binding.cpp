@@ -11,6 +11,7 @@
 #include "api/marshal.h"
 #include "api/store_state.h"
 #include "api/type_conversion.h"
+#include "runtime/store/pages.h"
 #include "tiering/cache/entry.h"
 
 namespace backstop {
@@ -226,6 +227,10 @@ std::vector<std::span<const uint8_t>> custom_sections(const Module& module, std:
     }
   }
   return found;
+}
+
+void copy_sparsely(std::span<const uint8_t> source, uint8_t* target) {
+  rt::copy_sparsely(source, target);
 }
 
 MemoryAccount::MemoryAccount(const Store& store) : limit_(internal::memory_limit_of(store)) {}

@@ -10,6 +10,7 @@
 #include "runtime/store/card_table.h"
 #include "runtime/store/fields.h"
 #include "runtime/store/instance_state.h"
+#include "runtime/store/pages.h"
 #include "runtime/store/store.h"
 #include "runtime/unwind/propagation.h"
 
@@ -217,7 +218,11 @@ OperationResult memory_fill(Instance& instance, MemoryIndex memory, uint64_t des
   }
   uint8_t* const start = target.base + destination;
   return in_pieces(instance, count, /*backwards=*/false, [=](uint64_t offset, uint64_t size) {
-    std::memset(start + offset, static_cast<uint8_t>(byte), size);
+    if (size >= smallest_sparse_range && static_cast<uint8_t>(byte) == 0) [[unlikely]] {
+      clear_sparsely({start + offset, size});
+    } else {
+      std::memset(start + offset, static_cast<uint8_t>(byte), size);
+    }
   });
 }
 

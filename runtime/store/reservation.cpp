@@ -17,6 +17,8 @@
 
 #include "runtime/store/budget.h"
 
+#include "runtime/store/pages.h"
+
 namespace backstop::rt {
 namespace {
 
@@ -268,18 +270,7 @@ bool Reservation::shed_from(uint64_t offset) const noexcept {
 }
 
 void Reservation::discard(uint64_t offset, uint64_t bytes) const noexcept {
-  const auto page_mask = static_cast<uint64_t>(getpagesize()) - 1;
-  const uint64_t end = offset + bytes;
-  const uint64_t pages_begin = (offset + page_mask) & ~page_mask;
-  const uint64_t pages_end = end & ~page_mask;
-  // Locked pages cannot be given back.
-  if (pages_begin >= pages_end ||
-      madvise(base_ + pages_begin, pages_end - pages_begin, MADV_DONTNEED) != 0) {
-    std::memset(base_ + offset, 0, bytes);
-    return;
-  }
-  std::memset(base_ + offset, 0, pages_begin - offset);
-  std::memset(base_ + pages_end, 0, end - pages_end);
+  discard_pages({reinterpret_cast<uint8_t*>(base_) + offset, bytes});
 }
 
 }  // namespace backstop::rt

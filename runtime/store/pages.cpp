@@ -1,0 +1,87 @@
+#include "runtime/store/pages.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <functional>
+
+namespace backstop::rt {
+namespace {
+
+// One huge page, which is touched as a whole.
+constexpr size_t piece_size = size_t{2} << 20U;
+constexpr size_t smallest_page = 4096;
+
+size_t distance_to_boundary(const uint8_t* address, size_t alignment) {
+  return -reinterpret_cast<uintptr_t>(address) % alignment;
+}
+
+// Calls `work(offset, size)` for each part of `range` that lies in one huge page.
+template <typename Work>
+void for_each_piece(std::span<const uint8_t> range, const Work& work) {
+  for (size_t offset = 0; offset < range.size();) {
+    const size_t room = 1 + distance_to_boundary(&range[offset] + 1, piece_size);
+    const size_t size = std::min(room, range.size() - offset);
+    work(offset, size);
+    offset += size;
+  }
+}
+
+// Then it is untouched, or else in swap. Reading it to find out would make some kernels give up
+// its huge page at the first write.
+bool is_absent(std::span<uint8_t> piece) {
+  std::array<unsigned char, piece_size / smallest_page> is_resident{};
+  return piece.size() == piece_size && mincore(piece.data(), piece_size, is_resident.data()) == 0 &&
+         std::ranges::none_of(is_resident, [](unsigned char flags) { return (flags & 1U) != 0; });
+}
+
+bool is_clear(std::span<const uint8_t> piece) {
+  return piece.front() == 0 && std::memcmp(piece.data(), piece.data() + 1, piece.size() - 1) == 0;
+}
+
+}  // namespace
+
+void discard_pages(std::span<uint8_t> range) noexcept {
+  const auto page = static_cast<size_t>(getpagesize());
+  const size_t head = std::min(distance_to_boundary(range.data(), page), range.size());
+  const std::span pages = range.subspan(head, (range.size() - head) / page * page);
+  // Locked pages cannot be given back.
+  if (!pages.empty() && madvise(pages.data(), pages.size(), MADV_DONTNEED) != 0) {
+    std::ranges::fill(pages, 0);
+  }
+  std::ranges::fill(range.first(head), 0);
+  std::ranges::fill(range.subspan(head + pages.size()), 0);
+}
+
+void clear_sparsely(std::span<uint8_t> range) noexcept {
+  for_each_piece(range, [&](size_t offset, size_t size) {
+    const std::span piece = range.subspan(offset, size);
+    if (is_absent(piece)) {
+      discard_pages(piece);
+    } else if (!is_clear(piece)) {
+      std::memset(piece.data(), 0, size);
+    }
+  });
+}
+
+void copy_sparsely(std::span<const uint8_t> source, uint8_t* target) noexcept {
+  const std::less<> precedes;
+  const bool overlap = precedes(source.data(), target + source.size()) &&
+                       precedes(target, source.data() + source.size());
+  if (overlap || source.size() < smallest_sparse_range) {
+    std::memmove(target, source.data(), source.size());
+    return;
+  }
+  for_each_piece({target, source.size()}, [&](size_t offset, size_t size) {
+    if (is_clear(source.subspan(offset, size))) {
+      clear_sparsely({target + offset, size});
+    } else {
+      std::memcpy(target + offset, &source[offset], size);
+    }
+  });
+}
+
+}  // namespace backstop::rt
