@@ -48,9 +48,9 @@ Assembler& Assembler::is_nonzero() {
   return is_wide_ ? word(0).on_words(Opcode::i32_ne) : *this;
 }
 
-Assembler& Assembler::null_function() {
+Assembler& Assembler::null(rt::AbstractType type) {
   rt::write_opcode(code_, Opcode::ref_null);
-  code_.push_back(rt::type_code::of(rt::AbstractType::func));
+  code_.push_back(rt::type_code::of(type));
   return *this;
 }
 
@@ -67,6 +67,12 @@ Assembler& Assembler::require_function_type(rt::TypeIndex type, rt::LabelDepth l
   code_.push_back(only_source_is_nullable);
   rt::write_unsigned(code_, rt::raw(label));
   code_.push_back(rt::type_code::of(rt::AbstractType::func));
+  rt::write_signed(code_, rt::raw(type));
+  return *this;
+}
+
+Assembler& Assembler::cast_function(rt::TypeIndex type) {
+  rt::write_opcode(code_, Opcode::ref_cast);
   rt::write_signed(code_, rt::raw(type));
   return *this;
 }
@@ -123,7 +129,9 @@ Assembler& Assembler::try_table(std::span<const CatchClause> clauses, const Bloc
   rt::write_unsigned(code_, clauses.size());
   for (const CatchClause& clause : clauses) {
     code_.push_back(rt::raw(clause.kind));
-    rt::write_unsigned(code_, rt::raw(clause.tag));
+    if (clause.kind != CatchClause::Kind::catch_all_ref) {
+      rt::write_unsigned(code_, rt::raw(clause.tag));
+    }
     rt::write_unsigned(code_, rt::raw(clause.label));
   }
   return enclose(body);

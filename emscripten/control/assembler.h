@@ -17,11 +17,11 @@ namespace backstop::emscripten {
 
 // A clause of `try_table`. Its label counts from outside the `try_table`.
 struct CatchClause {
-  enum class Kind : uint8_t { catch_ = 0, catch_ref = 1 };
+  enum class Kind : uint8_t { catch_ = 0, catch_ref = 1, catch_all_ref = 3 };
 
   Kind kind;
-  rt::TagIndex tag;
-  rt::LabelDepth label;
+  rt::TagIndex tag{};  // Unless it catches all.
+  rt::LabelDepth label{};
 };
 
 // Memory instructions use memory 0. A *word* is an integer as wide as its addresses, and is all
@@ -75,11 +75,13 @@ class Assembler {
     return access(rt::Opcode::i32_atomic_rmw_add, offset);
   }
 
-  Assembler& null_function();
+  Assembler& null(rt::AbstractType type);
   // Pushes the parameters from that position on.
   Assembler& get_params(uint32_t first);
   // Leaves the block at `label` with the funcref on the stack, unless that is a function of `type`.
   Assembler& require_function_type(rt::TypeIndex type, rt::LabelDepth label);
+  // The same, but it traps.
+  Assembler& cast_function(rt::TypeIndex type);
 
   // Each of these encloses what `body` writes.
   Assembler& block(const Block& body);

@@ -21,8 +21,15 @@ struct Substitute {
   void (*write)(Assembler& code, Scaffold& scaffold);
 };
 
+inline constexpr rt::TableIndex function_table{0};
+
 // invoke_*, which takes a table index and then that function's arguments.
 BodyWriter invoke_writer(std::string_view name);
+bool has_type_of_invoke(const rt::Module& module, const rt::DefinedType& type);
+
+// Returns the results of the table entry that the first parameter names, called with the others.
+// Falls through if there is none, or it has another type.
+void try_call_table_entry(Assembler& code, Scaffold& scaffold);
 
 // An import whose 64-bit integers are passed in halves, as they were before JavaScript had BigInt.
 // It calls an import of the same name with the `whole` signature.

@@ -4,6 +4,7 @@
 #include <backstop/error.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -17,8 +18,6 @@ using rt::LabelDepth;
 using rt::LocalIndex;
 using rt::Opcode;
 
-constexpr rt::TableIndex function_table{0};
-
 rt::FunctionIndex set_threw(Scaffold& scaffold) {
   return scaffold.required_function({"setThrew"}, "vpi");
 }
@@ -26,17 +25,7 @@ rt::FunctionIndex set_threw(Scaffold& scaffold) {
 // Returns the results of the table entry that the first parameter names, called with the others.
 // C programs call through pointers of the wrong type, and JavaScript lets that pass.
 void call_table_entry(Assembler& code, Scaffold& scaffold) {
-  const LocalIndex index = Assembler::param(0);
-  const uint64_t first_size = scaffold.original().tables[function_table].type.size.minimum;
-  try_call_reference(code, scaffold, 1, [&] {
-    // The interpreter is slow to ask for the size, and most tables never grow.
-    code.get(index).word(static_cast<int32_t>(first_size)).on_words(Opcode::i32_ge_u).if_true([&] {
-      code.null_function().get(index).op(Opcode::table_size, function_table);
-      code.on_words(Opcode::i32_ge_u);
-      code.op(Opcode::br_if, LabelDepth{1}).op(Opcode::drop);
-    });
-    code.get(index).op(Opcode::table_get, function_table);
-  });
+  try_call_table_entry(code, scaffold);
   code.get_params(0);
   code.call(scaffold.import_like(code, private_import::module, private_import::call_leniently));
   code.op(Opcode::return_);
@@ -243,6 +232,25 @@ constexpr auto control_table = std::to_array<Substitute>({
 });
 
 }  // namespace
+
+void try_call_table_entry(Assembler& code, Scaffold& scaffold) {
+  const LocalIndex index = Assembler::param(0);
+  const uint64_t first_size = scaffold.original().tables[function_table].type.size.minimum;
+  try_call_reference(code, scaffold, 1, [&] {
+    // The interpreter is slow to ask for the size, and most tables never grow.
+    code.get(index).word(static_cast<int32_t>(first_size)).on_words(Opcode::i32_ge_u).if_true([&] {
+      code.null(rt::AbstractType::func).get(index).op(Opcode::table_size, function_table);
+      code.on_words(Opcode::i32_ge_u);
+      code.op(Opcode::br_if, LabelDepth{1}).op(Opcode::drop);
+    });
+    code.get(index).op(Opcode::table_get, function_table);
+  });
+}
+
+bool has_type_of_invoke(const rt::Module& module, const rt::DefinedType& type) {
+  return signature_of(type).substr(1).starts_with(with_pointers(module, "p")) &&
+         std::ranges::none_of(type.results, &rt::ValueType::is_reference);
+}
 
 BodyWriter invoke_writer(std::string_view name) {
   const std::string_view letters = name.substr(name.find('_') + 1);

@@ -19,12 +19,6 @@ constexpr size_t max_late_calls = 65536;
 constexpr size_t max_params_in_all = size_t{1} << 22U;
 constexpr size_t max_clauses = 256;
 
-bool is_invoke(const rt::Module& module, std::string_view name, const rt::DefinedType& type) {
-  return name.starts_with("invoke_") &&
-         signature_of(type).substr(1).starts_with(with_pointers(module, "p")) &&
-         std::ranges::none_of(type.results, &rt::ValueType::is_reference);
-}
-
 bool is_find_matching_catch(const rt::Module& module, std::string_view name,
                             std::string_view signature) {
   return name.starts_with("__cxa_find_matching_catch_") && signature.size() <= max_clauses + 1 &&
@@ -77,7 +71,7 @@ BodyWriter writer_for(const rt::Module& module, const rt::Import& import) {
   }
   const rt::DefinedType& type = *module.functions[rt::FunctionIndex{import.index}].type;
   const std::string signature = signature_of(type);
-  if (is_invoke(module, import.name, type)) {
+  if (import.name.starts_with("invoke_") && has_type_of_invoke(module, type)) {
     return has_function_table(module) ? invoke_writer(import.name) : nullptr;
   }
   if (is_find_matching_catch(module, import.name, signature)) {

@@ -50,6 +50,10 @@ inline constexpr std::string_view caught = "backstop.caught";
 inline constexpr std::string_view release = "backstop.release";
 // Forgets all exceptions, for an instance whose thread has ended in the middle of one.
 inline constexpr std::string_view reset = "backstop.reset";
+// Those of <backstop/inline_invokes.h>. The last is followed by the position of an import.
+inline constexpr std::string_view table = "backstop.table";
+inline constexpr std::string_view stack_pointer = "backstop.stack_pointer";
+inline constexpr std::string_view recovery = "backstop.recovery";
 }  // namespace private_export
 
 // With -fexceptions, this precedes a thrown object. It is counted in words, which are as wide as

@@ -113,4 +113,9 @@ std::optional<rt::GlobalIndex> find_stack_pointer(const rt::Module& module) {
   return std::nullopt;
 }
 
+std::optional<rt::GlobalIndex> guess_stack_pointer(const rt::Module& module) {
+  const Candidate found = find_stack_pointer(module);
+  return found || module.memories.empty() ? found : first_mutable(module);
+}
+
 }  // namespace backstop::emscripten

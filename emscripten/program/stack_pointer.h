@@ -15,4 +15,7 @@ inline constexpr std::string_view stack_pointer_name = "__stack_pointer";
 // global of the type of an address in memory 0.
 std::optional<rt::GlobalIndex> find_stack_pointer(const rt::Module& module);
 
+// The same, but it needs no signs of wasm-ld. For a caller that can check the guess.
+std::optional<rt::GlobalIndex> guess_stack_pointer(const rt::Module& module);
+
 }  // namespace backstop::emscripten

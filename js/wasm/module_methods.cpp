@@ -1,5 +1,6 @@
 // Compiling, describing and instantiating modules.
 
+#include <backstop/inline_invokes.h>
 #include <fmt/core.h>
 
 #include <array>
@@ -150,9 +151,30 @@ JsValue exports_of(Bridge& bridge, const Module& module, const Instance& instanc
   return exports;
 }
 
+std::vector<size_t> positions_of(Realm& realm, const JsValue& wrappers) {
+  std::vector<size_t> positions(wrappers.length());
+  for (uint32_t index = 0; index < positions.size(); ++index) {
+    uint32_t position = 0;
+    check(JS_ToUint32(realm.context(), &position, wrappers.at(index).get("position").raw()));
+    positions[index] = position;
+  }
+  return positions;
+}
+
+void describe_inline(Bridge& bridge, const InlineInvoke& parts, const JsValue& wrapper) {
+  const JsValue description = bridge.realm.object();
+  description.set("table", bridge.objects.object_of(parts.table));
+  description.set("stackPointer", bridge.objects.object_of(parts.stack_pointer));
+  description.set("recovery", bridge.objects.object_of(parts.recovery));
+  wrapper.set("inline", description);
+}
+
 // Imports are given by position, since two of one name may have different types.
 JsValue instantiate(Bridge& bridge, const Arguments& arguments) try {
-  const Module& module = module_in(arguments);
+  const CountedModule& code = *arguments.native<ModuleObject>(0).code;
+  const JsValue wrappers = arguments.value(2);
+  const std::vector<size_t> positions = positions_of(bridge.realm, wrappers);
+  const Module& module = positions.empty() ? code.module : code.with_inline_invokes(positions);
   const JsValue values = arguments.value(1);
   std::vector<Extern> definitions;
   for (uint32_t position = 0; position < module.imports().size(); ++position) {
@@ -171,7 +193,12 @@ JsValue instantiate(Bridge& bridge, const Arguments& arguments) try {
     return bridge.realm.own(bridge.calls.raise(result.failure()));
   }
   bridge.failures.add_instance(result.value());
-  return exports_of(bridge, module, result.value());
+  for (uint32_t index = 0; index < positions.size(); ++index) {
+    if (const auto parts = find_inline_invoke(result.value(), positions[index])) {
+      describe_inline(bridge, *parts, wrappers.at(index));
+    }
+  }
+  return exports_of(bridge, code.module, result.value());
 } catch (const LinkError& refusal) {
   bridge.objects.throw_as("LinkError", refusal.what());
 }

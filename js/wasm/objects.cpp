@@ -1,5 +1,6 @@
 #include "js/wasm/objects.h"
 
+#include <backstop/inline_invokes.h>
 #include <algorithm>
 #include <any>
 #include <bit>
@@ -36,6 +37,11 @@ JsValue Objects::wrap(std::unique_ptr<Native> native, const char* class_name) {
 void Objects::throw_as(const char* class_name, std::string_view message) const {
   JS_Throw(realm_.context(), realm_.error(message, class_named(class_name)).release());
   throw Thrown{};
+}
+
+const Module& CountedModule::with_inline_invokes(std::span<const size_t> positions) const {
+  std::call_once(is_derived_, [&] { derived_ = backstop::with_inline_invokes(module, positions); });
+  return *derived_;
 }
 
 JsValue Objects::object_of(std::shared_ptr<const CountedModule> code) {

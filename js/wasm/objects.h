@@ -10,6 +10,7 @@
 
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <unordered_map>
 #include <utility>
@@ -27,8 +28,16 @@ struct CountedModule {
       : charge(MemoryAccount{store}, bytes.size()),
         module(Module::from_bytes(store.engine(), bytes)) {}
 
+  /// Keeps to the positions that it is first given, so that a script cannot make copies without
+  /// end.
+  const Module& with_inline_invokes(std::span<const size_t> positions) const;
+
   Charge charge;
   Module module;
+
+ private:
+  mutable std::once_flag is_derived_;
+  mutable std::optional<Module> derived_;
 };
 
 struct ModuleObject final : Native {

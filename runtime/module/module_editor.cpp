@@ -46,6 +46,16 @@ FunctionIndex ModuleEditor::add_function_import(std::string module, std::string 
   return index;
 }
 
+FunctionIndex ModuleEditor::move_import(size_t position) {
+  Import& import = module_.imports[position];
+  add_to_identity("move import", import.index);
+  Function function;
+  function.type = module_.functions[FunctionIndex{import.index}].type;
+  const FunctionIndex index = module_.functions.append(function);
+  import.index = raw(index);
+  return index;
+}
+
 TableIndex ModuleEditor::add_table_import(std::string module, std::string name) {
   add_to_identity("table import", 0);
   const TableIndex index = module_.tables.append({{}, true, {}});

@@ -25,6 +25,8 @@ class ModuleEditor {
   GlobalIndex add_global(ValueType type);
   // Stays an import unless it is given a body.
   FunctionIndex add_function_import(std::string module, std::string name, TypeIndex type);
+  // Gives the imported function at that position a new index, so that the old can get a body.
+  FunctionIndex move_import(size_t position);
   // Of functions, and of any size.
   TableIndex add_table_import(std::string module, std::string name);
   TagIndex add_tag_import(std::string module, std::string name, TypeIndex type);

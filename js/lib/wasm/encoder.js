@@ -31,6 +31,7 @@ const op = {
   throw: 0x08,
   throwRef: 0x0a,
   end: 0x0b,
+  brIf: 0x0d,
   return: 0x0f,
   call: 0x10,
   callIndirect: 0x11,
@@ -45,13 +46,15 @@ const op = {
   f32Const: 0x43,
   f64Const: 0x44,
   i32Eqz: 0x45,
+  refNull: 0xd0,
+  refIsNull: 0xd1,
   arrayGetU: [0xfb, 0x0d],
   arraySet: [0xfb, 0x0e],
   arrayLen: [0xfb, 0x0f],
   refTest: [0xfb, 0x14],
 };
 
-const clauses = { catch: 0x00, catchRef: 0x01, catchAllRef: 0x03 };
+const clauses = { catch: 0x00, catchAllRef: 0x03 };
 
 /** LEB128. */
 function unsigned(value) {

@@ -5,12 +5,12 @@
 const native = require("../native.js");
 const encoder = require("./encoder.js");
 const { LinkError } = require("./errors.js");
-const { jumps } = require("./jumps.js");
+const { jumps, unthrownTag } = require("./jumps.js");
 const { WebAssembly } = require("./namespace.js");
 
 const { clauses, functionType, getLocals, op, types, unsigned, vector, zeroOf } = encoder;
 
-/** @typedef {{call: Function, params?: string[], results?: string[]}} Wrapper */
+/** @typedef {{call: Function, params?: string[], results?: string[], inline?: any}} Wrapper */
 
 /** What stackSave gives in a rehearsal. */
 const mark = 0x7ead0;
@@ -96,7 +96,7 @@ function setThrewFor(wrapper, args, thrown) {
  * Gives a function that does the rest of the wrapper's `catch`, and says whether that has stopped
  * the exception. The wrapper goes by the class of what is thrown, so one rehearsal does for each.
  */
-function makeRecovery(wrapper, args) {
+function makeScriptHandler(wrapper, args) {
   const setThrewByKind = new Map();
   return (thrown) => {
     let kind = thrown;
@@ -115,7 +115,7 @@ function makeRecovery(wrapper, args) {
   };
 }
 
-/** The tag of the `longjmp` that this wrapper stops. Without one, a tag that nothing throws. */
+/** The tag of the `longjmp` that this wrapper stops. */
 function findJump(wrapper, args) {
   for (const { value, tag } of [...jumps.values()].reverse()) {
     const setThrew = setThrewFor(wrapper, args, value);
@@ -123,7 +123,7 @@ function findJump(wrapper, args) {
       return { tag, setThrew };
     }
   }
-  return { tag: native.makeTag([]), setThrew() {} };
+  return { tag: unthrownTag, setThrew() {} };
 }
 
 // The indices in a guard's module.
@@ -132,13 +132,13 @@ const type = {
   callee: 1,
   save: 2,
   restore: 3,
-  recover: 4,
+  handle: 4,
   setThrew: 5,
   scriptTag: 6,
   jumpTag: 7,
-  caught: 8,
+  recover: 8,
 };
-const imported = { save: 0, restore: 1, recover: 2, setThrew: 3, other: 4 };
+const indexOf = { save: 0, restore: 1, handle: 2, setThrew: 3, other: 4, guard: 5, recover: 6 };
 const tags = { script: 0, jump: 1 };
 
 /**
@@ -149,36 +149,43 @@ const tags = { script: 0, jump: 1 };
 function guardCode({ params, results }, hasTable) {
   const all = getLocals(0, params.length);
   const [index, ...rest] = all;
-  const [sp, exception] = [unsigned(params.length), unsigned(params.length + 1)];
-  const restore = [op.localGet, sp, op.call, imported.restore];
+  const sp = unsigned(params.length);
   const leaveWrongTypes = [
     [index, op.tableGet, 0, op.refTest, type.callee, op.i32Eqz],
-    [op.if, types.none, all, op.returnCall, imported.other, op.end],
+    [op.if, types.none, all, op.returnCall, indexOf.other, op.end],
   ];
   const call = hasTable
     ? [rest, index, op.callIndirect, type.callee, 0]
-    : [all, op.call, imported.other];
+    : [all, op.call, indexOf.other];
   const handlers = vector([
     [clauses.catch, tags.jump, 0],
-    [clauses.catchRef, tags.script, 1],
-    [clauses.catchAllRef, 2],
+    [clauses.catchAllRef, 1],
   ]);
-  const returnZero = [results.map(zeroOf), op.return];
   return [
     hasTable ? leaveWrongTypes : [],
-    [op.call, imported.save, op.localSet, sp],
+    [op.call, indexOf.save, op.localSet, sp],
     [op.block, types.exnref],
-    [op.block, type.caught],
     [op.block, types.none],
     [op.tryTable, types.none, handlers, call, op.return, op.end, op.unreachable],
     op.end,
-    [restore, encoder.constant(1), encoder.constant(0), op.call, imported.setThrew, returnZero],
+    [op.refNull, types.exnref],
     op.end,
-    [op.localSet, exception, restore, op.call, imported.recover],
-    [op.if, types.none, returnZero, op.end],
-    [op.localGet, exception, op.throwRef],
+    [op.localGet, sp, op.call, indexOf.recover, results.map(zeroOf)],
+  ];
+}
+
+/** The wrapper's `catch`. It takes the exception, or null for a `longjmp`, and the stack pointer. */
+function recoveryCode() {
+  const [exception, sp] = getLocals(0, 2);
+  const rethrow = [exception, op.throwRef];
+  const setThrew = [encoder.constant(1), encoder.constant(0), op.returnCall, indexOf.setThrew];
+  return [
+    [sp, op.call, indexOf.restore],
+    [exception, op.refIsNull, op.if, types.none, setThrew, op.end],
+    [op.block, types.externref],
+    [op.tryTable, types.externref, vector([[clauses.catch, tags.script, 0]]), rethrow, op.end],
     op.end,
-    [restore, op.throwRef],
+    [op.call, indexOf.handle, op.brIf, 0, rethrow],
   ];
 }
 
@@ -197,10 +204,10 @@ function instantiateGuard(wrapper, functions, jumpTag, table) {
       functionType(["i32", "i32"], []),
       functionType(["externref"], []),
       functionType([], []),
-      functionType([], ["externref", "exnref"]),
+      functionType(["exnref", "i32"], []),
     ],
     imports: [
-      ...[type.save, type.restore, type.recover, type.setThrew, type.guard].map((each) => [
+      ...[type.save, type.restore, type.handle, type.setThrew, type.guard].map((each) => [
         "function",
         each,
       ]),
@@ -208,24 +215,31 @@ function instantiateGuard(wrapper, functions, jumpTag, table) {
       ...(table ? [["table", encoder.tableType(0)]] : []),
     ],
     functions: [
-      {
-        name,
-        type: type.guard,
-        locals: ["i32", "exnref"],
-        code: guardCode(wrapper, Boolean(table)),
-      },
+      { name, type: type.guard, locals: ["i32"], code: guardCode(wrapper, Boolean(table)) },
+      { name: "catch", type: type.recover, code: recoveryCode() },
     ],
   };
-  return encoder.instantiate(parts, [...functions, WebAssembly.JSTag, jumpTag, table])[name];
+  const exports = encoder.instantiate(parts, [...functions, WebAssembly.JSTag, jumpTag, table]);
+  return { guard: exports[name], recover: exports.catch };
+}
+
+/** @param {Function} save An export that gives the stack pointer. */
+function isReadBy(save, global) {
+  const before = native.getGlobal(global);
+  native.setGlobal(global, mark);
+  const isRead = save() === mark;
+  native.setGlobal(global, before);
+  return isRead && save() === before;
 }
 
 /**
  * @param {Wrapper} wrapper
  * @param {any[]} args Of a call that is about to be made.
  * @param {object[]} tables Those that the instance imports or exports.
+ * @param {object} inlineJumpTag The one that the instance catches itself.
  * @returns {Function | undefined} Nothing if the wrapper does anything else than it should.
  */
-function makeGuard(wrapper, args, tables) {
+function makeGuard(wrapper, args, tables, inlineJumpTag) {
   const { calls, isPassedOn } = rehearse(wrapper, args, new Error("a rehearsal"));
   const [save, callee, restore] = calls;
   if (!isPassedOn || calls.length !== 3 || !areSame(restore.given, [mark])) {
@@ -240,8 +254,14 @@ function makeGuard(wrapper, args, tables) {
   }
   const other = table ? wrapper.call : callee.func;
   const { tag, setThrew } = findJump(wrapper, args);
-  const functions = [save.func, restore.func, makeRecovery(wrapper, args), setThrew, other];
-  return unlessUnlinkable(() => instantiateGuard(wrapper, functions, tag, table));
+  const functions = [save.func, restore.func, makeScriptHandler(wrapper, args), setThrew, other];
+  const made = unlessUnlinkable(() => instantiateGuard(wrapper, functions, tag, table));
+  const { inline } = wrapper;
+  const fitsInline = made && table && table === inline?.table && tag === inlineJumpTag;
+  if (fitsInline && isReadBy(save.func, inline.stackPointer)) {
+    native.setGlobal(inline.recovery, made.recover);
+  }
+  return made?.guard;
 }
 
 /** @param {Wrapper} wanted */

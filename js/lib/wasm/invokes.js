@@ -14,6 +14,10 @@
 // function that does the same (guard.js), and the import is redirected to that. If not, every call
 // goes on to the wrapper.
 //
+// A call between instances is still dear, so the module is instantiated with the first half of each
+// guard in it, where the compiler can inline that (<backstop/inline_invokes.h>). The rehearsal
+// switches it on, and the import is then left with entries of the wrong type.
+//
 // In a module with such wrappers, jumps.js and forwarders.js replace the imports that go with them.
 "use strict";
 
@@ -24,6 +28,9 @@ const numberTypes = ["i32", "i64", "f32", "f64"];
 const longestWrapper = 1024;
 const longestForwarder = 80;
 let wrapperShape;
+
+/** A side module has the table of its main module, and so its `longjmp`. */
+const jumpTagsOfTables = new WeakMap();
 
 /** It matches the source without white space. */
 function makeWrapperShape() {
@@ -61,6 +68,7 @@ function hasOnlyNumbers({ params, results }) {
 class InvokeShortcuts {
   #tables = [];
   #switchboard;
+  #jumpTag;
 
   /** @param {any[]} values Of the module's imports. */
   constructor(module, values) {
@@ -72,14 +80,12 @@ class InvokeShortcuts {
       .map((candidate) => ({ ...candidate, ...native.importType(module, candidate.position) }))
       .filter((/** @type {any} */ candidate) => hasOnlyNumbers(candidate));
     const wrappers = candidates.filter((each) => each.params[0] === "i32" && hasWrapperShape(each));
+    /** The instance may be able to make their calls itself. */
+    this.wrappers = wrappers;
     if (wrappers.length === 0) {
       return;
     }
-    for (const { call, position, source, params, results } of candidates) {
-      if (params.length === 0 && results.length === 0) {
-        this.imports[position] = require("./jumps.js").substituteFor(call, source) ?? call;
-      }
-    }
+    this.#replaceJump(candidates);
     const switched = [...wrappers, ...candidates.filter(({ source }) => hasForwarderShape(source))];
     const firstCalls = switched.map((each, slot) =>
       slot < wrappers.length ? this.#awaitGuard(each, slot) : this.#awaitTarget(each, slot),
@@ -95,7 +101,23 @@ class InvokeShortcuts {
     if (this.#switchboard) {
       const all = [...this.imports, ...Object.values(exports)];
       this.#tables = all.filter((value) => native.kindOf(value) === "table");
+      this.#tables.forEach((table) => jumpTagsOfTables.set(table, this.#jumpTag));
     }
+  }
+
+  /** Also adds the import that an instance with inline guards has at the end. */
+  #replaceJump(candidates) {
+    const { jumpOf, unthrownTag } = require("./jumps.js");
+    const table = this.imports.find((value) => jumpTagsOfTables.has(value));
+    this.#jumpTag = jumpTagsOfTables.get(table) ?? unthrownTag;
+    for (const { call, position, source, params, results } of candidates) {
+      const jump = params.length === 0 && results.length === 0 ? jumpOf(call, source) : undefined;
+      if (jump) {
+        this.imports[position] = jump.raise;
+        this.#jumpTag = jump.tag;
+      }
+    }
+    this.imports.push(this.#jumpTag);
   }
 
   #switchTo(target, slot) {
@@ -126,7 +148,7 @@ class InvokeShortcuts {
     return (...args) => {
       if (!isDecided && this.#tables.length > 0) {
         isDecided = true;
-        const guard = require("./guard.js").makeGuard(wrapper, args, this.#tables);
+        const guard = require("./guard.js").makeGuard(wrapper, args, this.#tables, this.#jumpTag);
         if (guard) {
           this.#switchTo(guard, slot);
           return guard(...args);

@@ -15,8 +15,13 @@ const throwerShape =
 /** Without white space, `extends` is part of the name. */
 const emptyClassShape = /^class[\w$]*\{\}$/;
 
-/** @type {Map<unknown, {value: unknown, tag: object, raise: Function}>} By the value's class. */
+/** @typedef {{value: unknown, tag: object, raise: Function}} Jump */
+
+/** @type {Map<unknown, Jump>} By the value's class. */
 const jumps = new Map();
+
+/** For a guard or an instance that knows of no `longjmp`. */
+const unthrownTag = native.makeTag([]);
 
 function isOfEmptyClass(object) {
   const prototype = Object.getPrototypeOf(object);
@@ -48,9 +53,9 @@ function makeJump(value) {
 /**
  * @param {Function} thrower An import with no parameters and no results.
  * @param {string} source Its source without white space.
- * @returns {Function | undefined} What to import in its place, if anything.
+ * @returns {Jump | undefined} If it is such an import. `raise` is to take its place.
  */
-function substituteFor(thrower, source) {
+function jumpOf(thrower, source) {
   const value = throwerShape.test(source) ? thrownBy(thrower) : undefined;
   if (value !== Infinity && !(value instanceof Object && isOfEmptyClass(value))) {
     return undefined;
@@ -59,7 +64,7 @@ function substituteFor(thrower, source) {
   if (!jumps.has(kind)) {
     jumps.set(kind, makeJump(value));
   }
-  return jumps.get(kind).raise;
+  return jumps.get(kind);
 }
 
-module.exports = { jumps, substituteFor };
+module.exports = { jumpOf, jumps, unthrownTag };

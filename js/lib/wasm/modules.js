@@ -72,7 +72,7 @@ class Instance {
     const { values } =
       importObject instanceof ReadImports ? importObject : new ReadImports(module, importObject);
     const shortcuts = new InvokeShortcuts(module, values);
-    this.#exports = native.instantiate(module, shortcuts.imports);
+    this.#exports = native.instantiate(module, shortcuts.imports, shortcuts.wrappers);
     shortcuts.connect(this.#exports);
   }
 

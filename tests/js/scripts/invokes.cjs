@@ -1,6 +1,6 @@
 // A guarded call does the same whether or not it stays in Wasm.
 const assert = require("node:assert/strict");
-const { instantiate, run, thrownBy } = require("./check.cjs");
+const { bytesOf, instantiate, run, thrownBy } = require("./check.cjs");
 
 const entry = { double: 0, failing: 1, constant: 2, raising: 3, jumping: 4 };
 const rounds = 2000;
@@ -64,6 +64,8 @@ function check(invoke_ii, jump) {
     assert.deepEqual(state(), [1000, 1]);
   }
   const staysInWasm = lookups < rounds;
+  const isInline = guest.saves.value < rounds;
+  assert.equal(isInline, staysInWasm);
 
   for (thrown of [new Error("not the guest's"), "text", NaN]) {
     assert.equal(
@@ -89,6 +91,45 @@ run({
     assert.equal(check(wrappers.debug, throwUnwinding), hasShortcuts);
     assert(thrownBy(() => guest.guarded(entry.raising, 1)).is(guest.own));
     assert.equal(guest.sp.value, 1000);
+  },
+
+  "a wrapper with another stack pointer than it seems to have"() {
+    const imports = {
+      invoke_ii: wrappers.release,
+      fail() {},
+      jump: throwInfinity,
+      forward: Number,
+    };
+    const exports = instantiate("invokes", imports);
+    guest = { ...exports, stackSave: exports.otherSave, stackRestore: exports.otherRestore };
+    for (let round = 0; round < 3; round += 1) {
+      assert.equal(guest.guarded(entry.jumping, 1), 0);
+      assert.deepEqual([guest.sp.value, guest.otherSp.value, guest.threw.value], [0, 2000, 1]);
+    }
+  },
+
+  "an instance has only its own exports"() {
+    const module = new WebAssembly.Module(bytesOf("invokes"));
+    const host = { invoke_ii: wrappers.release, fail() {}, jump: throwInfinity, forward: Number };
+    const names = WebAssembly.Module.exports(module).map(({ name }) => name);
+    assert.deepEqual(Object.keys(new WebAssembly.Instance(module, { host }).exports), names);
+  },
+
+  "two instances of one module, with different wrappers"() {
+    const module = new WebAssembly.Module(bytesOf("invokes"));
+    const { release } = wrappers;
+    for (const [invoke_ii, expected] of [
+      [release, 0],
+      [() => 5, 5],
+      [release, 0],
+    ]) {
+      const host = { invoke_ii, fail() {}, jump: throwInfinity, forward: Number };
+      guest = new WebAssembly.Instance(module, { host }).exports;
+      assert.deepEqual(
+        [1, 2].map(() => guest.guarded(entry.jumping, 1)),
+        [expected, expected],
+      );
+    }
   },
 
   "an import that passes its call on"() {
