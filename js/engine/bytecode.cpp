@@ -10,7 +10,10 @@ namespace {
 // A smaller one is parsed in about the time that the cache takes.
 constexpr size_t smallest_cached_source = size_t{32} << 10U;
 
-JsValue parse(const Realm& realm, std::string_view text, const std::string& name, Goal goal) {
+JsValue parse(const Realm& realm, std::string_view source, const std::string& name, Goal goal,
+              const Rewriter& rewrite) {
+  const std::optional<std::string> rewritten = rewrite(source);
+  const std::string_view text = rewritten ? *rewritten : source;
   const int type = goal == Goal::module ? JS_EVAL_TYPE_MODULE : JS_EVAL_TYPE_GLOBAL;
   return realm.own(JS_Eval(realm.context(), text.data(), text.size(), name.c_str(),
                            type | JS_EVAL_FLAG_COMPILE_ONLY));
@@ -31,12 +34,12 @@ void keep(const Realm& realm, std::string_view kind, std::string_view text, cons
 
 }  // namespace
 
-JsValue compile_source(const Realm& realm, JSValueConst source, const std::string& name,
-                       Goal goal) {
+JsValue compile_source(const Realm& realm, JSValueConst source, const std::string& name, Goal goal,
+                       const Rewriter& rewrite) {
   const Utf8View view{realm.context(), source};
   const std::string_view text = view.text();
   if (text.size() < smallest_cached_source) {
-    return parse(realm, text, name, goal);
+    return parse(realm, text, name, goal, rewrite);
   }
   // The bytecode has the name in it.
   const std::string kind = (goal == Goal::module ? "module " : "script ") + name;
@@ -45,7 +48,7 @@ JsValue compile_source(const Realm& realm, JSValueConst source, const std::strin
     check(JS_ResolveModule(realm.context(), code.raw()));
     return code;
   }
-  JsValue code = parse(realm, text, name, goal);
+  JsValue code = parse(realm, text, name, goal, rewrite);
   keep(realm, kind, text, code);
   return code;
 }

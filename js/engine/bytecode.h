@@ -5,8 +5,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "js/engine/realm.h"
 
@@ -14,8 +17,12 @@ namespace backstop::js {
 
 enum class Goal : bool { script, module };
 
+/// Gives what is to be parsed in place of a source, if anything. It must depend on nothing else.
+using Rewriter = std::function<std::optional<std::string>(std::string_view source)>;
+
 /// Code for `run_code`. A module's imports have been loaded.
-JsValue compile_source(const Realm& realm, JSValueConst source, const std::string& name, Goal goal);
+JsValue compile_source(const Realm& realm, JSValueConst source, const std::string& name, Goal goal,
+                       const Rewriter& rewrite);
 JsValue read_bytecode(const Realm& realm, std::span<const uint8_t> bytecode);
 
 /// Returns the script's value, or the promise of the module's end.

@@ -15,6 +15,7 @@ export function loadPacked(name: string): Function | undefined;
 export function runScript(source: string, name: string): any;
 export function runModule(source: string, name: string): Promise<void>;
 export function setModuleLoader(getLoader: () => object): void;
+export function setRewriteRules(getRules: () => string[][]): void;
 export function runJobs(): void;
 export function takeRejections(): [promise: Promise<unknown>, reason: unknown][] | undefined;
 export function inspectPromise(value: unknown): [state: string, result: unknown] | undefined;
@@ -31,6 +32,17 @@ export function printable(text: string): string;
 export function fillRandom(bytes: Uint8Array): void;
 export function digest(algorithm: string, bytes: Uint8Array): ArrayBuffer;
 export function zlib(bytes: Uint8Array, windowBits: number, level?: number): ArrayBuffer[];
+
+// system/idiom_methods.cpp. Each gives a function like `general` that does its usual cases in C++.
+
+type Shortcut = <General extends Function>(general: General) => General;
+export const firstUnused: Shortcut;
+export const hashOfName: Shortcut;
+export const namesInPath: Shortcut;
+export const normalPath: Shortcut;
+export const joinedPath: Shortcut;
+export const endOfString: Shortcut;
+export const bytesOfText: Shortcut;
 
 // system/process_methods.cpp
 
@@ -122,9 +134,14 @@ export function importType(
   module: Handle,
   position: number,
 ): { params?: string[]; results?: string[]; value?: string; mutable?: boolean };
-export function instantiate(module: Handle, imports: unknown[]): Record<string, any>;
-/** Calls `action`, during which `standIn` is called in place of every export. */
+/** Sets `inline` in each of the wrappers that the instance can do without (inline_invokes.h). */
+export function instantiate(
+  module: Handle,
+  imports: unknown[],
+  wrappers?: { position: number; inline?: Record<"table" | "stackPointer" | "recovery", Handle> }[],
+): Record<string, any>;
 export function redirectImports(from: Function, to: Function): void;
+/** Calls `action`, during which `standIn` is called in place of every export. */
 export function rehearse(action: () => any, standIn: (func: Function, args: any[]) => any): any;
 export function trap(message: string): never;
 export function explainThrown(thrown: Handle | Address): string | undefined;

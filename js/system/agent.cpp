@@ -35,10 +35,12 @@ Agent::~Agent() {
 }
 
 void Agent::run(const std::shared_ptr<Endpoint>& control) try {
+  speed_up_byte_arrays(realm_);
   const JsValue native = realm_.object();
   define_script_methods(realm_, native);
   define_text_methods(realm_, native);
   define_data_methods(realm_, native);
+  define_idiom_methods(realm_, native);
   define_module_methods(bridge_, native);
   define_entity_methods(bridge_, native);
   bridge_.tasks.define_methods_in(native);

@@ -98,10 +98,14 @@ class SystemCall final : public posix::Waiter {
 void define_script_methods(Realm& realm, const JsValue& target);
 void define_text_methods(Realm& realm, const JsValue& target);
 void define_data_methods(Realm& realm, const JsValue& target);
+void define_idiom_methods(Realm& realm, const JsValue& target);
 void define_file_methods(Agent& agent, const JsValue& target);
 void define_process_methods(Agent& agent, const JsValue& target);
 void define_channel_methods(Agent& agent, const JsValue& target);
 void define_worker_methods(Agent& agent, const JsValue& target);
 void define_atomics_methods(Agent& agent, const JsValue& target);
+
+/// Changes the methods of typed arrays, though not what they do.
+void speed_up_byte_arrays(Realm& realm);
 
 }  // namespace backstop::js

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "js/engine/utf8.h"
 #include "js/system/agent.h"
-#include "js/system/utf8.h"
 #include "js/system/waiting.h"
 #include "posix/open_flags.h"
 #include "posix/tree/changes.h"

@@ -7,8 +7,8 @@
 #include <chrono>
 #include <thread>
 
+#include "js/engine/utf8.h"
 #include "js/system/agent.h"
-#include "js/system/utf8.h"
 #include "js/system/waiting.h"
 
 namespace backstop::js {

@@ -6,6 +6,7 @@
 
 #include "js/engine/bytecode.h"
 #include "js/engine/packed.h"
+#include "js/rewrite/rules.h"
 #include "js/system/agent.h"
 
 namespace backstop::js {
@@ -18,6 +19,8 @@ struct Evaluator final : Native {
   Realm& realm;
   /// Has `resolve` and `load` (js/lib/modules/esm.js), once it is called.
   JsValue get_loader;
+  /// Gives the rules of js/lib/core/idioms.js.
+  JsValue get_rules;
   /// Promises that were rejected with no handler, and their reasons.
   std::vector<std::pair<JsValue, JsValue>> rejections;
   bool is_running_jobs = false;
@@ -35,10 +38,29 @@ JsValue load_packed(Evaluator& evaluator, const Arguments& arguments) {
   return run_code(realm, read_bytecode(realm, {bytes, found->bytecode.size()}));
 }
 
+std::vector<Rule> rules_in(const JsValue& list) {
+  std::vector<Rule> rules;
+  rules.reserve(list.length());
+  for (uint32_t index = 0; index < list.length(); ++index) {
+    rules.push_back({list.at(index).at(0).text(), list.at(index).at(1).text()});
+  }
+  return rules;
+}
+
+JsValue compile(Evaluator& evaluator, JSValueConst source, const std::string& name, Goal goal) {
+  return compile_source(evaluator.realm, source, name, goal, [&](std::string_view text) {
+    const auto has = [&](std::string_view word) {
+      return text.find(word) != std::string_view::npos;
+    };
+    const bool may_have_idioms = has("WebAssembly") || has("MIN_SAFE_INTEGER");
+    return may_have_idioms ? rewrite(text, rules_in(evaluator.get_rules.call())) : std::nullopt;
+  });
+}
+
 template <Goal Kind>
 JsValue run_source(Evaluator& evaluator, const Arguments& arguments) {
-  const Realm& realm = evaluator.realm;
-  return run_code(realm, compile_source(realm, arguments.string(0), arguments.text(1), Kind));
+  return run_code(evaluator.realm,
+                  compile(evaluator, arguments.string(0), arguments.text(1), Kind));
 }
 
 // The realm's list of modules keeps the result alive.
@@ -48,7 +70,7 @@ JSModuleDef* load_module(Evaluator& evaluator, const char* name) {
   const JsValue loaded = loader.get("load").call({realm.string(name)});
   JsValue code;
   try {
-    code = compile_source(realm, loaded.get("source").raw(), name, Goal::module);
+    code = compile(evaluator, loaded.get("source").raw(), name, Goal::module);
   } catch (const Thrown&) {
     const JsValue error = realm.own(JS_GetException(realm.context()));
     loaded.get("fail").call({error});
@@ -166,6 +188,11 @@ void define_script_methods(Realm& realm, const JsValue& target) {
                                 {"setModuleLoader",
                                  [](Evaluator& evaluator, const Arguments& arguments) {
                                    evaluator.get_loader = arguments.function(0);
+                                   return JsValue{};
+                                 }},
+                                {"setRewriteRules",
+                                 [](Evaluator& evaluator, const Arguments& arguments) {
+                                   evaluator.get_rules = arguments.function(0);
                                    return JsValue{};
                                  }},
                                 {"runJobs", run_jobs},

@@ -5,8 +5,8 @@
 #include <climits>
 #include <cstring>
 
+#include "js/engine/utf8.h"
 #include "js/system/agent.h"
-#include "js/system/utf8.h"
 
 namespace backstop::js {
 namespace {
@@ -81,44 +81,11 @@ const Radix* radix_named(std::string_view name) {
   return name == "base64" ? &base64 : name == "base64url" ? &base64_url : nullptr;
 }
 
-// QuickJS takes and gives 16-bit code units only in the forms of UTF-8, each by itself.
-namespace unit {
-constexpr unsigned payload_bits = 6;
-constexpr unsigned payload_mask = 0x3f;
-constexpr unsigned continuation = 0x80;
-constexpr unsigned lead_of_two = 0xc0;
-constexpr unsigned lead_of_three = 0xe0;
-constexpr unsigned end_of_one = 0x80;
-constexpr unsigned end_of_two = 0x800;
-}  // namespace unit
-
-void append_unit(std::string& text, unsigned value) {
-  using namespace unit;
-  if (value < end_of_one) {
-    text += static_cast<char>(value);
-    return;
-  }
-  if (value < end_of_two) {
-    text += static_cast<char>(lead_of_two | value >> payload_bits);
-  } else {
-    text += static_cast<char>(lead_of_three | value >> 2 * payload_bits);
-    text += static_cast<char>(continuation | (value >> payload_bits & payload_mask));
-  }
-  text += static_cast<char>(continuation | (value & payload_mask));
-}
-
 // Each unit gives its `width` lowest bytes.
 std::string from_units(std::string_view text, size_t width) {
-  using namespace unit;
   std::string bytes;
-  for (size_t at = 0; at < text.size();) {
-    unsigned value = static_cast<uint8_t>(text[at++]);
-    if (value >= end_of_one) {
-      value -= value >= lead_of_three ? lead_of_three : lead_of_two;
-    }
-    for (; at < text.size() && is_continuation(text[at]); ++at) {
-      value = value << payload_bits | (text[at] & payload_mask);
-    }
+  while (!text.empty()) {
+    const unsigned value = take_unit(text);
     bytes.append(reinterpret_cast<const char*>(&value), width);
   }
   return bytes;
@@ -148,7 +115,7 @@ JsValue decode(Realm& realm, const Arguments& arguments) {
   if (const Radix* radix = radix_named(encoding)) {
     return realm.string(to_digits(bytes, *radix));
   }
-  const unsigned mask = encoding == "ascii" ? unit::end_of_one - 1 : UINT_MAX;
+  const unsigned mask = encoding == "ascii" ? SCHAR_MAX : UINT_MAX;
   return realm.string(to_units(bytes, unit_width(encoding), mask));
 }
 

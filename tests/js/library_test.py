@@ -46,6 +46,12 @@ class Library(ScriptCase):
 
     # These have no Wasm in them.
 
+    def test_idioms(self) -> None:
+        self.check("idioms.cjs", ["auto"])
+
+    def test_byte_arrays(self) -> None:
+        self.check("byte_arrays.cjs", ["auto"])
+
     def test_events(self) -> None:
         self.check("events.cjs", ["auto"])
 
@@ -57,6 +63,9 @@ class Library(ScriptCase):
 
     def test_files(self) -> None:
         self.check("files.cjs", ["auto"])
+
+    def test_range_checks(self) -> None:
+        self.check("range_checks.cjs", ["auto"])
 
     def test_modules(self) -> None:
         self.check("modules.mjs", ["auto"])

@@ -93,23 +93,3 @@ for (const name of ["transfer", "transferToFixedLength"]) {
     },
   });
 }
-
-// QuickJS copies between arrays of two types one element at a time. Emscripten's files do that to
-// all their bytes, whose bits are the same in either type.
-const setElements = Uint8Array.prototype.set;
-/** @type {any[][]} */
-const byteArrays = [
-  [Uint8Array, Int8Array],
-  [Int8Array, Uint8Array],
-];
-for (const [Target, Source] of byteArrays) {
-  defineMethods(Target.prototype, {
-    set(source, offset = 0) {
-      const isOtherType = source instanceof Source && source.length > 0;
-      const same = isOtherType
-        ? new Target(source.buffer, source.byteOffset, source.length)
-        : source;
-      setElements.call(this, same, offset);
-    },
-  });
-}

@@ -3,6 +3,7 @@
 
 const native = require("../native.js");
 const process = require("../node/process.js");
+const { defineLazily } = require("./lazy.js");
 const loop = require("./loop.js");
 
 exports.run = () => {
@@ -12,6 +13,8 @@ exports.run = () => {
   if (process.env.NODE_OPTIONS) {
     require("./node_options.js").apply(process.env.NODE_OPTIONS);
   }
+  defineLazily(globalThis, { ξ: () => require("./idioms.js").functions }, false);
+  native.setRewriteRules(() => require("./idioms.js").rules);
   native.setModuleLoader(() => require("../modules/esm.js"));
   loop.runCallback(() => {
     if (native.control) {

@@ -1,4 +1,4 @@
-#include "js/system/utf8.h"
+#include "js/engine/utf8.h"
 
 #include <algorithm>
 #include <array>
@@ -12,6 +12,16 @@ constexpr std::string_view replacement = "\xef\xbf\xbd";
 constexpr uint8_t ascii_end = 0x80;
 constexpr char surrogate_lead = '\xed';
 constexpr uint8_t least_surrogate_second = 0xa0;
+
+namespace unit {
+constexpr unsigned payload_bits = 6;
+constexpr unsigned payload_mask = 0x3f;
+constexpr unsigned continuation = 0x80;
+constexpr unsigned lead_of_two = 0xc0;
+constexpr unsigned lead_of_three = 0xe0;
+constexpr unsigned end_of_one = 0x80;
+constexpr unsigned end_of_two = 0x800;
+}  // namespace unit
 
 // Table 3-7 of the Unicode Standard.
 struct Form {
@@ -92,6 +102,37 @@ void replace_surrogates(char* text, size_t size) {
       std::memcpy(text + at, replacement.data(), replacement.size());
     }
   }
+}
+
+void append_unit(std::string& text, unsigned value) {
+  using namespace unit;
+  if (value < end_of_one) {
+    text += static_cast<char>(value);
+    return;
+  }
+  if (value < end_of_two) {
+    text += static_cast<char>(lead_of_two | value >> payload_bits);
+  } else {
+    text += static_cast<char>(lead_of_three | value >> 2 * payload_bits);
+    text += static_cast<char>(continuation | (value >> payload_bits & payload_mask));
+  }
+  text += static_cast<char>(continuation | (value & payload_mask));
+}
+
+unsigned take_unit(std::string_view& text) {
+  using namespace unit;
+  unsigned value = static_cast<uint8_t>(text.front());
+  if (value >= end_of_one) {
+    value -= value >= lead_of_three ? lead_of_three : lead_of_two;
+  }
+  for (text.remove_prefix(1); !text.empty() && is_continuation(text[0]); text.remove_prefix(1)) {
+    value = value << payload_bits | (text[0] & payload_mask);
+  }
+  return value;
+}
+
+size_t character_count(std::string_view text) {
+  return text.size() - std::ranges::count_if(text, is_continuation);
 }
 
 }  // namespace backstop::js
