@@ -5,6 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace backstop::rt {
 namespace {
 
@@ -22,17 +24,34 @@ bool Parker::is_woken_soon() {
   constexpr int turns = 16;
   constexpr uint32_t patience = 4;
   constexpr uint32_t retry_period = 16;
+  constexpr std::chrono::microseconds long_yield{500};
   if (failed_spins_ < patience || failed_spins_ % retry_period == 0) {
-    for (int turn = 0; turn < turns; ++turn) {
+    const Deadline start = Deadline::clock::now();
+    for (int turn = 0; turn < turns && start >= abstention_end_; ++turn) {
       if (state_.load(std::memory_order_relaxed) == State::woken) {
         failed_spins_ = 0;
         return true;
       }
       sched_yield();
+      if (const Deadline now = Deadline::clock::now(); now - start > long_yield) {
+        abstain_from_yielding(start, now);
+      }
     }
   }
   ++failed_spins_;
   return false;
+}
+
+// Another thread has taken the core and kept it, perhaps only to spin until this one answers. The
+// scheduler runs a sleeper as soon as it is woken, but one that has yielded only after a whole time
+// slice. So waits go straight to sleep for a while, which is longer if this keeps happening.
+void Parker::abstain_from_yielding(Deadline lost_from, Deadline now) {
+  constexpr Deadline::duration shortest = std::chrono::milliseconds{1};
+  constexpr Deadline::duration longest = std::chrono::milliseconds{256};
+  constexpr int growth = 4;
+  const bool is_repeated = lost_from - abstention_end_ < now - lost_from;
+  abstention_ = is_repeated ? std::clamp(abstention_ * growth, shortest, longest) : shortest;
+  abstention_end_ = now + abstention_;
 }
 
 void Parker::park_until(Deadline deadline) noexcept {

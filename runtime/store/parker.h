@@ -30,9 +30,12 @@ class Parker final : public Wakeable {
   enum class State : uint32_t { awake, woken, asleep };
 
   bool is_woken_soon();
+  void abstain_from_yielding(Deadline lost_from, Deadline now);
 
   std::atomic<State> state_ = State::awake;
   uint32_t failed_spins_ = 0;
+  Deadline::duration abstention_{};
+  Deadline abstention_end_;
 };
 
 }  // namespace backstop::rt
