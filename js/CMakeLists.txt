@@ -11,7 +11,7 @@ endif()
 backstop_add_folder(js/engine USES api/include LINK backstop_quickjs fmt::fmt)
 backstop_add_folder(js/rewrite USES js/engine LINK backstop_quickjs)
 backstop_add_folder(js/wasm USES js/engine HIDES emscripten/include LINK backstop_quickjs fmt::fmt)
-backstop_add_folder(js/system RUNS_ONCE USES js/wasm wasi/guest HIDES js/rewrite
+backstop_add_folder(js/system USES js/wasm wasi/guest HIDES js/rewrite
   LINK backstop_quickjs fmt::fmt OpenSSL::Crypto ZLIB::ZLIB)
 backstop_add_folder(js RUNS_ONCE USES wasi/include HIDES js/system LINK backstop_quickjs fmt::fmt)
 

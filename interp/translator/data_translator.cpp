@@ -252,7 +252,7 @@ void DataTranslator::translate_global_access(const Instruction& instruction) {
   const rt::Global& global = module_.globals[index];
   const Accessors accessors = accessors_for(as_bits(global.type.type.representation()));
   access(instruction.opcode == Opcode::global_get ? accessors.load : accessors.store,
-         global.is_imported ? Place::imported : Place::instance, layout_.global(index));
+         global.is_held_elsewhere() ? Place::imported : Place::instance, layout_.global(index));
 }
 
 void DataTranslator::translate_field_access(const Instruction& instruction, Place place) {

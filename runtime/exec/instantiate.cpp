@@ -63,7 +63,13 @@ class Initializer {
   }
 
   void link(uint32_t index, GlobalInstance& global) {
-    instance_.at<Slot*>(layout_.global(GlobalIndex{index})) = global.value;
+    const uint32_t offset = layout_.global(GlobalIndex{index});
+    if (module_.globals[GlobalIndex{index}].is_held_elsewhere()) {
+      instance_.at<Slot*>(offset) = global.value;
+    } else {
+      std::copy_n(global.value, slot_count(global.type.type.representation()),
+                  &instance_.at<Slot>(offset));
+    }
     state_.globals[GlobalIndex{index}] = &global;
   }
 

@@ -32,7 +32,7 @@ using Wide = std::array<uint64_t, 2>;
 constexpr uint64_t longest_short_copy = 2 * sizeof(Wide);
 
 // Most copies are of short strings, for which the call of memmove costs more than the copy.
-void move_short(uint8_t* to, const uint8_t* from, uint64_t count) {
+[[gnu::always_inline]] inline void move_short(uint8_t* to, const uint8_t* from, uint64_t count) {
   if (count >= sizeof(Wide)) {
     move_ends<Wide>(to, from, count);
   } else if (count >= sizeof(uint64_t)) {

@@ -80,6 +80,12 @@ struct Global {
   GlobalType type;
   bool is_imported = false;
   ConstantExpression initializer;
+
+  // Otherwise an instance has the value itself: it copies a constant that it imports, such as the
+  // base of a side module's data. Only its owner may hold a reference.
+  bool is_held_elsewhere() const {
+    return is_imported && (type.is_mutable || type.type.is_reference());
+  }
 };
 
 struct Tag {

@@ -23,8 +23,8 @@ class InstanceLayout {
  public:
   explicit InstanceLayout(const Module& module);
 
-  // max_slots_per_value slots that hold the value of a defined global, or for an imported one the
-  // address of its value.
+  // max_slots_per_value slots that hold the value of a global, or its address if that is held
+  // elsewhere.
   uint32_t global(GlobalIndex index) const { return globals_ + raw(index) * global_size; }
   // MemoryInstance*
   uint32_t memory(MemoryIndex index) const { return memories_ + raw(index) * word_size; }

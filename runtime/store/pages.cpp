@@ -39,7 +39,14 @@ bool is_absent(std::span<uint8_t> piece) {
 }
 
 bool is_clear(std::span<const uint8_t> piece) {
-  return piece.front() == 0 && std::memcmp(piece.data(), piece.data() + 1, piece.size() - 1) == 0;
+  // Nothing writes to it. As a constant it would take room in the file.
+  static std::array<uint8_t, smallest_page> zeros;
+  for (; !piece.empty(); piece = piece.subspan(std::min(piece.size(), zeros.size()))) {
+    if (std::memcmp(piece.data(), zeros.data(), std::min(piece.size(), zeros.size())) != 0) {
+      return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace

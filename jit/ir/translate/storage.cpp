@@ -105,7 +105,7 @@ Address Translator::memory_address(const Instruction& instruction, Value index) 
 
 Address Translator::global_address(rt::GlobalIndex global) {
   const uint32_t offset = unit_.layout.global(global);
-  if (module_.globals[global].is_imported) {
+  if (module_.globals[global].is_held_elsewhere()) {
     return {instance_word(offset)};
   }
   return {builder_.instance(), offset};
