@@ -1,6 +1,7 @@
 #include "runtime/store/pages.h"
 
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -32,10 +33,16 @@ void for_each_piece(std::span<const uint8_t> range, const Work& work) {
 
 // Then it is untouched, or else in swap. Reading it to find out would make some kernels give up
 // its huge page at the first write.
-bool is_absent(std::span<uint8_t> piece) {
+bool is_absent(std::span<const uint8_t> piece) {
   std::array<unsigned char, piece_size / smallest_page> is_resident{};
-  return piece.size() == piece_size && mincore(piece.data(), piece_size, is_resident.data()) == 0 &&
+  void* const start = const_cast<uint8_t*>(piece.data());  // Only the address is used.
+  return piece.size() == piece_size && mincore(start, piece_size, is_resident.data()) == 0 &&
          std::ranges::none_of(is_resident, [](unsigned char flags) { return (flags & 1U) != 0; });
+}
+
+bool may_have_swap() {
+  struct sysinfo system {};
+  return sysinfo(&system) != 0 || system.totalswap != 0;
 }
 
 bool is_clear(std::span<const uint8_t> piece) {
@@ -82,13 +89,18 @@ void copy_sparsely(std::span<const uint8_t> source, uint8_t* target) noexcept {
     std::memmove(target, source.data(), source.size());
     return;
   }
-  for_each_piece({target, source.size()}, [&](size_t offset, size_t size) {
-    if (is_clear(source.subspan(offset, size))) {
-      clear_sparsely({target + offset, size});
-    } else {
-      std::memcpy(target + offset, &source[offset], size);
+  // Zeros are put off until their run ends, since the pieces of the target lie elsewhere.
+  const bool is_absence_proof = !may_have_swap();
+  size_t done = 0;
+  for_each_piece(source, [&](size_t offset, size_t size) {
+    const std::span piece = source.subspan(offset, size);
+    if (!(is_absence_proof && is_absent(piece)) && !is_clear(piece)) {
+      clear_sparsely({target + done, offset - done});
+      std::ranges::copy(piece, target + offset);
+      done = offset + size;
     }
   });
+  clear_sparsely({target + done, source.size() - done});
 }
 
 }  // namespace backstop::rt

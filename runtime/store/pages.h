@@ -3,7 +3,7 @@
 // A guest's calloc clears memory that it has only just got, and scripts copy whole memories that
 // are mostly empty. Writing those zeros would cost a fault and a real page for each.
 //
-// Every target must be private, anonymous memory, as a Reservation's and malloc's are.
+// Every range must be private, anonymous memory, as a Reservation's and malloc's are.
 #pragma once
 
 #include <cstddef>

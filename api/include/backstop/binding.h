@@ -92,7 +92,7 @@ struct BacktraceLine {
 std::vector<BacktraceLine> lines_of(const Backtrace& backtrace);
 
 /// Like `memmove`, but where a large `source` has only zeros, pages of `target` that nothing has
-/// touched stay so, and take no memory. `target` must lie in a `Memory` or come from `malloc`.
+/// touched stay so, and take no memory. Both must lie in a `Memory` or come from `malloc`.
 void copy_sparsely(std::span<const std::uint8_t> source, std::uint8_t* target);
 
 /// Counts what the host keeps for a guest against the `max_memory` of a store. Copies draw on the

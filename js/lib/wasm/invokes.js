@@ -65,6 +65,11 @@ function hasOnlyNumbers({ params, results }) {
   return params?.concat(results).every((type) => numberTypes.includes(type)) && results.length <= 1;
 }
 
+/** The first test is quicker, and most of a module's thousands of exports fail it. */
+function isTable(value) {
+  return typeof value === "object" && native.kindOf(value) === "table";
+}
+
 class InvokeShortcuts {
   #tables = [];
   #switchboard;
@@ -100,7 +105,7 @@ class InvokeShortcuts {
   connect(exports) {
     if (this.#switchboard) {
       const all = [...this.imports, ...Object.values(exports)];
-      this.#tables = all.filter((value) => native.kindOf(value) === "table");
+      this.#tables = all.filter(isTable);
       this.#tables.forEach((table) => jumpTagsOfTables.set(table, this.#jumpTag));
     }
   }
