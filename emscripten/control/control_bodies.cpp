@@ -235,14 +235,19 @@ constexpr auto control_table = std::to_array<Substitute>({
 
 void try_call_table_entry(Assembler& code, Scaffold& scaffold) {
   const LocalIndex index = Assembler::param(0);
-  const uint64_t first_size = scaffold.original().tables[function_table].type.size.minimum;
+  const rt::Table& table = scaffold.original().tables[function_table];
+  const auto leave_if_past_end = [&](LabelDepth label) {
+    code.null(rt::AbstractType::func).get(index).op(Opcode::table_size, function_table);
+    code.on_words(Opcode::i32_ge_u).op(Opcode::br_if, label).op(Opcode::drop);
+  };
   try_call_reference(code, scaffold, 1, [&] {
-    // The interpreter is slow to ask for the size, and most tables never grow.
-    code.get(index).word(static_cast<int32_t>(first_size)).on_words(Opcode::i32_ge_u).if_true([&] {
-      code.null(rt::AbstractType::func).get(index).op(Opcode::table_size, function_table);
-      code.on_words(Opcode::i32_ge_u);
-      code.op(Opcode::br_if, LabelDepth{1}).op(Opcode::drop);
-    });
+    if (table.is_imported) {
+      leave_if_past_end(LabelDepth{0});
+    } else {
+      // The interpreter is slow to ask for the size, and most tables of a program never grow.
+      code.get(index).word(static_cast<int32_t>(table.type.size.minimum));
+      code.on_words(Opcode::i32_ge_u).if_true([&] { leave_if_past_end(LabelDepth{1}); });
+    }
     code.get(index).op(Opcode::table_get, function_table);
   });
 }
