@@ -10,7 +10,11 @@ const path = require("../node/path.js");
 
 const extensions = [".js", ".json", ".node"];
 const packagesFolder = "node_modules";
+
+// As in Node, what has been found is not looked for again.
 const manifests = new Map();
+const scopes = new Map();
+const resolutions = new Map();
 
 /** Without a byte-order mark. */
 function readSource(file) {
@@ -45,6 +49,13 @@ function foldersAbove(folder) {
 
 /** The nearest package.json. */
 function scopeOf(start) {
+  if (!scopes.has(start)) {
+    scopes.set(start, findScope(start));
+  }
+  return scopes.get(start);
+}
+
+function findScope(start) {
   for (const folder of foldersAbove(start)) {
     if (path.basename(folder) === packagesFolder) {
       break;
@@ -136,14 +147,23 @@ function find(specifier, start, manner) {
  * @returns {string} A real path.
  */
 function resolveFile(specifier, importer, manner) {
-  const start = path.resolve(importer.endsWith("/") ? importer : path.dirname(importer));
-  const found = find(specifier, start, manner);
+  const folder = importer.slice(0, importer.lastIndexOf("/") + 1);
+  const question = [manner, folder, specifier].join("\0");
+  if (resolutions.has(question)) {
+    return resolutions.get(question);
+  }
+  const found = find(specifier, path.resolve(folder), manner);
   if (!found) {
     const code = manner === "require" ? "MODULE_NOT_FOUND" : "ERR_MODULE_NOT_FOUND";
     const hint = "a script sees only its own package, installed packages and what --dir grants";
     throw coded(Error, code, `Cannot find module '${specifier}' from ${importer}; ${hint}`);
   }
-  return native.realPath(found);
+  const file = native.realPath(found);
+  // Otherwise it depends on the working directory.
+  if (folder.startsWith("/")) {
+    resolutions.set(question, file);
+  }
+  return file;
 }
 
 /** @returns {"module" | "commonjs" | "json" | "addon" | undefined} Nothing if the syntax decides. */

@@ -25,7 +25,9 @@ function limitsOf(descriptor, isWide) {
 }
 
 function addressIn(entity, value, name) {
-  return idl.toAddress(value, native.hasWideAddresses(entity), name);
+  const isWide = native.hasWideAddresses(entity);
+  const isUsual = !isWide && typeof value === "number" && value >>> 0 === value;
+  return isUsual ? value : idl.toAddress(value, isWide, name);
 }
 
 function optional(value) {
@@ -88,7 +90,9 @@ class Global {
     const given = idl.toDictionary(descriptor, "the descriptor");
     const isMutable = Boolean(given.mutable);
     const type = idl.toChoice(given.value, valueTypes, "value");
-    return idl.adopt(native.makeGlobal(type, isMutable, optional(value)), new.target);
+    const global = native.makeGlobal(type, isMutable, optional(value));
+    // The loader of a dynamically linked program makes tens of thousands.
+    return new.target === Global ? global : idl.adopt(global, new.target);
   }
 
   valueOf() {

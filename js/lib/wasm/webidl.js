@@ -10,7 +10,7 @@ function isObject(value) {
 
 /** @returns {Record<string, any>} */
 function toDictionary(value, name) {
-  if (value !== undefined && value !== null && !isObject(value)) {
+  if (typeof value !== "object" && typeof value !== "function" && value !== undefined) {
     throw new TypeError(`${name} must be an object`);
   }
   return value ?? {};
