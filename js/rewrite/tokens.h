@@ -5,9 +5,11 @@
 // then says not to trust any of the tokens.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <initializer_list>
 #include <string_view>
 #include <vector>
 
@@ -30,6 +32,9 @@ struct Token {
   std::string_view text;
 
   [[nodiscard]] bool is(std::string_view wanted) const { return text == wanted; }
+  [[nodiscard]] bool is_any_of(std::initializer_list<std::string_view> wanted) const {
+    return std::ranges::find(wanted, text) != wanted.end();
+  }
 };
 
 class Tokens {

@@ -6,6 +6,7 @@
 
 #include "js/engine/bytecode.h"
 #include "js/engine/packed.h"
+#include "js/rewrite/loops.h"
 #include "js/rewrite/rules.h"
 #include "js/system/agent.h"
 
@@ -53,7 +54,10 @@ JsValue compile(Evaluator& evaluator, JSValueConst source, const std::string& na
       return text.find(word) != std::string_view::npos;
     };
     const bool may_have_idioms = has("WebAssembly") || has("MIN_SAFE_INTEGER");
-    return may_have_idioms ? rewrite(text, rules_in(evaluator.get_rules.call())) : std::nullopt;
+    const std::optional<std::string> replaced =
+        may_have_idioms ? rewrite(text, rules_in(evaluator.get_rules.call())) : std::nullopt;
+    const std::optional<std::string> mended = mend_loops(replaced ? *replaced : text);
+    return mended ? mended : replaced;
   });
 }
 
