@@ -1,4 +1,5 @@
-// `set` and `slice` for arrays of bytes, where QuickJS is slow at them.
+// `set` and `slice` for arrays of bytes, where QuickJS is slow at them, and `set` where it is
+// wrong.
 //
 // It copies between two types one element at a time, which Emscripten's files do to all their
 // bytes. And it touches every page of a copy of a Wasm memory, though most of those have never been
@@ -6,7 +7,9 @@
 
 #include <backstop/binding.h>
 
+#include <algorithm>
 #include <array>
+#include <functional>
 
 #include "js/engine/shortcut.h"
 #include "js/system/agent.h"
@@ -33,12 +36,60 @@ bool is_large(Realm& realm, JSValueConst array) {
   return attached_bytes(realm, array).size() >= smallest_sparse_copy;
 }
 
+std::optional<JSTypedArrayEnum> type_of_array(const Realm& realm, JSValueConst value) {
+  for (int number = JS_TYPED_ARRAY_UINT8C; number <= JS_TYPED_ARRAY_FLOAT64; ++number) {
+    if (const auto type = static_cast<JSTypedArrayEnum>(number);
+        is_typed_array(realm.context(), value, type)) {
+      return type;
+    }
+  }
+  return std::nullopt;
+}
+
+JsValue make_array(const Realm& realm, const JsValue& source, JSTypedArrayEnum type) {
+  // QuickJS reads an offset and a length whatever the count.
+  std::array arguments{source.raw(), JS_UNDEFINED, JS_UNDEFINED};
+  return realm.own(JS_NewTypedArray(realm.context(), arguments.size(), arguments.data(), type));
+}
+
+bool overlap(std::span<const uint8_t> one, std::span<const uint8_t> other) {
+  const std::less<> precedes;
+  return precedes(one.data(), other.data() + other.size()) &&
+         precedes(other.data(), one.data() + one.size());
+}
+
+// Between two types QuickJS overwrites elements of the source that it has yet to read.
+std::optional<JsValue> set_overlapping(Realm& realm, JSValueConst receiver, JSValueConst array,
+                                       size_t offset) {
+  const std::optional<JSTypedArrayEnum> type = type_of_array(realm, receiver);
+  if (!type || !type_of_array(realm, array) ||
+      !overlap(attached_bytes(realm, receiver), attached_bytes(realm, array))) {
+    return std::nullopt;
+  }
+  const JsValue converted = make_array(realm, realm.share(array), *type);
+  const size_t length = converted.length();
+  const std::span<const uint8_t> source = attached_bytes(realm, converted.raw());
+  const std::span<uint8_t> target = attached_bytes(realm, receiver);
+  const size_t start = length == 0 ? 0 : offset * (source.size() / length);
+  if (start + source.size() > target.size()) {
+    return std::nullopt;
+  }
+  std::ranges::copy(source, target.subspan(start).begin());
+  return JsValue{};
+}
+
 std::optional<JsValue> set_bytes(JSValueConst receiver, const Arguments& arguments) {
   Realm& realm = arguments.realm();
   const JSValueConst array = arguments.raw(0);
   const std::optional<uint32_t> offset = arguments.has(1) ? as_index(arguments.raw(1)) : 0;
-  if (!offset || !is_byte_array(realm, receiver) || !is_byte_array(realm, array) ||
-      (JS_GetClassID(receiver) == JS_GetClassID(array) && !is_large(realm, array))) {
+  const bool has_one_type = JS_GetClassID(receiver) == JS_GetClassID(array);
+  if (!offset) {
+    return std::nullopt;
+  }
+  if (!is_byte_array(realm, receiver) || !is_byte_array(realm, array)) {
+    return has_one_type ? std::nullopt : set_overlapping(realm, receiver, array, *offset);
+  }
+  if (has_one_type && !is_large(realm, array)) {
     return std::nullopt;
   }
   const auto source = all_bytes(realm, array);
@@ -69,10 +120,7 @@ JsValue copy_to_buffer(const Realm& realm, std::span<const uint8_t> source) {
 }
 
 JsValue make_byte_array(const Realm& realm, const JsValue& length_or_buffer) {
-  // QuickJS reads an offset and a length whatever the count.
-  std::array arguments{length_or_buffer.raw(), JS_UNDEFINED, JS_UNDEFINED};
-  return realm.own(
-      JS_NewTypedArray(realm.context(), arguments.size(), arguments.data(), JS_TYPED_ARRAY_UINT8));
+  return make_array(realm, length_or_buffer, JS_TYPED_ARRAY_UINT8);
 }
 
 bool is_plain_byte_array(const Realm& realm, const JsValue& array) {

@@ -77,6 +77,27 @@ for (const { prototype } of [Number, BigInt]) {
   });
 }
 
+for (const name of ["toLocaleString", "toLocaleDateString", "toLocaleTimeString"]) {
+  defineMethods(Date.prototype, {
+    [name](locales = undefined, options = undefined) {
+      return require("../intl/dates.js").localTexts[name](this, locales, options);
+    },
+  });
+}
+
+// Emscripten takes the time zone's name from the brackets that V8 adds.
+for (const name of ["toString", "toTimeString"]) {
+  const withoutZone = Date.prototype[name];
+  defineMethods(Date.prototype, {
+    [name]() {
+      return withoutZone.call(this) + require("../intl/dates.js").zoneInBrackets(this);
+    },
+  });
+}
+
+// Its own never finds a negative element.
+defineMethods(Int8Array.prototype, { lastIndexOf: Array.prototype.lastIndexOf });
+
 for (const name of ["dispose", "asyncDispose"]) {
   Object.defineProperty(Symbol, name, { value: Symbol.for(`nodejs.${name}`) });
 }

@@ -1,4 +1,5 @@
-// `Intl.DateTimeFormat`, in UTC and in the local time zone. Of that, only the offset is known.
+// `Intl.DateTimeFormat` and the methods of Date that follow the locale, in UTC and in the local time
+// zone. Of that, only the offset is known.
 "use strict";
 
 const { locale } = require("./locale.js");
@@ -13,7 +14,11 @@ const names = {
     December`.split(/\s+/),
 };
 const lengthsOfNames = { long: Infinity, short: 3, narrow: 1 };
-const fields = ["weekday", "year", "month", "day", "hour", "minute", "second"];
+const dateFields = ["weekday", "year", "month", "day"];
+const timeFields = ["hour", "minute", "second"];
+const fields = [...dateFields, ...timeFields];
+const wholeDate = { year: "numeric", month: "numeric", day: "numeric" };
+const wholeTime = { hour: "numeric", minute: "numeric", second: "numeric" };
 
 function twoDigits(number) {
   return `${number}`.padStart(2, "0").slice(-2);
@@ -25,11 +30,17 @@ function partsOfOffset(offset) {
   return { isAhead: offset > 0, hours: (Math.abs(offset) - minutes) / minutesInHour, minutes };
 }
 
+function offsetInDigits(offset) {
+  const { isAhead, hours, minutes } = partsOfOffset(offset);
+  return `${isAhead ? "+" : "-"}${twoDigits(hours)}:${twoDigits(minutes)}`;
+}
+
 /** A zone that has the present offset. The names in Etc/ have the opposite sign. */
 function localZone() {
-  const { isAhead, hours, minutes } = partsOfOffset(-new Date().getTimezoneOffset());
+  const offset = -new Date().getTimezoneOffset();
+  const { isAhead, hours, minutes } = partsOfOffset(offset);
   if (minutes !== 0) {
-    return `${isAhead ? "+" : "-"}${twoDigits(hours)}:${twoDigits(minutes)}`;
+    return offsetInDigits(offset);
   }
   return hours === 0 ? "UTC" : `Etc/GMT${isAhead ? "-" : "+"}${hours}`;
 }
@@ -103,7 +114,7 @@ class DateTimeFormat {
     this.#isLocal = options.timeZone !== "UTC";
     this.#options = {
       ...options,
-      ...(!hasFields && { year: "numeric", month: "numeric", day: "numeric" }),
+      ...(!hasFields && wholeDate),
       locale,
       calendar: "gregory",
       numberingSystem: "latn",
@@ -138,4 +149,30 @@ class DateTimeFormat {
   }
 }
 
-module.exports = { DateTimeFormat };
+/** The `defaults` apply unless the options have one of the `ownFields`. */
+function localTextOf(ownFields, defaults) {
+  return (date, locales, options = {}) => {
+    if (Number.isNaN(date.getTime())) {
+      return "Invalid Date";
+    }
+    const hasOwn = ownFields.some((field) => options[field]);
+    return new DateTimeFormat(locales, { ...options, ...(!hasOwn && defaults) }).format(date);
+  };
+}
+
+const localTexts = {
+  toLocaleString: localTextOf(fields, { ...wholeDate, ...wholeTime }),
+  toLocaleDateString: localTextOf(dateFields, wholeDate),
+  toLocaleTimeString: localTextOf(timeFields, wholeTime),
+};
+
+/** What ends a date's `toString`. */
+function zoneInBrackets(date) {
+  const offset = -date.getTimezoneOffset();
+  if (Number.isNaN(offset)) {
+    return "";
+  }
+  return offset === 0 ? " (Coordinated Universal Time)" : ` (GMT${offsetInDigits(offset)})`;
+}
+
+module.exports = { DateTimeFormat, localTexts, zoneInBrackets };

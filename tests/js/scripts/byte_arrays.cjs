@@ -34,6 +34,23 @@ run({
     assert.throws(() => target.set(new Int8Array(2), -1), RangeError);
   },
 
+  "between two widths that overlap"() {
+    const narrow = Int8Array.of(1, -2, 3, 0, 0, 0, 0, 0);
+    const wide = new Int16Array(narrow.buffer);
+    wide.set(narrow.subarray(0, 4));
+    assert.deepEqual([...wide], [1, -2, 3, 0]);
+    narrow.set(wide.subarray(0, 3), 3);
+    assert.deepEqual([...narrow.subarray(3, 6)], [1, -2, 3]);
+    assert.throws(() => wide.set(narrow.subarray(0, 3), 2), RangeError);
+    assert.throws(() => new BigInt64Array(narrow.buffer).set(narrow.subarray(0, 1)), TypeError);
+  },
+
+  "a negative byte is found from the end"() {
+    const bytes = Int8Array.of(-1, 0, -1, 0);
+    assert.deepEqual([bytes.lastIndexOf(-1), bytes.lastIndexOf(-1, 1)], [2, 0]);
+    assert.equal(bytes.lastIndexOf(255), -1);
+  },
+
   "from a buffer that has grown"() {
     const source = new Int8Array(new ArrayBuffer(1, { maxByteLength: 3 }));
     source.buffer.resize(3);

@@ -40,6 +40,21 @@ run({
     assert.throws(() => new Intl.DateTimeFormat().format(NaN), RangeError);
   },
 
+  "the methods of a date"() {
+    const [date, inUtc] = [new Date(time), { timeZone: "UTC" }];
+    assert.equal(date.toLocaleString(locale, inUtc), "9/9/2001, 12:06:04 AM");
+    assert.equal(date.toLocaleDateString(locale, inUtc), "9/9/2001");
+    assert.equal(date.toLocaleDateString(locale, { ...inUtc, month: "long" }), "September");
+    assert.equal(new Date(NaN).toLocaleTimeString(), "Invalid Date");
+
+    // Releases of Emscripten find the zone's name in these two ways.
+    const withZone = { ...inUtc, hour12: false, timeZoneName: "short" };
+    assert.equal(date.toLocaleTimeString(locale, withZone), "00:06:04 UTC");
+    assert.match(date.toTimeString(), /^[\d:]{8} GMT[+-]\d{4} \(.+\)$/);
+    assert.equal(Date.parse(`${date}`), time);
+    assert.equal(`${new Date(NaN)}`, "Invalid Date");
+  },
+
   "the local time zone has a name"() {
     const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
     const now = new Date();
