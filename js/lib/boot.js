@@ -12,7 +12,7 @@ const aliases = new Map([
   ["process/", "node/process.js"],
   ["punycode/", "kept/punycode/punycode.js"],
   ["safe-buffer", "node/buffer.js"],
-  ["string_decoder/", "kept/string_decoder/lib/string_decoder.js"],
+  ["string_decoder/", "node/string_decoder.js"],
   ["tr46", "web/domains.js"],
   ["webidl-conversions", "kept/webidl-conversions/lib/index.js"],
 ]);

@@ -67,5 +67,11 @@ class Library(ScriptCase):
     def test_range_checks(self) -> None:
         self.check("range_checks.cjs", ["auto"])
 
+    def test_loops(self) -> None:
+        self.check("loops.cjs", ["auto"])
+
+    def test_buffers(self) -> None:
+        self.check("buffers.cjs", ["auto"])
+
     def test_modules(self) -> None:
         self.check("modules.mjs", ["auto"])

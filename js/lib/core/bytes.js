@@ -8,13 +8,18 @@ function isAnyArrayBuffer(value) {
   return value instanceof ArrayBuffer || value instanceof SharedArrayBuffer;
 }
 
+function canGrow(buffer) {
+  return buffer.resizable ?? buffer.growable;
+}
+
 /**
  * Not a copy.
  * @param {ArrayBufferLike | ArrayBufferView} source
  * @returns {Uint8Array}
  */
 function bytesOf(source, name = "buffer") {
-  if (source instanceof Uint8Array) {
+  // Native code would miss that an array has grown with its buffer.
+  if (source instanceof Uint8Array && !canGrow(source.buffer)) {
     return source;
   }
   if (ArrayBuffer.isView(source)) {

@@ -9,8 +9,8 @@ const { defineLazily } = require("../core/lazy.js");
 const native = require("../native.js");
 
 const { Buffer } = kept;
-const { from, byteLength } = Buffer;
-const { fill } = Buffer.prototype;
+const { from } = Buffer;
+const { equals, fill } = Buffer.prototype;
 
 /** The longest string that QuickJS has. */
 const mostCharacters = 2 ** 30 - 1;
@@ -42,7 +42,22 @@ function view(bytes, start, end) {
   return new Uint8Array(bytes.buffer, bytes.byteOffset + first, Math.max(clamp(end) - first, 0));
 }
 
+/** Not a copy. Where Node takes any Uint8Array, the library wants a Buffer. */
+function asBuffer(source) {
+  const bytes = bytesOf(source);
+  return Buffer.isBuffer(bytes) ? bytes : from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+function outOfRange(name) {
+  return coded(RangeError, "ERR_OUT_OF_RANGE", `The value of "${name}" is out of range`);
+}
+
 Object.assign(Buffer, {
+  of: (...bytes) => Buffer.from(bytes),
+
+  copyBytesFrom: (array, offset = 0, length = Infinity) =>
+    Buffer.from(bytesOf(array.subarray(offset, offset + length))),
+
   isEncoding: (name) => typeof name === "string" && encodings.has(name.toLowerCase()),
 
   from(value, encodingOrOffset, length) {
@@ -57,7 +72,7 @@ Object.assign(Buffer, {
 
   byteLength(value, encoding) {
     if (typeof value !== "string") {
-      return byteLength(value);
+      return bytesOf(value, "string").length;
     }
     const name = Buffer.isEncoding(encoding) ? encodingNamed(encoding) : "utf8";
     return name === "utf8" ? native.utf8Length(value) : native.encode(value, name).byteLength;
@@ -74,7 +89,7 @@ Object.assign(Buffer.prototype, {
     const encoding = encodingNamed(rest.find((each) => typeof each === "string"));
     const [offset = 0, length = Infinity] = rest.filter((each) => typeof each !== "string");
     if (offset < 0 || offset > this.length) {
-      throw coded(RangeError, "ERR_OUT_OF_RANGE", 'The value of "offset" is out of range');
+      throw outOfRange("offset");
     }
     const target = view(this, offset, offset + length);
     if (encoding === "utf8") {
@@ -83,6 +98,24 @@ Object.assign(Buffer.prototype, {
     const room = encoding === "utf16le" ? target.length - (target.length % 2) : target.length;
     const bytes = view(new Uint8Array(native.encode(text, encoding)), 0, room);
     target.set(bytes);
+    return bytes.length;
+  },
+
+  equals(other) {
+    return equals.call(this, asBuffer(other));
+  },
+
+  /** @this {Uint8Array} */
+  copy(target, targetStart = 0, sourceStart = 0, sourceEnd = Infinity) {
+    if (targetStart < 0 || sourceEnd < 0) {
+      throw outOfRange(targetStart < 0 ? "targetStart" : "sourceEnd");
+    }
+    if (sourceStart < 0 || sourceStart > this.length) {
+      throw outOfRange("sourceStart");
+    }
+    const room = view(bytesOf(target, "target"), targetStart, Infinity);
+    const bytes = view(this, sourceStart, sourceEnd).subarray(0, room.length);
+    room.set(bytes);
     return bytes.length;
   },
 
@@ -97,6 +130,48 @@ Object.assign(Buffer.prototype, {
     );
   },
 });
+
+for (const [name, usualStart] of Object.entries({ indexOf: 0, lastIndexOf: Infinity })) {
+  const search = Buffer.prototype[name];
+  Buffer.prototype[name] = function (value, start, encoding) {
+    if (typeof start === "string") {
+      [start, encoding] = [undefined, start];
+    }
+    const position = Number.isNaN(Number(start)) ? usualStart : Math.trunc(start) || 0;
+    if (typeof value === "number") {
+      return search.call(this, value, position);
+    }
+    const wanted = typeof value === "string" ? Buffer.from(value, encoding) : asBuffer(value);
+    // What is empty is found wherever the search starts.
+    return wanted.length === 0
+      ? this.subarray(0, position).length
+      : search.call(this, wanted, position, encoding);
+  };
+}
+
+// The library rounds a float that lies halfway upwards, and a negative fraction in these downwards.
+for (const [name, round] of Object.entries({
+  writeFloatBE: Math.fround,
+  writeFloatLE: Math.fround,
+  writeInt8: Math.trunc,
+  writeInt32BE: Math.trunc,
+})) {
+  const write = Buffer.prototype[name];
+  Buffer.prototype[name] = function (value, offset) {
+    return write.call(this, round(value), offset);
+  };
+}
+
+// Node does not document these, but serializers call them for speed.
+for (const encoding of ["ascii", "base64", "base64url", "hex", "latin1", "ucs2", "utf8"]) {
+  const { toString, write } = Buffer.prototype;
+  Buffer.prototype[`${encoding}Slice`] = function (start, end) {
+    return toString.call(this, encoding, start, end);
+  };
+  Buffer.prototype[`${encoding}Write`] = function (text, offset, length) {
+    return write.call(this, text, offset, length, encoding);
+  };
+}
 
 for (const name of ["readBigUInt64BE", "readBigUInt64LE", "writeBigUInt64BE", "writeBigUInt64LE"]) {
   Buffer.prototype[name.replace("UInt", "Uint")] = Buffer.prototype[name];
@@ -131,6 +206,7 @@ module.exports = {
   atob,
   btoa,
   constants: { MAX_LENGTH: kept.kMaxLength, MAX_STRING_LENGTH: mostCharacters },
+  isAscii: (source) => !/[\x80-\xff]/.test(native.decode(bytesOf(source), "latin1")),
   isUtf8: (source) => native.isUtf8(bytesOf(source)),
 };
 defineLazily(module.exports, {

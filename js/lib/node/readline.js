@@ -1,7 +1,7 @@
 // `readline`. A terminal does its own line editing, so there is no history and no completion.
 "use strict";
 
-const { StringDecoder } = require("kept/string_decoder/lib/string_decoder.js");
+const { StringDecoder } = require("./string_decoder.js");
 
 const { refusals } = require("../core/errors.js");
 const EventEmitter = require("./events.js");

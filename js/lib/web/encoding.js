@@ -17,7 +17,7 @@ class TextEncoder {
   }
 
   encodeInto(text, target) {
-    const written = native.encodeInto(text, target);
+    const written = native.encodeInto(text, bytesOf(target));
     const isWhole = written === native.utf8Length(text);
     const read = isWhole ? text.length : native.decode(target.subarray(0, written), "utf8").length;
     return { read, written };
@@ -62,7 +62,9 @@ const encodings = [
     unfinished: unfinishedUtf16,
     isValid: (bytes) => bytes.length % 2 === 0 && native.decode(bytes, "utf16le").isWellFormed(),
     decode: (bytes) =>
-      native.decode(bytes, "utf16le").toWellFormed() + "\ufffd".repeat(bytes.length % 2),
+      native.decode(bytes, "utf16le").toWellFormed() +
+      // An odd byte after half a pair belongs to the same error.
+      (unfinishedUtf16(bytes) === 1 ? "\ufffd" : ""),
   },
   {
     name: "windows-1252",

@@ -77,6 +77,7 @@ run({
       const parts = bytes.map((byte) => decoder.decode(Uint8Array.of(byte), { stream: true }));
       assert.equal(parts.join("") + decoder.decode(), text);
     }
+    assert.equal(new TextDecoder("utf-16le").decode(Uint8Array.of(0, 0xd8, 0)), "\ufffd");
     const damaged = Uint8Array.of(0x61, 0xe2, 0x82, 0x62);
     assert.equal(new TextDecoder().decode(damaged), "a\ufffdb");
     assert.throws(() => new TextDecoder("utf-8", { fatal: true }).decode(damaged), TypeError);
