@@ -43,6 +43,8 @@ export const normalPath: Shortcut;
 export const joinedPath: Shortcut;
 export const endOfString: Shortcut;
 export const bytesOfText: Shortcut;
+export const lengthInUtf8: Shortcut;
+export const writeUtf8: Shortcut;
 
 // system/process_methods.cpp
 

@@ -22,7 +22,8 @@ std::vector<Part> parts_of(std::string_view text) {
   std::vector<Part> parts;
   for (Tokens tokens{text}; tokens.peek().kind != Token::Kind::end;) {
     const Token token = tokens.take();
-    if (token.is("?") && (tokens.peek().is("(") || tokens.peek().is("{"))) {
+    if (token.is("?") && tokens.peek().is_any_of({"(", "{"}) &&
+        token.text.end() == tokens.peek().text.begin()) {
       parts.push_back({Part::Role::optional_bracket, tokens.take()});
     } else if (token.is("@")) {
       parts.push_back({Part::Role::path, tokens.take()});
@@ -40,6 +41,12 @@ bool is_like(const Token& actual, const Token& wanted) {
   };
   const bool are_strings = actual.kind == Token::Kind::string && wanted.kind == actual.kind;
   return are_strings ? contents(actual) == contents(wanted) : actual.is(wanted.text);
+}
+
+// Most rules fail here, which is far quicker than to begin a match.
+bool may_begin(const Part& first, const Token& next) {
+  return first.role != Part::Role::literal ||
+         (first.token.kind == next.kind && is_like(next, first.token));
 }
 
 // One attempt to find a shape at the next token.
@@ -146,7 +153,11 @@ std::optional<std::string> rewrite(std::string_view source, std::span<const Rule
   std::string_view uncopied = source;
   // Returns how many tokens it has replaced.
   const auto replace_next = [&]() -> size_t {
+    const Token next = tokens.peek();
     for (const auto& [shape, replacement] : parsed) {
+      if (!may_begin(shape.front(), next)) {
+        continue;
+      }
       Match match{tokens};
       if (const auto text = match.accept(shape) ? fit(match, replacement) : std::nullopt) {
         result.append(uncopied.begin(), match.text().begin()).append(*text);

@@ -5,7 +5,7 @@
 //
 //   $name    any name, and the same one each time
 //   @name    likewise, but it may go on with properties, as `FS.streams` does
-//   ?( ?{    a bracket that may be missing, together with its partner
+//   ?( ?{    a bracket that may be missing, together with its partner; `? (` is as in JavaScript
 //   ;        may be missing before a `}`
 //   "text"   that string, in any quotes
 //

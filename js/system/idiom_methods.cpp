@@ -141,6 +141,42 @@ std::optional<JsValue> bytes_of_text(JSValueConst /*receiver*/, const Arguments&
   return arguments.realm().number(unit);
 }
 
+bool is_well_formed(const Utf8View& view) {
+  return well_formed_length(view.text()) == view.text().size();
+}
+
+std::optional<JsValue> length_in_utf8(JSValueConst /*receiver*/, const Arguments& arguments) {
+  if (!is_string(arguments, 0) || as_index(arguments.raw(1)) != 0 ||
+      as_index(arguments.raw(2)) != 0) {
+    return std::nullopt;
+  }
+  const Utf8View view{arguments.realm().context(), arguments.raw(0)};
+  if (!is_well_formed(view)) {
+    return std::nullopt;
+  }
+  return arguments.realm().number(static_cast<double>(view.text().size()));
+}
+
+std::optional<JsValue> write_utf8(JSValueConst /*receiver*/, const Arguments& arguments) {
+  JSContext* const context = arguments.realm().context();
+  const std::optional<uint32_t> start = as_index(arguments.raw(3));
+  const bool takes_bytes =
+      is_bytes(arguments, 2) || is_typed_array(context, arguments.raw(2), JS_TYPED_ARRAY_INT8);
+  if (!is_string(arguments, 0) || as_index(arguments.raw(1)) != 0 || !takes_bytes || !start ||
+      JS_IsNumber(arguments.raw(4)) == 0) {
+    return std::nullopt;
+  }
+  const Utf8View view{context, arguments.raw(0)};
+  const std::span<uint8_t> bytes = attached_bytes(arguments.realm(), arguments.raw(2));
+  const size_t end = *start + view.text().size();
+  if (end > bytes.size() || static_cast<double>(end) > arguments.number(4) ||
+      !is_well_formed(view)) {
+    return std::nullopt;
+  }
+  std::ranges::copy(view.text(), bytes.subspan(*start).begin());
+  return arguments.realm().number(static_cast<double>(end));
+}
+
 template <Shortcut Usual>
 JsValue speed_up(Realm& realm, const Arguments& arguments) {
   return with_shortcut<Usual>(realm, arguments.function(0));
@@ -158,6 +194,8 @@ void define_idiom_methods(Realm& realm, const JsValue& target) {
                             {"joinedPath", speed_up<joined_path>},
                             {"endOfString", speed_up<end_of_string>},
                             {"bytesOfText", speed_up<bytes_of_text>},
+                            {"lengthInUtf8", speed_up<length_in_utf8>},
+                            {"writeUtf8", speed_up<write_utf8>},
                         });
 }
 

@@ -8,6 +8,7 @@
 
 const native = require("../native.js");
 const { rangeChecks } = require("./range_checks.js");
+const { utf8Loops } = require("./utf8_loops.js");
 
 /** The lowest descriptor that is not open. */
 const firstUnused = {
@@ -110,6 +111,7 @@ const idioms = [
   endOfString,
   bytesOfText,
   ...rangeChecks,
+  ...utf8Loops,
 ];
 
 module.exports = {

@@ -62,6 +62,16 @@ function detached() {
   return bytes;
 }
 
+const textsToEncode = [
+  "",
+  "plain\0",
+  "aé€😀",
+  "\x7f\x80\u07ff\u0800\uffff\u{10000}\u{10ffff}",
+  "a\ud800bc",
+  "\udc00\ud800",
+  "a\udbff",
+];
+
 run({
   "the first unused descriptor"() {
     const sources = [
@@ -145,6 +155,57 @@ run({
       [text, [], 4],
       ["", new Uint8Array(), 0],
     ]);
+  },
+
+  "the length of a string in UTF-8"() {
+    const unit = "var c=t.charCodeAt(i);";
+    const byChoice = "127>=c?n++:2047>=c?n+=2:55296<=c&&57343>=c?(n+=4,++i):n+=3";
+    const bodies = [
+      `{${unit}if(c<=127){n++}else if(c<=2047){n+=2}else if(c>=55296&&c<=57343){n+=4;++i}else{n+=3}}`,
+      `{${unit}c<=127?n++:c<=2047?n+=2:c>=55296&&c<=57343?(n+=4,++i):n+=3}`,
+      `{${unit}${byChoice}}`,
+      `c=t.charCodeAt(i),${byChoice};`,
+      `{${unit}if(c>=55296&&c<=57343)c=65536+((c&1023)<<10)|t.charCodeAt(++i)&1023;
+        if(c<=127)++n;else if(c<=2047)n+=2;else if(c<=65535)n+=3;else n+=4}`,
+      "{var c=t.codePointAt(i);c<=127?n++:c<=2047?n+=2:c<=65535?n+=3:(n+=4,i++)}",
+    ];
+    compare(
+      bodies.map((body) => `(t,n,c)=>{for(var i=0;i<t.length;++i)${body}return n}`),
+      () => [...textsToEncode.map((text) => [text, 0]), ["é", 5], [[1], 0], [null, 0]],
+    );
+  },
+
+  "a string as UTF-8"() {
+    const joinPair = "{var l=t.charCodeAt(++i);c=65536+((c&1023)<<10)|l&1023}";
+    const byLength = (end) =>
+      "if(c<=127){if(a>=e)break;h[a++]=c}" +
+      "else if(c<=2047){if(a+1>=e)break;h[a++]=192|c>>6;h[a++]=128|c&63}" +
+      "else if(c<=65535){if(a+2>=e)break;h[a++]=224|c>>12;h[a++]=128|c>>6&63;h[a++]=128|c&63}" +
+      "else{if(a+3>=e)break;h[a++]=240|c>>18;h[a++]=128|c>>12&63;" +
+      `h[a++]=128|c>>6&63;h[a++]=128|c&63${end}}`;
+    const byPoints = `var c=t.codePointAt(i);${byLength(";i++")}`;
+    const withCommas = byPoints.replace(/(?<=\d);(?=h|i)/g, ",");
+    const bodies = [
+      `var c=t.charCodeAt(i);if(c>=55296&&c<=57343)${joinPair}${byLength("")}`,
+      `var c=t.charCodeAt(i);if(55296<=c&&57343>=c)${joinPair}if(127>=c){if(a>=e)break;h[a++]=c}
+       else{if(2047>=c){if(a+1>=e)break;h[a++]=192|c>>6}else{if(65535>=c){if(a+2>=e)break;
+       h[a++]=224|c>>12}else{if(a+3>=e)break;h[a++]=240|c>>18;h[a++]=128|c>>12&63}
+       h[a++]=128|c>>6&63}h[a++]=128|c&63}`,
+      byPoints,
+      byPoints.replace(/c<=(\d+)/g, "$1>=c"),
+      withCommas,
+      withCommas.replaceAll("|c&63", "|63&c"),
+    ];
+    const makeArrays = () => [new Uint8Array(32), new Int8Array(32), new Uint8Array(6), []];
+    const ends = [0, 3, 4, 5, 7, 7.5, 11, 12, 31, Infinity, NaN];
+    const ranges = [0, 2, -1].flatMap((start) => ends.map((end) => [start, end]));
+    compare(
+      bodies.map((body) => `(t,h,a,e)=>{for(var i=0;i<t.length;++i){${body}}return [h,a]}`),
+      () =>
+        textsToEncode.flatMap((text) =>
+          ranges.flatMap((range) => makeArrays().map((bytes) => [text, bytes, ...range])),
+        ),
+    );
   },
 
   "what is not code stays as it is"() {
