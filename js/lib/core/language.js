@@ -62,8 +62,8 @@ defineMethods(Uint8Array.prototype, {
 });
 
 defineMethods(String.prototype, {
-  localeCompare(other, _locales = undefined, options = undefined) {
-    return require("../intl/collator.js").compare(`${this}`, `${other}`, options);
+  localeCompare(other, locales = undefined, options = undefined) {
+    return require("../intl/collator.js").localeCompare(`${this}`, `${other}`, locales, options);
   },
 });
 

@@ -3,6 +3,7 @@
 "use strict";
 
 const { locale } = require("./locale.js");
+const { requireSupported } = require("./options.js");
 
 const lastAscii = "\x7f";
 const asciiOrder = "\t\n\v\f\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789";
@@ -83,11 +84,19 @@ function compare(first, second, options = {}) {
 }
 
 class Collator {
-  static limits = { caseFirst: ["false", "lower"], ignorePunctuation: [false] };
+  static locales = /^en(-[a-z]{2})?$/i;
+  static options = {
+    caseFirst: ["false", "lower", false],
+    collation: ["default"],
+    ignorePunctuation: [false],
+    sensitivity: Object.keys(levelsOfSensitivity),
+  };
 
   #options;
 
-  constructor(_locales, { numeric = false, sensitivity = "variant", usage = "sort" }) {
+  constructor(locales, options = {}) {
+    requireSupported(Collator, locales, options);
+    const { numeric = false, sensitivity = "variant", usage = "sort" } = options;
     this.#options = { locale, usage, sensitivity, numeric };
   }
 
@@ -99,4 +108,10 @@ class Collator {
   }
 }
 
-module.exports = { Collator, compare };
+/** Sorting calls this for each pair, so it makes no Collator. */
+function localeCompare(first, second, locales, options) {
+  requireSupported(Collator, locales, options);
+  return compare(first, second, options);
+}
+
+module.exports = { Collator, localeCompare };

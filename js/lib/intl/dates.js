@@ -2,7 +2,9 @@
 // zone. Of that, only the offset is known.
 "use strict";
 
+const { refusals } = require("../core/errors.js");
 const { locale } = require("./locale.js");
+const { ownLocale, refuse, requireSupported } = require("./options.js");
 
 const minutesInHour = 60;
 const millisecondsInMinute = 60_000;
@@ -17,6 +19,19 @@ const lengthsOfNames = { long: Infinity, short: 3, narrow: 1 };
 const dateFields = ["weekday", "year", "month", "day"];
 const timeFields = ["hour", "minute", "second"];
 const fields = [...dateFields, ...timeFields];
+/** The fields that can stand together, in a date alone and in one that has a time. */
+const datesWithTime = [
+  "",
+  "month day",
+  "year month day",
+  "weekday month day",
+  "weekday year month day",
+  "weekday",
+];
+const datesAlone = [...datesWithTime, "year", "month", "day", "year month"];
+const times = ["hour", "hour minute", "hour minute second", "minute second"];
+const forms = ["numeric", "2-digit"];
+const namesOfUtc = ["UTC", "utc", "Etc/UTC", "GMT"];
 const wholeDate = { year: "numeric", month: "numeric", day: "numeric" };
 const wholeTime = { hour: "numeric", minute: "numeric", second: "numeric" };
 
@@ -54,10 +69,11 @@ function nameOfOffset(offset) {
 /** @returns {Record<string, string>} Each field that the options ask for. */
 function textsOf(date, offset, options) {
   const shown = new Date(date.getTime() + offset * millisecondsInMinute);
-  const hour = shown.getUTCHours();
+  const [year, hour] = [shown.getUTCFullYear(), shown.getUTCHours()];
   const numbers = {
     weekday: shown.getUTCDay() + 1,
-    year: shown.getUTCFullYear(),
+    // There is no year 0.
+    year: year > 0 ? year : 1 - year,
     month: shown.getUTCMonth() + 1,
     day: shown.getUTCDate(),
     hour: options.hour12 ? hour % hoursOnClock || hoursOnClock : hour,
@@ -79,46 +95,72 @@ function textsOf(date, offset, options) {
   };
 }
 
+function hasLayout(options) {
+  const [date, time] = [dateFields, timeFields].map((some) =>
+    some.filter((field) => options[field]).join(" "),
+  );
+  return time === ""
+    ? datesAlone.includes(date)
+    : datesWithTime.includes(date) && times.includes(time);
+}
+
 /** The fields in their order, each with what stands before it unless it is the first. */
-function layoutOf({ day, hour, month }) {
+function layoutOf({ day, hour, minute, month, timeZoneName }) {
   const hasName = month in lengthsOfNames;
+  const afterDate = month === "long" ? " at " : ", ";
+  const beforeTime = month || !hour || timeZoneName ? afterDate : " ";
   return {
     weekday: "",
     month: ", ",
     day: hasName ? " " : "/",
     year: hasName ? (day ? ", " : " ") : "/",
-    hour: month === "long" ? " at " : ", ",
-    minute: ":",
+    hour: beforeTime,
+    minute: hour ? ":" : beforeTime,
     second: ":",
     dayPeriod: " ",
-    timeZoneName: hour ? " " : ", ",
+    timeZoneName: hour || minute ? " " : afterDate,
   };
 }
 
 class DateTimeFormat {
-  static limits = {
+  static locales = ownLocale;
+  static options = {
+    calendar: ["gregory"],
     dateStyle: [],
+    day: forms,
+    dayPeriod: [],
     era: [],
     fractionalSecondDigits: [],
+    hour: forms,
     hourCycle: ["h12", "h23"],
+    minute: forms,
+    month: [...forms, ...Object.keys(lengthsOfNames)],
+    numberingSystem: ["latn"],
+    second: forms,
     timeStyle: [],
-    timeZone: ["UTC", localZone()],
+    timeZone: [...namesOfUtc, localZone()],
     timeZoneName: ["short"],
+    weekday: Object.keys(lengthsOfNames),
+    year: forms,
   };
 
   #options;
   #isLocal;
 
-  constructor(_locales, options = {}) {
-    const hasFields = fields.some((field) => options[field]);
-    this.#isLocal = options.timeZone !== "UTC";
+  constructor(locales, options = {}) {
+    requireSupported(DateTimeFormat, locales, options);
+    const given = fields.filter((field) => options[field]);
+    if (!hasLayout(options)) {
+      refuse(DateTimeFormat, `the fields '${given.join(" ")}'`);
+    }
+    this.#isLocal = !namesOfUtc.includes(options.timeZone);
     this.#options = {
       ...options,
-      ...(!hasFields && wholeDate),
+      ...(given.length === 0 && wholeDate),
       locale,
       calendar: "gregory",
       numberingSystem: "latn",
-      timeZone: options.timeZone ?? localZone(),
+      timeZone: this.#isLocal ? localZone() : "UTC",
       hour12: options.hour12 ?? options.hourCycle !== "h23",
     };
   }
@@ -148,6 +190,11 @@ class DateTimeFormat {
     return { ...this.#options };
   }
 }
+
+Object.assign(
+  DateTimeFormat.prototype,
+  refusals("Intl.DateTimeFormat", "formatRange formatRangeToParts"),
+);
 
 /** The `defaults` apply unless the options have one of the `ownFields`. */
 function localTextOf(ownFields, defaults) {

@@ -3,6 +3,7 @@
 "use strict";
 
 const { locale } = require("./locale.js");
+const { requireSupported } = require("./options.js");
 
 const extender = String.raw`[\p{Grapheme_Extend}\p{Emoji_Modifier}]`;
 const picture = String.raw`\p{Extended_Pictographic}`;
@@ -19,7 +20,13 @@ const cluster = new RegExp(
 );
 
 class Segmenter {
-  static limits = { granularity: ["grapheme"] };
+  /** These clusters are the same in all. */
+  static locales = /./;
+  static options = { granularity: ["grapheme"] };
+
+  constructor(locales, options) {
+    requireSupported(Segmenter, locales, options);
+  }
 
   segment(text) {
     const input = `${text}`;

@@ -15,12 +15,16 @@ run({
       [7, { minimumIntegerDigits: 2 }, "07"],
       [0.256, { style: "percent" }, "26%"],
       [2n ** 64n, {}, "18,446,744,073,709,551,616"],
+      [1.234, { maximumFractionDigits: "2" }, "1.23"],
       [-Infinity, {}, "-∞"],
     ];
     for (const [value, options, expected] of cases) {
       assert.equal(Intl.NumberFormat(locale, options).format(value), expected);
       assert.equal(value.toLocaleString(locale, options), expected);
     }
+    const { format } = new Intl.NumberFormat(["tlh", "EN"]);
+    assert.equal(format("-12345678901234567890.5"), "-12,345,678,901,234,567,890.5");
+    assert.throws(() => new Intl.NumberFormat(locale, { minimumIntegerDigits: 0 }), RangeError);
   },
 
   dates() {
@@ -29,6 +33,12 @@ run({
     const cases = [
       [{}, "9/9/2001"],
       [{ ...day, month: "short", weekday: "long" }, "Sunday, Sep 09, 2001"],
+      [{ weekday: "short", hour: "numeric" }, "Sun 12 AM"],
+      [{ month: "long", day: "numeric", timeZoneName: "short" }, "September 9 at UTC"],
+      [
+        { month: "long", day: "numeric", minute: "numeric", second: "numeric" },
+        "September 9 at 06:04",
+      ],
       [{ month: "long", year: "numeric" }, "September 2001"],
       [{ ...day, month: "2-digit", ...clock }, "09/09/2001, 12:06:04 AM"],
       [{ ...clock, hour12: false, timeZoneName: "short" }, "00:06:04 UTC"],
