@@ -25,6 +25,10 @@ class MessagePort extends EventEmitter {
   constructor(handle) {
     super();
     this.#handle = handle;
+    this.#followListeners();
+  }
+
+  #followListeners() {
     const isWithoutListener = (type) => type === "message" && this.listenerCount(type) === 0;
     this.on("removeListener", (type) => isWithoutListener(type) && this.unref());
     this.on("newListener", (type) => (isWithoutListener(type) ? this.ref() : this.start()));
@@ -100,6 +104,14 @@ class MessagePort extends EventEmitter {
 
   hasRef() {
     return this.#hasRef && this.#isOpen;
+  }
+
+  removeAllListeners(...types) {
+    super.removeAllListeners(...types);
+    if (types.length === 0) {
+      this.#followListeners();
+    }
+    return this;
   }
 
   addEventListener(type, listener, options) {

@@ -80,7 +80,9 @@ const checks = {
     assert.equal(port.hasRef(), false);
     assert.equal(port.on("message", assert.fail).hasRef(), true);
     assert.equal(port.off("message", assert.fail).hasRef(), false);
-    port.ref();
+    port.on("close", () => {}).removeAllListeners();
+    assert.equal(port.on("message", assert.fail).hasRef(), true);
+    port.off("message", assert.fail).ref();
     await new Promise((resolve) => setTimeout(resolve, 5).unref());
     port.unref();
   },
