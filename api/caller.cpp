@@ -38,14 +38,14 @@ Backtrace Caller::backtrace() const {
 StackMark::StackMark(const Caller& caller)
     : caller_(&caller), frames_(state_of(caller.instance_.store).context().stack.activation) {}
 
-Backtrace StackMark::frames_since(const StackMark* outer) const {
+Backtrace StackMark::frames_since(const StackMark* outer, uint64_t most) const {
   detail::StoreState& state = state_of(caller_->instance_.store);
   const detail::Turn turn{state.id()};
   const auto activation_of = [](const StackMark* mark) {
     return mark == nullptr ? nullptr : static_cast<const rt::Activation*>(mark->frames_);
   };
   return detail::to_public(
-      rt::backtrace_between(state.context(), activation_of(this), activation_of(outer)));
+      rt::backtrace_between(state.context(), activation_of(this), activation_of(outer), most));
 }
 
 }  // namespace backstop

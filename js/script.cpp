@@ -35,7 +35,7 @@ Ending Script::run() {
   const Realm& realm = main_->realm();
   const SystemCall call{*main_};
   return {.status = realm.exit_status(),
-          .backtrace = realm.interrupted_at().value_or(""),
+          .backtrace = main_->bridge().traces.frames_of_interruption(),
           .denied_path = call.process().denied_path(),
           .has_met_memory_limit = realm.heap().has_met_limit() || realm.is_out_of_memory(),
           .has_seen_part_of_memory = main_->bridge().objects.has_cut_a_buffer()};

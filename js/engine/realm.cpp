@@ -238,6 +238,9 @@ void Realm::note_interruption(const std::string& inner_frames) {
   if (!is_stopping()) {
     interrupted_at_ = inner_frames;
     *interrupted_at_ += backtrace();
+    if (observer_) {
+      observer_();
+    }
   }
 }
 

@@ -10,6 +10,7 @@
 #include <quickjs.h>
 
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <memory>
 #include <optional>
@@ -120,6 +121,8 @@ class Realm {
   void exit(int status);
   /// `inner_frames` are those of Wasm, which the interruption has already left.
   void note_interruption(const std::string& inner_frames = {});
+  /// `observer` is called by that, while the frames are still running.
+  void observe_interruption(std::function<void()> observer) { observer_ = std::move(observer); }
   [[nodiscard]] bool is_stopping() const { return exit_status_ || interrupted_at_; }
   [[nodiscard]] bool is_out_of_memory() const { return is_out_of_memory_; }
   /// Makes the exception pending that unwinds a realm which is stopping.
@@ -149,6 +152,7 @@ class Realm {
   bool is_out_of_memory_ = false;
   std::optional<int> exit_status_;
   std::optional<std::string> interrupted_at_;
+  std::function<void()> observer_;
   JsValue plain_error_class_;
   JsValue error_class_;
   JsValue marker_;

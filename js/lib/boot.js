@@ -51,7 +51,13 @@ exports.start = (native) => {
       }
       const module = { exports: {} };
       loaded.set(name, module);
-      body.call(module.exports, module.exports, (next) => load(nameOf(next, name)), module);
+      try {
+        body.call(module.exports, module.exports, (next) => load(nameOf(next, name)), module);
+      } catch (error) {
+        // Stack or memory has run out, which it may not have at the next attempt.
+        loaded.delete(name);
+        throw error;
+      }
     }
     return loaded.get(name).exports;
   }

@@ -148,12 +148,14 @@ export function rehearse(action: () => any, standIn: (func: Function, args: any[
 export function trap(message: string): never;
 export function explainThrown(thrown: Handle | Address): string | undefined;
 export function backtraceOf(thrown: unknown): string;
-/** The runs of Wasm frames that led here, if there are any. */
-export function liveRuns(): Handle | undefined;
+/** The runs of Wasm frames that led here, if there are any, for a `stack` of that limit. */
+export function liveRuns(limit: number): Handle | undefined;
 
 // wasm/traces.cpp
 
 export function setErrorHooks(errorClass: Function, setFrames: Function): void;
+/** `length` characters have been put before the first line of `file`. */
+export function noteWrapper(file: string, length: number): void;
 export function joinFrames(frames: string, runs: Handle | undefined, asV8: boolean): string;
 
 // wasm/entity_methods.cpp

@@ -18,7 +18,9 @@ struct Bridge {
         traces(realm),
         failures(realm, objects, traces),
         calls(realm, objects, failures),
-        tasks(realm, objects, calls) {}
+        tasks(realm, objects, calls) {
+    realm.observe_interruption([this] { traces.note_interruption(calls.innermost_import()); });
+  }
 
   Realm& realm;
   Objects objects;

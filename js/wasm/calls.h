@@ -59,7 +59,9 @@ class Calls {
   Func make_import(const Module& module, size_t position, const JsValue& callable);
 
   /// Makes `failure` of a call into Wasm the pending exception, and returns JS_EXCEPTION.
-  JSValue raise(const Failure& failure) { return failures_.raise(failure, innermost_import_); }
+  JSValue raise(const Failure& failure, FailedOn stack = FailedOn::this_stack) {
+    return failures_.raise(failure, innermost_import_, stack);
+  }
 
   /// Calls `action`, during which `stand_in` is called in place of each export, with the function
   /// and an array of its arguments. Only the stand-in itself can run one.
@@ -80,19 +82,19 @@ class Calls {
   template <typename Action>
   Result<> serve(const Caller& caller, const Action& action) {
     const RunningImport import{StackMark{caller}, innermost_import_};
-    const Override<const RunningImport*> running{innermost_import_, &import};
-    if (JS_IsException(realm_.call_marked(action)) != 0 || realm_.is_stopping()) {
+    // The call of the marker can itself fail, so an import counts as running only beneath it.
+    const auto as_innermost = [&] {
+      const Override<const RunningImport*> running{innermost_import_, &import};
+      return action();
+    };
+    if (JS_IsException(realm_.call_marked(as_innermost)) != 0 || realm_.is_stopping()) {
       return failures_.take_pending(import);
     }
     return {};
   }
 
-  /// Null unless the native stack that is running has a frame of JavaScript above one of Wasm.
+  /// Null unless Wasm has called the JavaScript that is running, or that runs this task.
   [[nodiscard]] const RunningImport* innermost_import() const { return innermost_import_; }
-  /// For as long as another native stack runs.
-  [[nodiscard]] Override<const RunningImport*> leave_stack() {
-    return {innermost_import_, nullptr};
-  }
 
  private:
   void require_convertible(const FuncType& type) const;

@@ -47,17 +47,17 @@ Failure Failures::take_pending(const RunningImport& import) {
   return script_tag_(objects_.to_wasm(thrown.raw(), ValueType::externref).ref());
 }
 
-JSValue Failures::raise(const Failure& failure, const RunningImport* enclosing) {
+JSValue Failures::raise(const Failure& failure, const RunningImport* enclosing, FailedOn stack) {
   const Trap* const trap = failure.trap();
   if (trap != nullptr && trap->kind() == TrapKind::interrupted) {
-    const Backtrace run = innermost_run(*trap, enclosing);
-    realm_.note_interruption(join_frames(Realm::marker_line, {&run, 1}, FrameForm::report));
+    const Backtrace run = innermost_run(*trap, enclosing, stack);
+    realm_.note_interruption(traces_.join(Realm::marker_line, {&run, 1}, FrameForm::report));
   }
   if (realm_.is_stopping()) {
     return realm_.unwind();
   }
   if (trap != nullptr) {
-    return JS_Throw(realm_.context(), value_of(*trap, enclosing).release());
+    return JS_Throw(realm_.context(), value_of(*trap, enclosing, stack).release());
   }
   if (const Exception* exception = failure.exception()) {
     return JS_Throw(realm_.context(), value_of(*exception, enclosing == nullptr).release());
@@ -81,13 +81,13 @@ JsValue Failures::value_of(const Exception& exception, bool is_outermost) {
   return thrown;
 }
 
-JsValue Failures::value_of(const Trap& trap, const RunningImport* enclosing) {
+JsValue Failures::value_of(const Trap& trap, const RunningImport* enclosing, FailedOn stack) {
   if (!std::exchange(is_trap_passing_, false) || trap.kind() != TrapKind::host) {
     last_trap_ =
         trap.kind() == TrapKind::stack_exhausted
             ? realm_.error("Maximum call stack size exceeded", objects_.class_named("RangeError"))
             : realm_.error(trap.message(), objects_.class_named("RuntimeError"));
-    traces_.trace(last_trap_, trap, enclosing);
+    traces_.trace(last_trap_, innermost_run(trap, enclosing, stack), enclosing);
   }
   return last_trap_;
 }
@@ -107,7 +107,7 @@ std::string Failures::backtrace_of(JSValueConst thrown) const {
     return "";
   }
   const Backtrace run = last_escape_->exception.backtrace();
-  return join_frames(last_escape_->script_frames, {&run, 1}, FrameForm::report);
+  return traces_.join(last_escape_->script_frames, {&run, 1}, FrameForm::report);
 }
 
 }  // namespace backstop::js

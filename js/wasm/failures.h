@@ -34,7 +34,7 @@ class Failures {
   Failure take_pending(const RunningImport& import);
   /// Makes `failure` the pending JavaScript exception, and returns JS_EXCEPTION. `enclosing` is the
   /// import in which the failed call was made, if any.
-  JSValue raise(const Failure& failure, const RunningImport* enclosing);
+  JSValue raise(const Failure& failure, const RunningImport* enclosing, FailedOn stack);
 
   /// An instance whose C++ exceptions can then be explained.
   void add_instance(const Instance& instance) { instances_.push_back(instance); }
@@ -53,7 +53,7 @@ class Failures {
 
   JsValue thrown_value_of(const Exception& exception);
   JsValue value_of(const Exception& exception, bool is_outermost);
-  JsValue value_of(const Trap& trap, const RunningImport* enclosing);
+  JsValue value_of(const Trap& trap, const RunningImport* enclosing, FailedOn stack);
 
   Realm& realm_;
   Objects& objects_;

@@ -255,8 +255,8 @@ void define_module_methods(Bridge& bridge, const JsValue& target) {
              return bridge.realm.own(bridge.calls.raise(Trap{arguments.text(0)}));
            }},
           {"liveRuns",
-           [](Bridge& bridge, const Arguments& /*arguments*/) {
-             return bridge.traces.live_runs(bridge.calls.innermost_import());
+           [](Bridge& bridge, const Arguments& arguments) {
+             return bridge.traces.live_runs(bridge.calls.innermost_import(), arguments.number(0));
            }},
           {"explainThrown", explain_thrown},
           {"backtraceOf",

@@ -52,7 +52,7 @@ Func Tasks::make_import(const Module& module, size_t position, const JsValue& ca
   const auto body = [this, callable, type = std::get<FuncType>(module.imports()[position].type)](
                         Caller& caller, std::span<const Value> arguments,
                         std::span<Value> results) -> Result<> {
-    PromisedCall* const call = calls_.innermost_import() == nullptr ? running_ : nullptr;
+    PromisedCall* const call = calls_.innermost_import() == beneath_running_ ? running_ : nullptr;
     Result<> step = calls_.serve(caller, [&] {
       if (call == nullptr) {
         objects_.notice_growth();
@@ -100,7 +100,7 @@ JsValue Tasks::make_task(const Arguments& arguments) {
 
 void Tasks::enter(PromisedCall& call) {
   const uintptr_t stack_limit = realm_.stack_limit();
-  const Override<const RunningImport*> elsewhere = calls_.leave_stack();
+  const Override<const RunningImport*> beneath{beneath_running_, calls_.innermost_import()};
   const Override<PromisedCall*> running{running_, &call};
   if (const std::optional<Resumer<>> resume = std::exchange(call.resumer, std::nullopt)) {
     (*resume)();
@@ -130,7 +130,7 @@ JsValue Tasks::run_task(const Arguments& arguments) {
   }
   const Result<std::vector<Value>>& result = call.task->result();
   if (!result) {
-    return realm_.own(calls_.raise(result.failure()));
+    return realm_.own(calls_.raise(result.failure(), FailedOn::task_stack));
   }
   return realm_.array({realm_.boolean(true), calls_.convert_results(result.value())});
 }

@@ -45,6 +45,8 @@ class Tasks {
   Objects& objects_;
   Calls& calls_;
   PromisedCall* running_ = nullptr;
+  /// The innermost import that is not on the stack of `running_`.
+  const RunningImport* beneath_running_ = nullptr;
   /// Ending a task is a call into the store, which a finalizer must not make.
   std::vector<std::shared_ptr<PromisedCall>> abandoned_;
 };

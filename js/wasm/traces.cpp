@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "js/engine/methods.h"
@@ -16,6 +18,8 @@ constexpr std::string_view marker = Realm::marker_line;
 constexpr std::string_view module_address = "wasm://wasm/00000000";
 // What a frame takes beside its name, with its share of the backtrace's sources.
 constexpr uint64_t frame_cost = 160;
+// A report has room for no more frames than this. Scripts make errors in their thousands.
+constexpr uint64_t usual_frame_count = 64;
 
 uint64_t cost_of(std::span<const Backtrace> runs) {
   uint64_t cost = runs.size_bytes();
@@ -63,10 +67,12 @@ size_t count_markers(std::string_view frames) {
   return count;
 }
 
-std::vector<Backtrace> with_live_runs(std::vector<Backtrace> runs, const RunningImport* import) {
+// Past the first `most` frames, a run has only its length.
+std::vector<Backtrace> with_live_runs(std::vector<Backtrace> runs, const RunningImport* import,
+                                      uint64_t most = usual_frame_count) {
   for (; import != nullptr; import = import->outer) {
-    runs.push_back(
-        import->mark.frames_since(import->outer == nullptr ? nullptr : &import->outer->mark));
+    const StackMark* const outer = import->outer == nullptr ? nullptr : &import->outer->mark;
+    most -= runs.emplace_back(import->mark.frames_since(outer, most)).frames.size();
   }
   return runs;
 }
@@ -86,53 +92,78 @@ JsValue plain_stack_of(const Realm& realm, const JsValue& error) {
   return realm.own(found.value);
 }
 
-JsValue join_for_library(Traces& /*traces*/, const Arguments& arguments) {
+JsValue join_for_library(Traces& traces, const Arguments& arguments) {
   std::span<const Backtrace> runs;
   if (arguments.has(1)) {
     runs = arguments.native<KeptRuns>(1).runs;
   }
   const FrameForm form = arguments.flag(2) ? FrameForm::v8 : FrameForm::report;
-  return arguments.realm().string(join_frames(arguments.text(0), runs, form));
+  return arguments.realm().string(traces.join(arguments.text(0), runs, form));
 }
 
 }  // namespace
 
-std::string join_frames(std::string_view script_frames, std::span<const Backtrace> runs,
-                        FrameForm form) {
-  const auto append = form == FrameForm::v8 ? append_as_v8 : append_for_report;
-  std::string text;
-  for (const Backtrace& run : runs) {
-    const size_t place = script_frames.find(marker);
-    if (place == std::string_view::npos) {
-      break;
-    }
-    text += script_frames.substr(0, place);
-    append(text, run);
-    script_frames.remove_prefix(place + marker.size());
-  }
-  return text += script_frames;
-}
-
 // A trap has all live frames, also those beyond the JavaScript that made the call.
-Backtrace innermost_run(const Trap& trap, const RunningImport* enclosing) {
+Backtrace innermost_run(const Trap& trap, const RunningImport* enclosing, FailedOn stack) {
   Backtrace run = trap.backtrace();
-  if (enclosing != nullptr) {
-    const Backtrace outer = enclosing->mark.frames_since(nullptr);
+  if (enclosing != nullptr && stack == FailedOn::this_stack) {
+    const Backtrace outer = enclosing->mark.frames_since(nullptr, 0);
     const uint64_t all = run.frames.size() + run.omitted;
-    const uint64_t inner = all - std::min(all, outer.frames.size() + outer.omitted);
+    const uint64_t inner = all - std::min(all, outer.omitted);
     const size_t known = run.omitted > 0 ? run.omitted_before : all;
     run.frames.resize(std::min<uint64_t>(inner, known));
     run.omitted = inner - run.frames.size();
+    run.omitted_before = run.frames.size();
   }
   return run;
+}
+
+std::string Traces::join(std::string_view script_frames, std::span<const Backtrace> runs,
+                         FrameForm form) const {
+  const auto append = form == FrameForm::v8 ? append_as_v8 : append_for_report;
+  std::string text;
+  while (!script_frames.empty()) {
+    const size_t last = std::min(script_frames.find('\n'), script_frames.size() - 1);
+    const std::string_view line = script_frames.substr(0, last + 1);
+    script_frames.remove_prefix(line.size());
+    if (line == marker && !runs.empty()) {
+      append(text, runs.front());
+      runs = runs.subspan(1);
+    } else {
+      text += with_true_column(line);
+    }
+  }
+  return text;
+}
+
+// Minified code is all on the first line, where QuickJS counts a module's wrapper too.
+std::string Traces::with_true_column(std::string_view line) const {
+  constexpr std::string_view first_line = ":1:";
+  const size_t file_end = line.rfind(first_line);
+  if (file_end == std::string_view::npos) {
+    return std::string{line};
+  }
+  const std::string_view before = line.substr(0, file_end + first_line.size());
+  uint32_t column = 0;
+  const char* const end = line.data() + line.size();
+  const std::string_view after{std::from_chars(line.data() + before.size(), end, column).ptr, end};
+  // A path begins at the first slash, unless the function's name has one.
+  for (size_t start = line.find('/'); start < file_end; start = line.find('/', start + 1)) {
+    const bool can_begin = start > 0 && (line[start - 1] == '(' || line[start - 1] == ' ');
+    const auto wrapper = wrapper_lengths_.find(line.substr(start, file_end - start));
+    if (can_begin && wrapper != wrapper_lengths_.end() && column > wrapper->second) {
+      return fmt::format("{}{}{}", before, column - wrapper->second, after);
+    }
+  }
+  return std::string{line};
 }
 
 std::string Traces::frames_around_run() const {
   return std::string{marker} + realm_.backtrace();
 }
 
-void Traces::trace(const JsValue& error, const Trap& trap, const RunningImport* enclosing) {
-  const JsValue runs = keep(with_live_runs({innermost_run(trap, enclosing)}, enclosing));
+void Traces::trace(const JsValue& error, Backtrace run, const RunningImport* enclosing) {
+  const JsValue runs = keep(with_live_runs({std::move(run)}, enclosing));
   set_frames_.call({error, realm_.string(frames_around_run()), runs});
 }
 
@@ -156,8 +187,21 @@ void Traces::adopt(const JsValue& thrown, const RunningImport& import) try {
   JS_FreeValue(realm_.context(), JS_GetException(realm_.context()));
 }
 
-JsValue Traces::live_runs(const RunningImport* innermost) const {
-  return innermost == nullptr ? JsValue{} : keep(with_live_runs({}, innermost));
+JsValue Traces::live_runs(const RunningImport* innermost, double limit) const {
+  if (innermost == nullptr) {
+    return {};
+  }
+  const auto most =
+      static_cast<uint64_t>(std::fmin(std::fmax(limit, usual_frame_count), UINT32_MAX));
+  return keep(with_live_runs({}, innermost, most));
+}
+
+void Traces::note_interruption(const RunningImport* innermost) {
+  interrupted_runs_ = with_live_runs({}, innermost);
+}
+
+std::string Traces::frames_of_interruption() const {
+  return join(realm_.interrupted_at().value_or(""), interrupted_runs_, FrameForm::report);
 }
 
 JsValue Traces::keep(std::vector<Backtrace> runs) const try {
@@ -173,6 +217,12 @@ void Traces::define_methods_in(const JsValue& target) {
                               [](Traces& traces, const Arguments& arguments) {
                                 traces.realm_.set_error_class(arguments.function(0));
                                 traces.set_frames_ = arguments.function(1);
+                                return JsValue{};
+                              }},
+                             {"noteWrapper",
+                              [](Traces& traces, const Arguments& arguments) {
+                                traces.wrapper_lengths_[arguments.text(0)] =
+                                    static_cast<uint32_t>(arguments.integer(1));
                                 return JsValue{};
                               }},
                              {"joinFrames", join_for_library},

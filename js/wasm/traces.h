@@ -13,6 +13,9 @@
 
 #include <backstop/binding.h>
 
+#include <cstdint>
+#include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,7 +28,8 @@ namespace backstop::js {
 /// An import that has not returned yet.
 struct RunningImport {
   StackMark mark;
-  /// The next one on the same native stack, if any.
+  /// The next one, if any. It may be on the stack that runs this one's task, which cannot be
+  /// suspended meanwhile.
   const RunningImport* outer;
 };
 
@@ -36,38 +40,52 @@ enum class FrameForm : bool {
   v8,
 };
 
-/// Replaces the markers in QuickJS's list with `runs`, innermost first, as far as those go.
-std::string join_frames(std::string_view script_frames, std::span<const Backtrace> runs,
-                        FrameForm form);
+/// Where a call into Wasm ran. A trap has the frames of that stack alone.
+enum class FailedOn : bool { this_stack, task_stack };
 
 /// The frames of a trap that lie inside `enclosing`, which may be null.
-Backtrace innermost_run(const Trap& trap, const RunningImport* enclosing);
+Backtrace innermost_run(const Trap& trap, const RunningImport* enclosing, FailedOn stack);
 
 class Traces {
  public:
   explicit Traces(Realm& realm) : realm_(realm) {}
 
+  /// Replaces the markers in QuickJS's list with `runs`, innermost first, as far as those go, and
+  /// corrects its columns.
+  [[nodiscard]] std::string join(std::string_view script_frames, std::span<const Backtrace> runs,
+                                 FrameForm form) const;
+
   /// The frames that are running, after a marker for a run that has just ended.
   [[nodiscard]] std::string frames_around_run() const;
 
-  /// Gives `error` the frames of `trap`, which has ended a call that was made in `enclosing`.
-  void trace(const JsValue& error, const Trap& trap, const RunningImport* enclosing);
+  /// Gives `error` the frames of `run`, which a trap has ended, and of `enclosing`.
+  void trace(const JsValue& error, Backtrace run, const RunningImport* enclosing);
   /// Gives its Wasm frames to an error that QuickJS itself has made inside `import`, and that is
   /// now leaving that. Any other value stays as it is.
   void adopt(const JsValue& thrown, const RunningImport& import);
 
-  /// The runs that led to `innermost`, for the library. Undefined if there is no memory for them.
-  [[nodiscard]] JsValue live_runs(const RunningImport* innermost) const;
+  /// The runs that led to `innermost`, for an error whose `stack` may have `limit` frames.
+  /// Undefined if there are none, or if there is no memory for them.
+  [[nodiscard]] JsValue live_runs(const RunningImport* innermost, double limit) const;
+
+  /// For the moment at which the realm is interrupted.
+  void note_interruption(const RunningImport* innermost);
+  /// Where that was, for a report.
+  [[nodiscard]] std::string frames_of_interruption() const;
 
   /// Defines the methods of js/lib/native.d.ts that need no running import.
   void define_methods_in(const JsValue& target);
 
  private:
   [[nodiscard]] JsValue keep(std::vector<Backtrace> runs) const;
+  [[nodiscard]] std::string with_true_column(std::string_view line) const;
 
   Realm& realm_;
   /// The library's function that gives an error its frames.
   JsValue set_frames_;
+  /// For each CommonJS file, the length of what has been put before its first line.
+  std::map<std::string, uint32_t, std::less<>> wrapper_lengths_;
+  std::vector<Backtrace> interrupted_runs_;
 };
 
 }  // namespace backstop::js

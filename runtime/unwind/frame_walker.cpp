@@ -1,5 +1,6 @@
 #include "runtime/unwind/frame_walker.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "runtime/store/store.h"
@@ -21,7 +22,7 @@ void append_frame(const Context& context, Site site, Backtrace& backtrace) {
 }
 
 template <typename List>
-Backtrace backtrace_of(const Context& context, const List& list) {
+Backtrace backtrace_of(const Context& context, const List& list, uint64_t most = UINT64_MAX) {
   Backtrace backtrace;
   backtrace.thread = context.store->thread();
   const auto append_range = [&](uint64_t first, uint64_t end) {
@@ -29,14 +30,16 @@ Backtrace backtrace_of(const Context& context, const List& list) {
       append_frame(context, list.sites[List::position(frame)], backtrace);
     }
   };
-  if (list.length() <= List::capacity) {
+  if (list.length() <= std::min(most, List::capacity)) {
     append_range(0, list.length());
     return backtrace;
   }
-  append_range(0, List::head_length);
+  const uint64_t head = std::min(most, List::head_length);
+  const uint64_t tail = most < List::capacity ? 0 : List::tail_length;
+  append_range(0, head);
   backtrace.gap_position = static_cast<uint32_t>(backtrace.frames.size());
-  backtrace.gap_length = list.length() - List::capacity;
-  append_range(list.length() - List::tail_length, list.length());
+  backtrace.gap_length = list.length() - head - tail;
+  append_range(list.length() - tail, list.length());
   return backtrace;
 }
 
@@ -58,14 +61,14 @@ Backtrace live_backtrace(const Context& context, uint64_t wanted) {
 }
 
 Backtrace backtrace_between(const Context& context, const Activation* inner,
-                            const Activation* outer) {
+                            const Activation* outer, uint64_t most) {
   LiveFrames frames;
   frames.clear();
   frames.wanted = UINT64_MAX;
   for (const Activation* run = inner; run != nullptr && run != outer; run = run->previous) {
     run->walk(*run, frames);
   }
-  return backtrace_of(context, frames);
+  return backtrace_of(context, frames, most);
 }
 
 Site innermost_site(const Context& context) {

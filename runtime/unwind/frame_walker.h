@@ -15,9 +15,10 @@ namespace backstop::rt {
 
 // It may stop short of the outer frames once it has `wanted`.
 Backtrace live_backtrace(const Context& context, uint64_t wanted = UINT64_MAX);
-// Only the frames from `inner` outwards, and short of `outer`. Both are null or running.
+// Only the frames from `inner` outwards, and short of `outer`. Both are null or running. It lists
+// no more than `most`.
 Backtrace backtrace_between(const Context& context, const Activation* inner,
-                            const Activation* outer);
+                            const Activation* outer, uint64_t most);
 // Stop::nowhere if there is no frame.
 Site innermost_site(const Context& context);
 

@@ -58,6 +58,9 @@ TEST_P(StackMarks, TheyDivideTheFramesWhereTheHostRuns) {
     EXPECT_THAT(subjects_of(inner.frames_since(outer)), ElementsAre("third"));
     EXPECT_THAT(subjects_of(outer->frames_since(nullptr)), ElementsAre("second", "first"));
     EXPECT_THAT(subjects_of(inner.frames_since(nullptr)), ElementsAre("third", "second", "first"));
+    const Backtrace few = inner.frames_since(nullptr, 1);
+    EXPECT_THAT(subjects_of(few), ElementsAre("third", "... 2 more frames"));
+    EXPECT_EQ(inner.frames_since(nullptr, 0).omitted, 3U);
     has_looked = true;
   });
   const Instance guest = instantiate(R"(

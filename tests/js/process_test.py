@@ -4,7 +4,7 @@ import os
 from unittest import mock
 
 from scripts.lib.toolchain import MissingError
-from tests.js.support import ScriptCase
+from tests.js.support import TIMED_OUT, ScriptCase
 from tests.support.guest_case import TIERS
 
 GUEST = """
@@ -106,6 +106,36 @@ class Reports(ScriptCase):
         endless = r"at recurse \(wasm:.*\s+\.\.\. the frame above[^$]*at .*main\.js:5"
         self.assert_fails(self.run_text(GUEST + "guest.recurse()"), endless)
 
+    def test_a_script_cannot_spoil_the_report_by_accident(self) -> None:
+        exhausted = "(function f() { try { f(); } catch { new Error().stack; } })()"
+        cases = (
+            exhausted,
+            "Error = class extends Error {}",
+            "globalThis.Error = undefined",
+            "Error.prepareStackTrace = () => null.absent",
+            "Error.stackTraceLimit = Symbol()",
+        )
+        for text in cases:
+            with self.subTest(text=text):
+                outcome = self.run_text(f"{text};\nthrow new TypeError('mine')")
+                self.assert_fails(outcome, r"uncaught TypeError: mine\s+at .*main\.js:2")
+
+    def test_a_name_stays_text(self) -> None:
+        self.copy_scripts()
+        text = r"""
+            function inner() { throw Error("\x1b[2J\n    at <wasm> (native)\n"); }
+            Object.defineProperty(inner, "name", { value: "\x1b[2J    at <wasm> (native)\n" });
+            guest.pass();"""
+        outcome = self.run_text(GUEST + text)
+        self.assert_fails(outcome, r"at call .*\s+at pass \(wasm:")
+        self.assertNotIn("\x1b", outcome.err)
+
+    def test_a_site_can_have_parentheses_in_its_path(self) -> None:
+        text = """Error.prepareStackTrace = (_, [site]) => site;
+            const site = new Error().stack;
+            console.log(site.getFunctionName(), site.getFileName() === __filename)"""
+        self.assert_prints(self.run_text(text, name="tool (copy)/main.js"), "null true\n")
+
     def test_a_memory_too_large_to_see_is_named(self) -> None:
         text = "new WebAssembly.Memory({ initial: 33000 }).buffer; process.exitCode = 1"
         self.assert_fails(self.run_text(text), "a memory is larger than 2 GiB")
@@ -129,6 +159,11 @@ class Reports(ScriptCase):
             outcome = self.run_text("console.log(Error().stack); throw Error()", name=name)
             self.assertRegex(outcome.out, rf"{name}:1:18\n")
             self.assert_fails(outcome, rf"{name}:1:40\)")
+        outcome = self.run_text("function f() { Math.abs(1); for (;;); } f()", "--timeout=0.5s")
+        self.assert_fails(outcome, r"main\.js:1:42\)", status=TIMED_OUT)
+        threads = "const { Worker, isMainThread } = require('worker_threads');"
+        text = threads + "if (isMainThread) new Worker(__filename); else throw Error()"
+        self.assert_fails(self.run_text(text), rf"main\.js:1:{len(text) - 1}\)")
 
     def test_other_uncaught_values(self) -> None:
         self.assert_fails(self.run_text("Promise.reject({ a: 1 })"), r"uncaught \{ a: 1 \}")
@@ -162,6 +197,13 @@ class Reports(ScriptCase):
             "import * as http from 'http'; http.get()": "http.get .*no network",
             "new Intl.PluralRules()": "Intl.PluralRules is not available",
             "Intl.NumberFormat('en', { style: 'unit' })": "NumberFormat with the style 'unit'",
+            "new Intl.NumberFormat('de-DE')": "NumberFormat with the locale 'de-DE'",
+            "Intl.NumberFormat().formatToParts(1)": "NumberFormat.formatToParts is not available",
+            "1.5.toLocaleString('en', { notation: 'compact' })": "with the notation 'compact'",
+            "'a'.localeCompare('b', 'sv')": "Collator with the locale 'sv'",
+            "new Date().toLocaleDateString('en-GB')": "DateTimeFormat with the locale 'en-GB'",
+            "new Date().toLocaleString([], { timeZone: 'Asia/Tokyo' })": "timeZone 'Asia/Tokyo'",
+            "Intl.DateTimeFormat('en', { year: 'numeric', day: 'numeric' })": "fields 'year day'",
             "fetch('absent://nowhere')": "fetch of absent://nowhere .*no network",
             "require('./addon.node')": "addon.node .*no native add-ons",
         }

@@ -4,10 +4,8 @@ import json
 import stat
 
 from tests.js.process_test import GUEST
-from tests.js.support import ScriptCase
+from tests.js.support import TIMED_OUT, ScriptCase
 from tests.support.guest_case import TIERS
-
-TIMED_OUT = 124
 
 # Each prints the secret if it can be had, and else the code of the error.
 READERS = {
@@ -15,6 +13,7 @@ READERS = {
     "fs/promises": "(await require('fs/promises').readFile(PATH, 'utf8')).match(/secret/)[0]",
     "fetch": "(await (await fetch(PATH)).text()).match(/secret/)[0]",
     "require": "require(PATH)",
+    "_load": "require('module')._load(PATH, { filename: __filename })",
     "import": "(await import(PATH)).default",
     "worker": """await new Promise((resolve, reject) => {
         const text = `require('worker_threads').parentPort.postMessage(require('${PATH}'))`;
@@ -51,6 +50,20 @@ class Files(ScriptCase):
             for path in paths:
                 with self.subTest(reader=reader, path=path):
                     self.assertRegex(self.read(reader, path), REFUSED)
+
+    def test_nothing_outside_can_be_listed_or_found(self) -> None:
+        (self.folder / "link").symlink_to(self.secret.parent)
+        text = """const fs = require("fs");
+            const list = () => fs.opendirSync(process.argv[2]).readSync().name;
+            const own = () => fs.chownSync(`${process.argv[2]}/hidden.js`, -1, -1) ?? "found";
+            for (const action of [list, own]) {
+              try { console.log(action()); } catch (error) { console.log(error.code); }
+            }"""
+        script = self.write("main.js", text)
+        for path in (str(self.secret.parent), "../outside", "link"):
+            self.assert_prints(self.run_script(script, path), "ENOENT\nENOENT\n")
+        granted = self.run_script("--dir-ro", self.secret.parent, script, self.secret.parent)
+        self.assert_prints(granted, "hidden.js\nfound\n")
 
     def test_a_grant_opens_it(self) -> None:
         for reader in READERS:
@@ -122,6 +135,23 @@ class Limits(ScriptCase):
         for tier in TIERS:
             outcome = self.run_text(GUEST + text, "--timeout=0.5s", f"--tier={tier}")
             self.assert_fails(outcome, r"timed out.*\s+at spin \(wasm.*\s+at inner", TIMED_OUT)
+
+    def test_a_timeout_shows_every_run_of_wasm(self) -> None:
+        self.copy_scripts()
+        frames = r"at inner .*\s+at call .*\s+at pass \(wasm.*\s+at nest \(wasm.*\s+at <anonymous>"
+        for action in ("for (;;);", "guest.spin();", "WebAssembly.promising(guest.spin)();"):
+            text = f"function inner() {{ {action} }} guest.nest();"
+            for tier in TIERS:
+                outcome = self.run_text(GUEST + text, "--timeout=0.5s", f"--tier={tier}")
+                self.assert_fails(outcome, frames, TIMED_OUT)
+
+    def test_an_error_keeps_little_of_a_deep_stack(self) -> None:
+        self.copy_scripts()
+        text = """function inner() { throw Array.from({ length: 1000 }, Error).pop(); }
+            guest.descend(999);"""
+        for tier in TIERS:
+            outcome = self.run_text(GUEST + text, "--max-memory=32M", f"--tier={tier}")
+            self.assert_fails(outcome, r"at descend [^$]*\.\.\. 936 more frames\s+at <anonymous>")
 
     def test_memory(self) -> None:
         cases = (

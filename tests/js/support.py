@@ -9,6 +9,7 @@ from scripts.lib.toolchain import MissingError, installed, run_tool
 from tests.support.guest_case import WASM_RUN, GuestCase, Outcome, run
 
 HERE = Path(__file__).parent
+TIMED_OUT = 124
 
 
 @functools.cache

@@ -69,9 +69,11 @@ class StackMark {
   /// Marks the call that `caller` describes, which must be the innermost.
   explicit StackMark(const Caller& caller);
 
-  /// The guest frames that led here from `outer`, a mark further out on the same stack. If that is
-  /// null, all that led here.
-  [[nodiscard]] Backtrace frames_since(const StackMark* outer) const;
+  /// The guest frames that led here from `outer`, a mark further out. If that is null or on
+  /// another stack, all of this stack that led here. At most `most` are listed, and the rest only
+  /// counted, which is cheap.
+  [[nodiscard]] Backtrace frames_since(const StackMark* outer,
+                                       std::uint64_t most = UINT64_MAX) const;
 
  private:
   const Caller* caller_;

@@ -4,7 +4,8 @@
 
 const { pathOfUrl } = require("../modules/file_urls.js");
 const { readSource } = require("../modules/resolve.js");
-const { CallSite, isScriptFrame, withTrueColumn } = require("./stack.js");
+const native = require("../native.js");
+const { CallSite, isScriptFrame } = require("./stack.js");
 const { traceOf } = require("./traces.js");
 
 const longestCallee = 200;
@@ -22,12 +23,13 @@ function sourceBefore(site) {
 
 /** @returns {string | undefined} Such as "table.grow". */
 function calleeOf(error) {
-  const [frame] = traceOf(error)?.frames.split("\n", 1) ?? [];
+  const [frame] = traceOf(error)?.frames?.split("\n", 1) ?? [];
   if (!frame || !isScriptFrame(frame) || !/ \((file:)?\//.test(frame)) {
     return undefined;
   }
   try {
-    const chain = chainAtEnd.exec(sourceBefore(new CallSite(withTrueColumn(frame))))?.[0];
+    const site = new CallSite(native.joinFrames(frame, undefined, true));
+    const chain = chainAtEnd.exec(sourceBefore(site))?.[0];
     // A `?` that is not part of `?.` ends a condition, and a leading dot follows an expression.
     return chain?.replace(/^.*(\?(?!\.)|\.\.\.)/, "").replace(/^(?=\??\.)/, "(...)");
   } catch {

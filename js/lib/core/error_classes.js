@@ -55,4 +55,5 @@ defineHidden(Error, "captureStackTrace", captureStackTrace);
 Reflect.set(Error, "stackTraceLimit", defaultTraceLimit);
 setErrorClass(Error);
 
-module.exports = { makeErrorClass };
+// The global `Error` is the script's to replace.
+module.exports = { Error, makeErrorClass };

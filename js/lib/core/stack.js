@@ -2,32 +2,22 @@
 // the report of an uncaught error.
 "use strict";
 
-const commonjs = require("../modules/commonjs.js");
 const native = require("../native.js");
+const { Error } = require("./error_classes.js");
 const { traceOf } = require("./traces.js");
 
 /** @typedef {import("./traces.js").Trace} Trace */
 
 const indent = "    at ";
 const anonymous = "<anonymous>";
-// Either may lack the name and the parentheses.
+// Either may lack the name, and then the parentheses. A path may have some of its own.
 const wasmFrame = /^(?:(?<name>.*) \()?(?<file>wasm:\/\/.*):wasm-function.*:(?<offset>0x\w+)\)?$/;
-const scriptFrame = /^(?:(?<name>.*?) \()?(?<file>.*?)(?::(?<line>\d+):(?<column>\d+))?\)?$/;
+const scriptFrame =
+  /^(?:(?<name>.*?) \((?=.*\)$))?(?<file>.*?)(?::(?<line>\d+):(?<column>\d+))?\)?$/;
 
 /** The frames of this library and of built-in functions are no help. */
 function isScriptFrame(line) {
   return !line.includes(" (backstop:") && !line.endsWith(" (native)");
-}
-
-/** Minified code is all on the first line, where QuickJS counts a module's wrapper too. */
-function withTrueColumn(line) {
-  if (!line.includes(":1:")) {
-    return line;
-  }
-  return line.replace(/(?<=[ (])(\/.*):1:(\d+)(?=\)?$)/, (_place, file, column) => {
-    const added = commonjs.addedColumns.get(file) ?? 0;
-    return `${file}:1:${Math.max(column - added, 1)}`;
-  });
 }
 
 /** What Error.prepareStackTrace is given for each frame. */
@@ -104,8 +94,7 @@ function linesOf({ frames, runs, above }, asV8) {
     const start = `${indent}${(typeof name === "string" && name) || anonymous} (`;
     first = lines.findIndex((line) => line.startsWith(start)) + 1;
   }
-  const shown = lines.slice(first).filter((line) => line !== "" && isScriptFrame(line));
-  return shown.map(withTrueColumn);
+  return lines.slice(first).filter((line) => line !== "" && isScriptFrame(line));
 }
 
 function withoutMissingName(line) {
@@ -125,7 +114,9 @@ let isPreparing = false;
 
 /** The script's own way to write a `stack`, which is not asked about the errors that it makes. */
 function preparer() {
-  const prepare = Reflect.get(Error, "prepareStackTrace");
+  // As in Node, it may be on a class with which the script has replaced ours.
+  const prepareOf = (Class) => Class?.prepareStackTrace;
+  const prepare = prepareOf(globalThis.Error) ?? prepareOf(Error);
   return typeof prepare === "function" && !isPreparing ? prepare : undefined;
 }
 
@@ -156,14 +147,23 @@ function stackOf(error, trace) {
   return trace.text;
 }
 
+/** Nothing if the script's code fails in making it. */
+function ownStackOf(thrown) {
+  try {
+    return thrown?.stack;
+  } catch {
+    return undefined;
+  }
+}
+
 /** All frames, with the source lines of Wasm; or else the `stack` as the script would have it. */
 function reportedFramesOf(thrown) {
   const trace = traceOf(thrown);
-  const stack = trace && !preparer() ? undefined : thrown?.stack;
+  const stack = trace && !preparer() ? undefined : ownStackOf(thrown);
   if (typeof stack === "string") {
     return stack;
   }
-  return trace ? linesOf(trace, false).join("\n") : "";
+  return trace ? (trace.report ?? linesOf(trace, false).join("\n")) : "";
 }
 
-module.exports = { CallSite, isScriptFrame, reportedFramesOf, stackOf, withTrueColumn };
+module.exports = { CallSite, isScriptFrame, reportedFramesOf, stackOf };

@@ -5,14 +5,16 @@
 const native = require("../native.js");
 
 const { defineProperty, getOwnPropertyDescriptor, getPrototypeOf } = Reflect;
+const PlainReferenceError = ReferenceError;
 
 /**
  * @typedef {object} Trace
- * @property {string} frames As QuickJS lists them.
+ * @property {string} [frames] As QuickJS lists them.
  * @property {object} [runs] The frames of Wasm that belong among those.
  * @property {unknown} [limit] What Error.stackTraceLimit was.
  * @property {Function} [above] The frames up to its innermost one are left out.
  * @property {unknown} [text] The `stack`, once it has been read.
+ * @property {string} [report] In place of the frames of a worker's error, its words for them.
  */
 
 /** The limit is on this, even if the script replaces the global. error_classes.js sets it. */
@@ -49,7 +51,11 @@ const accessor = {
     return undefined;
   },
   set(value) {
-    defineProperty(this, "stack", { value, writable: true, configurable: true });
+    const isReplaced = defineProperty(this, "stack", { value, writable: true, configurable: true });
+    // A sealed error must keep the accessor.
+    if (!isReplaced && traceOf(this)) {
+      Traced.get(this).text = value;
+    }
   },
   configurable: true,
 };
@@ -72,7 +78,8 @@ function traceOf(value) {
 /** For `frames` that are running now. */
 function trace(object, frames, above) {
   const limit = errorClass.stackTraceLimit;
-  setTrace(object, { frames, runs: limit > 0 ? native.liveRuns() : undefined, limit, above });
+  const runs = typeof limit === "number" && limit > 0 ? native.liveRuns(limit) : undefined;
+  setTrace(object, { frames, runs, limit, above });
 }
 
 function captureStackTrace(object, above = undefined) {
@@ -85,7 +92,7 @@ function captureStackTrace(object, above = undefined) {
 /** For an error that QuickJS or C++ has made. */
 function setFrames(error, frames, runs = undefined) {
   const message = getOwnPropertyDescriptor(error, "message")?.value;
-  if (error instanceof ReferenceError && typeof message === "string") {
+  if (error instanceof PlainReferenceError && typeof message === "string") {
     const value = message.replace(/^'(.*)'(?= is not defined$)/, "$1");
     defineProperty(error, "message", { value });
   }
@@ -97,7 +104,7 @@ function setFrames(error, frames, runs = undefined) {
  * this is for wherever the library comes upon a thrown value.
  */
 function adopt(value) {
-  const stack = value instanceof Error && getOwnPropertyDescriptor(value, "stack")?.value;
+  const stack = value instanceof errorClass && getOwnPropertyDescriptor(value, "stack")?.value;
   if (typeof stack === "string" && stack.startsWith("    at ")) {
     setFrames(value, stack);
   }

@@ -3,6 +3,7 @@
 
 const native = require("../native.js");
 const process = require("../node/process.js");
+const { Error } = require("./error_classes.js");
 const { writeText } = require("./output.js");
 const { isScriptFrame, reportedFramesOf } = require("./stack.js");
 const { adopt } = require("./traces.js");

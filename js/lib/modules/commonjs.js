@@ -19,8 +19,6 @@ const moduleSyntax = /(?:^|[;}\s])(?:import\s*[\w{*"'.]|export\s*[\w{*]|await\b)
 const cache = Object.create(null);
 /** Bodies that were compiled to learn their format, and have not run yet. */
 const compiled = new Map();
-/** For each file, the length of what has been put before its first line. */
-const addedColumns = new Map();
 let isMainUnfinished = false;
 
 /** @returns {Function} */
@@ -30,7 +28,7 @@ function compile(source, file) {
   }
   const start = "(function (exports, require, module, __filename, __dirname) {";
   const comment = source.startsWith("#!") ? "//" : "";
-  addedColumns.set(file, start.length + comment.length);
+  native.noteWrapper(file, start.length + comment.length);
   return native.runScript(`${start}${comment}${source}\n})`, file);
 }
 
@@ -76,12 +74,17 @@ function runBody(body, module) {
   body.call(exports, exports, makeRequire(module), module, filename, module.path);
 }
 
+/** Scripts also give a plain object as the parent, or nothing. */
+function moduleLike(parent) {
+  return parent instanceof Module ? parent : new Module(path.resolve(parent?.filename || "[eval]"));
+}
+
 class Module {
   #resolved = new Map();
 
   /** Every `require` goes through this, which a script may replace. */
   static _load(specifier, parent) {
-    const from = parent ?? new Module(path.resolve("[eval]"));
+    const from = moduleLike(parent);
     if (!from.#resolved.has(specifier)) {
       from.#resolved.set(specifier, Module._resolveFilename(specifier, from));
     }
@@ -91,7 +94,7 @@ class Module {
 
   /** So may this be replaced. */
   static _resolveFilename(specifier, parent, _isMain, options) {
-    return resolveFor(parent, specifier, options);
+    return resolveFor(moduleLike(parent), specifier, options);
   }
 
   /** @param {Module} [parent] */
@@ -193,7 +196,6 @@ Object.assign(Module, refusals("module", "findPackageJSON register registerHooks
 
 module.exports = {
   Module,
-  addedColumns,
   isEsModule,
   loadFile,
   noteUnfinishedMain,

@@ -76,7 +76,7 @@ class Worker extends EventEmitter {
     }
     for (const { thrown, frames } of reports.filter(({ kind }) => kind === "error")) {
       if (thrown instanceof Error && frames) {
-        require("../core/traces.js").setTrace(thrown, { frames, text: thrown.stack });
+        require("../core/traces.js").setTrace(thrown, { report: frames, text: thrown.stack });
       }
       loop.runCallback(() => this.emit("error", thrown));
     }

@@ -67,6 +67,9 @@ run({
       _resolveFilename(name.replace(/^~/, root), ...rest);
     assert.deepEqual([require("made-up"), require("~/data")], [7, { a: 1 }]);
     Object.assign(Module, { _load, _resolveFilename });
+    const file = require.resolve("./ping.js");
+    assert.equal(_load("./ping.js", { id: file, filename: file, paths: [] }), require(file));
+    assert.equal(_resolveFilename(file), file);
   },
 
   async packages() {

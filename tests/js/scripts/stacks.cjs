@@ -94,6 +94,7 @@ run({
     assert.match(error.stack, /^Error: why\n.*\nmore$/s);
     assert.deepEqual(Object.keys(error), []);
     assert.equal(headingOf(Object.freeze(new Error("cold"))), "Error: cold");
+    assert.equal(Object.assign(Object.seal(new Error()), { stack: "mine" }).stack, "mine");
   },
 
   "the frames of Wasm lie among the script's"() {
@@ -127,6 +128,31 @@ run({
     const mistake = thrownBy(() => outer(mistaken));
     assert.equal(headingOf(mistake), "ReferenceError: absent is not defined");
     assertFrames(mistake, ["mistaken", ...framesBeneathInner]);
+  },
+
+  async "so they do across the stack of a task"() {
+    function failureInTask(func, action) {
+      let failure;
+      outer(function starting() {
+        actions.push(...action);
+        failure = WebAssembly.promising(func)().catch((thrown) => thrown);
+      });
+      return failure;
+    }
+    assertFrames(await failureInTask(guest.trap, []), ["trap", "starting", ...framesBeneathInner]);
+
+    function throwing() {
+      throw withSetting("stackTraceLimit", 20, () => new Error());
+    }
+    const names = ["withSetting", "throwing", "call", "pass", "starting", ...framesBeneathInner];
+    assertFrames(await failureInTask(guest.pass, [throwing]), names);
+  },
+
+  "a high limit lets in all frames of a deep run"() {
+    let error;
+    actions.push(() => (error = withSetting("stackTraceLimit", Infinity, () => new Error())));
+    guest.descend(200);
+    assert.equal(error.stack.match(/at descend /g).length, 201);
   },
 
   "the limit is that of the time when the error was made"() {
