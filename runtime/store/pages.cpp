@@ -32,12 +32,19 @@ void for_each_piece(std::span<const uint8_t> range, const Work& work) {
 }
 
 // Then it is untouched, or else in swap. Reading it to find out would make some kernels give up
-// its huge page at the first write.
+// its huge page at the first write. A snapshot's page is present while its image has it in memory.
 bool is_absent(std::span<const uint8_t> piece) {
   std::array<unsigned char, piece_size / smallest_page> is_resident{};
   void* const start = const_cast<uint8_t*>(piece.data());  // Only the address is used.
   return piece.size() == piece_size && mincore(start, piece_size, is_resident.data()) == 0 &&
          std::ranges::none_of(is_resident, [](unsigned char flags) { return (flags & 1U) != 0; });
+}
+
+// A snapshot's pages would come back as its image has them, and not as zeros. So MADV_FREE goes
+// first, which fails for all but anonymous pages.
+bool try_discard(std::span<uint8_t> pages) {
+  return madvise(pages.data(), pages.size(), MADV_FREE) == 0 &&
+         madvise(pages.data(), pages.size(), MADV_DONTNEED) == 0;
 }
 
 bool may_have_swap() {
@@ -73,9 +80,8 @@ void discard_pages(std::span<uint8_t> range) noexcept {
 void clear_sparsely(std::span<uint8_t> range) noexcept {
   for_each_piece(range, [&](size_t offset, size_t size) {
     const std::span piece = range.subspan(offset, size);
-    if (is_absent(piece)) {
-      discard_pages(piece);
-    } else if (!is_clear(piece)) {
+    const bool is_discarded = is_absent(piece) && try_discard(piece);
+    if (!is_discarded && !is_clear(piece)) {
       std::memset(piece.data(), 0, size);
     }
   });

@@ -3,7 +3,7 @@
 // A guest's calloc clears memory that it has only just got, and scripts copy whole memories that
 // are mostly empty. Writing those zeros would cost a fault and a real page for each.
 //
-// Every range must be private, anonymous memory, as a Reservation's and malloc's are.
+// Every range must be private: anonymous memory, or a mapping of a snapshot's MemoryImage.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@ namespace backstop::rt {
 // Below this, asking the system costs more than it can save.
 inline constexpr size_t smallest_sparse_range = size_t{4} << 20U;
 
-// Zeroes a range, which need not be aligned, and gives its whole pages back.
+// Zeroes an anonymous range, which need not be aligned, and gives its whole pages back.
 void discard_pages(std::span<uint8_t> range) noexcept;
 
 // Zeroes a range. The pages that are in use stay, since they will probably be used again.

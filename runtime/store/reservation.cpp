@@ -16,7 +16,6 @@
 #include <utility>
 
 #include "runtime/store/budget.h"
-
 #include "runtime/store/pages.h"
 
 namespace backstop::rt {
