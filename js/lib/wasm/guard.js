@@ -86,17 +86,36 @@ function areSame(first, second) {
   return first.length === second.length && first.every((each, at) => Object.is(each, second[at]));
 }
 
-/** @returns {Function | null} What the wrapper's `catch` calls last, unless it passes `thrown` on. */
+/**
+ * @returns {Function | null | undefined} What the wrapper's `catch` calls last, or null if it passes
+ *   `thrown` on. Nothing if the rehearsal has gone wrong, as it does at the end of the stack.
+ */
 function setThrewFor(wrapper, args, thrown) {
   const { calls, isPassedOn } = rehearse(wrapper, args, thrown);
-  return isPassedOn ? null : (calls[3]?.func ?? null);
+  const [, , restore, setThrew] = calls;
+  return restore && isPassedOn ? null : setThrew?.func;
+}
+
+/** A rehearsal needs a function to call, and the one in `args` may have left the table by now. */
+function withPresentEntry(args, table) {
+  const [index, ...rest] = args;
+  const isPresent = (at) => native.getElement(table, at) !== null;
+  if (!table || isPresent(index)) {
+    return args;
+  }
+  const last = Number(native.tableLength(table)) - 1;
+  let other = 0;
+  while (other < last && !isPresent(other)) {
+    other += 1;
+  }
+  return [other, ...rest];
 }
 
 /**
  * Gives a function that does the rest of the wrapper's `catch`, and says whether that has stopped
  * the exception. The wrapper goes by the class of what is thrown, so one rehearsal does for each.
  */
-function makeScriptHandler(wrapper, args) {
+function makeScriptHandler(wrapper, args, table) {
   const setThrewByKind = new Map();
   return (thrown) => {
     let kind = thrown;
@@ -107,11 +126,11 @@ function makeScriptHandler(wrapper, args) {
     }
     let setThrew = setThrewByKind.get(kind);
     if (setThrew === undefined) {
-      setThrew = setThrewFor(wrapper, args, thrown);
+      setThrew = setThrewFor(wrapper, withPresentEntry(args, table), thrown);
       setThrewByKind.set(kind, setThrew);
     }
     setThrew?.(1, 0);
-    return setThrew !== null;
+    return Boolean(setThrew);
   };
 }
 
@@ -254,7 +273,8 @@ function makeGuard(wrapper, args, tables, inlineJumpTag) {
   }
   const other = table ? wrapper.call : callee.func;
   const { tag, setThrew } = findJump(wrapper, args);
-  const functions = [save.func, restore.func, makeScriptHandler(wrapper, args), setThrew, other];
+  const handle = makeScriptHandler(wrapper, args, table);
+  const functions = [save.func, restore.func, handle, setThrew, other];
   const made = unlessUnlinkable(() => instantiateGuard(wrapper, functions, tag, table));
   const { inline } = wrapper;
   const fitsInline = made && table && table === inline?.table && tag === inlineJumpTag;

@@ -50,12 +50,15 @@ function throwUnwinding() {
   throw new Unwinding();
 }
 
+function fail() {
+  throw thrown;
+}
+
+const usualImports = { invoke_ii: wrappers.release, fail, jump: throwInfinity, forward: Number };
+
 function check(invoke_ii, jump) {
-  const fail = () => {
-    throw thrown;
-  };
   const state = () => [guest.sp.value, guest.threw.value];
-  guest = instantiate("invokes", { invoke_ii, fail, jump, forward: Number });
+  guest = instantiate("invokes", { ...usualImports, invoke_ii, jump });
   lookups = 0;
   for (let round = 0; round < rounds; round += 1) {
     assert.equal(guest.guarded(entry.double, round), 2 * round);
@@ -94,13 +97,7 @@ run({
   },
 
   "a wrapper with another stack pointer than it seems to have"() {
-    const imports = {
-      invoke_ii: wrappers.release,
-      fail() {},
-      jump: throwInfinity,
-      forward: Number,
-    };
-    const exports = instantiate("invokes", imports);
+    const exports = instantiate("invokes", usualImports);
     guest = { ...exports, stackSave: exports.otherSave, stackRestore: exports.otherRestore };
     for (let round = 0; round < 3; round += 1) {
       assert.equal(guest.guarded(entry.jumping, 1), 0);
@@ -108,11 +105,31 @@ run({
     }
   },
 
+  "the first function that was called leaves the table"() {
+    guest = instantiate("invokes", usualImports);
+    assert.equal(guest.guarded(entry.double, 1), 2);
+    guest.table.set(entry.double, null);
+    thrown = 8;
+    assert.equal(guest.guarded(entry.failing, 1), 0);
+    assert.deepEqual([guest.sp.value, guest.threw.value], [1000, 1]);
+  },
+
+  "a wrapper that once fails by itself stops later exceptions"() {
+    const exports = instantiate("invokes", usualImports);
+    guest = exports;
+    assert.equal(guest.guarded(entry.double, 1), 2);
+    thrown = 8;
+    guest = { ...exports, table: undefined };
+    assert.throws(() => guest.guarded(entry.failing, 1));
+    guest = exports;
+    assert.equal(guest.guarded(entry.failing, 1), 0);
+  },
+
   "an instance has only its own exports"() {
     const module = new WebAssembly.Module(bytesOf("invokes"));
-    const host = { invoke_ii: wrappers.release, fail() {}, jump: throwInfinity, forward: Number };
     const names = WebAssembly.Module.exports(module).map(({ name }) => name);
-    assert.deepEqual(Object.keys(new WebAssembly.Instance(module, { host }).exports), names);
+    const { exports } = new WebAssembly.Instance(module, { host: usualImports });
+    assert.deepEqual(Object.keys(exports), names);
   },
 
   "two instances of one module, with different wrappers"() {
@@ -123,7 +140,7 @@ run({
       [() => 5, 5],
       [release, 0],
     ]) {
-      const host = { invoke_ii, fail() {}, jump: throwInfinity, forward: Number };
+      const host = { ...usualImports, invoke_ii };
       guest = new WebAssembly.Instance(module, { host }).exports;
       assert.deepEqual(
         [1, 2].map(() => guest.guarded(entry.jumping, 1)),
