@@ -79,6 +79,17 @@ class Files(ScriptCase):
         self.assertEqual(self.read("import", "near"), "secret\n")
         self.assertRegex(self.read("require", "near/../../outside/hidden.js"), REFUSED)
 
+    def test_a_look_from_a_package_before_it_is_named_leaves_no_trace(self) -> None:
+        packages = "../node_modules"
+        self.write(f"{packages}/near/package.json", '{"imports": {"#part": "part"}}')
+        self.write(f"{packages}/near/index.js", "console.log(require('part'), require('#part'))")
+        self.write(f"{packages}/near/node_modules/part/index.js", "module.exports = 'inner'")
+        self.write(f"{packages}/part/index.js", "module.exports = 'outer'")
+        text = f"""const near = require("path").resolve(__dirname, "{packages}/near");
+            require.resolve("part", {{ paths: [near] }});
+            require("near");"""
+        self.assert_prints(self.run_text(text), "inner inner\n")
+
     def test_a_link_that_the_script_makes_opens_nothing(self) -> None:
         elsewhere = self.write("../other/node_modules/private/index.js", "console.log('secret')")
         text = """const fs = require("fs");

@@ -11,7 +11,8 @@ const path = require("../node/path.js");
 const extensions = [".js", ".json", ".node"];
 const packagesFolder = "node_modules";
 
-// As in Node, what has been found is not looked for again.
+// As in Node, what has been found is not looked for again. Nothing is kept about a folder that is
+// out of sight, since its package may yet be named.
 const manifests = new Map();
 const scopes = new Map();
 const resolutions = new Map();
@@ -49,10 +50,9 @@ function foldersAbove(folder) {
 
 /** The nearest package.json. */
 function scopeOf(start) {
-  if (!scopes.has(start)) {
-    scopes.set(start, findScope(start));
-  }
-  return scopes.get(start);
+  const scope = scopes.get(start) ?? findScope(start);
+  scopes.set(start, scope);
+  return scope;
 }
 
 function findScope(start) {
@@ -159,8 +159,8 @@ function resolveFile(specifier, importer, manner) {
     throw coded(Error, code, `Cannot find module '${specifier}' from ${importer}; ${hint}`);
   }
   const file = native.realPath(found);
-  // Otherwise it depends on the working directory.
-  if (folder.startsWith("/")) {
+  // A relative folder depends on the working directory.
+  if (folder.startsWith("/") && native.typeAt(folder) === "directory") {
     resolutions.set(question, file);
   }
   return file;
