@@ -31,7 +31,8 @@ bool can_be_invoke(const rt::Module& module, size_t position) {
   return has_type_of_invoke(module, *module.functions[function].type);
 }
 
-// Returns the callee's results, or else gives the exception. A longjmp has none, to save its box.
+// Returns the callee's results, or branches to `uncalled` if the entry does not fit. Otherwise it
+// pushes what was thrown: null for a longjmp, which then needs no box.
 void try_call(Assembler& code, Scaffold& scaffold, rt::TagIndex longjmp, rt::LabelDepth uncalled) {
   using enum CatchClause::Kind;
   constexpr uint32_t own_blocks = 2;

@@ -27,8 +27,8 @@ namespace backstop {
 
 /// A module with the imports and exports of `module`, which does this for the imports at
 /// `positions`. It has further exports, and one more import at the end: the tag of `longjmp`, which
-/// has no payload. An import that cannot be such a call is left as it is, and so is a module with
-/// no table or no stack pointer.
+/// has no payload. An import that cannot be such a call is left as it is. With no table or no stack
+/// pointer, the result is `module` itself, without those additions.
 Module with_inline_invokes(const Module& module, std::span<const std::size_t> positions);
 
 struct InlineInvoke {
