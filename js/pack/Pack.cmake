@@ -52,6 +52,16 @@ add_custom_command(OUTPUT "${packed_library}"
   COMMENT "Compiling script mode's JavaScript"
   VERBATIM)
 
+# For a file that has its licence there and nowhere else.
+function(backstop_install_first_comment source package name)
+  file(READ "${source}" text)
+  string(FIND "${text}" "*/" comment_end)
+  string(SUBSTRING "${text}" 0 ${comment_end} comment)
+  set(licence "${CMAKE_CURRENT_BINARY_DIR}/licences/${package}/${name}")
+  file(WRITE "${licence}" "${comment}*/\n")
+  install(FILES "${licence}" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences/${package}")
+endfunction()
+
 # wasm-run contains these libraries, so an installation carries their licences.
 if(BACKSTOP_INSTALL)
   list(TRANSFORM kept_patterns REPLACE "^((@[^/]+/)?[^/]+)/.*" "\\1" OUTPUT_VARIABLE kept_packages)
@@ -60,11 +70,7 @@ if(BACKSTOP_INSTALL)
     file(GLOB licence "${script_libraries}/${package}/[Ll][Ii][Cc][Ee][Nn]*")
     install(FILES ${licence} DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences/${package}")
   endforeach()
-  # QuickJS has its licence in the first comment of its header.
-  file(READ "${quickjs_headers}/quickjs.h" quickjs_header)
-  string(FIND "${quickjs_header}" "*/" licence_end)
-  string(SUBSTRING "${quickjs_header}" 0 ${licence_end} quickjs_licence)
-  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/LICENSE" "${quickjs_licence}*/\n")
-  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/LICENSE"
-    DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences/quickjs")
+  backstop_install_first_comment("${quickjs_headers}/quickjs.h" quickjs LICENSE)
+  backstop_install_first_comment("${script_libraries}/@pkgjs/parseargs/internal/primordials.js"
+    @pkgjs/parseargs LICENSE-primordials)
 endif()
