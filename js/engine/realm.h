@@ -121,7 +121,7 @@ class Realm {
   void exit(int status);
   /// `inner_frames` are those of Wasm, which the interruption has already left.
   void note_interruption(const std::string& inner_frames = {});
-  /// `observer` is called by that, while the frames are still running.
+  /// `observer` is called when an interruption is first noted, before JavaScript unwinds.
   void observe_interruption(std::function<void()> observer) { observer_ = std::move(observer); }
   [[nodiscard]] bool is_stopping() const { return exit_status_ || interrupted_at_; }
   [[nodiscard]] bool is_out_of_memory() const { return is_out_of_memory_; }

@@ -28,8 +28,8 @@ namespace backstop::js {
 /// An import that has not returned yet.
 struct RunningImport {
   StackMark mark;
-  /// The next one, if any. It may be on the stack that runs this one's task, which cannot be
-  /// suspended meanwhile.
+  /// The next one further out, if any. It may be on the stack that has entered this one's task,
+  /// and still outlasts this one, since a task is never suspended beneath a running import.
   const RunningImport* outer;
 };
 
@@ -68,9 +68,9 @@ class Traces {
   /// Undefined if there are none, or if there is no memory for them.
   [[nodiscard]] JsValue live_runs(const RunningImport* innermost, double limit) const;
 
-  /// For the moment at which the realm is interrupted.
+  /// Keeps the runs that are live at the moment when the realm is interrupted.
   void note_interruption(const RunningImport* innermost);
-  /// Where that was, for a report.
+  /// The frames of both languages at that moment, for a report.
   [[nodiscard]] std::string frames_of_interruption() const;
 
   /// Defines the methods of js/lib/native.d.ts that need no running import.

@@ -14,7 +14,7 @@ const PlainReferenceError = ReferenceError;
  * @property {unknown} [limit] What Error.stackTraceLimit was.
  * @property {Function} [above] The frames up to its innermost one are left out.
  * @property {unknown} [text] The `stack`, once it has been read.
- * @property {string} [report] In place of the frames of a worker's error, its words for them.
+ * @property {string} [report] For a worker's error: its frames, as the worker would report them.
  */
 
 /** The limit is on this, even if the script replaces the global. error_classes.js sets it. */

@@ -19,7 +19,7 @@ const lengthsOfNames = { long: Infinity, short: 3, narrow: 1 };
 const dateFields = ["weekday", "year", "month", "day"];
 const timeFields = ["hour", "minute", "second"];
 const fields = [...dateFields, ...timeFields];
-/** The fields that can stand together, in a date alone and in one that has a time. */
+/** The sets of fields that `layoutOf` arranges as Node does. */
 const datesWithTime = [
   "",
   "month day",
