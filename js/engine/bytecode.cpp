@@ -12,11 +12,20 @@ constexpr size_t smallest_cached_source = size_t{32} << 10U;
 
 JsValue parse(const Realm& realm, std::string_view source, const std::string& name, Goal goal,
               const Rewriter& rewrite) {
-  const std::optional<std::string> rewritten = rewrite(source);
-  const std::string_view text = rewritten ? *rewritten : source;
-  const int type = goal == Goal::module ? JS_EVAL_TYPE_MODULE : JS_EVAL_TYPE_GLOBAL;
-  return realm.own(JS_Eval(realm.context(), text.data(), text.size(), name.c_str(),
-                           type | JS_EVAL_FLAG_COMPILE_ONLY));
+  const auto try_parse = [&](std::string_view text) {
+    const int type = goal == Goal::module ? JS_EVAL_TYPE_MODULE : JS_EVAL_TYPE_GLOBAL;
+    return JS_Eval(realm.context(), text.data(), text.size(), name.c_str(),
+                   type | JS_EVAL_FLAG_COMPILE_ONLY);
+  };
+  if (const std::optional<std::string> rewritten = rewrite(source)) {
+    const JSValue code = try_parse(*rewritten);
+    if (JS_IsException(code) == 0 || realm.is_stopping()) {
+      return realm.own(code);
+    }
+    // A rewriter has no parser, and may have misread the source.
+    JS_FreeValue(realm.context(), JS_GetException(realm.context()));
+  }
+  return realm.own(try_parse(source));
 }
 
 void keep(const Realm& realm, std::string_view kind, std::string_view text, const JsValue& code) {

@@ -44,7 +44,7 @@ const hashOfName = {
 
 const splitPath = '$path.split("/").filter(?($name) => !!$name)';
 const namesInPath = {
-  rules: { [splitPath]: "#($path)" },
+  rules: { [splitPath]: "#($path)", '$path.split("/").filter(($name => !!$name))': "#($path)" },
   run: native.namesInPath((path) => path.split("/").filter((name) => !!name)),
 };
 

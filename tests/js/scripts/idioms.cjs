@@ -106,8 +106,13 @@ run({
 
   paths() {
     const samples = [...pathSamples, Object("/a/./b"), undefined];
-    compare(['p=>p.split("/").filter(p=>!!p)', "(p) => p.split(`/`).filter((n) => !!n)"], () =>
-      samples.map((path) => [path]),
+    compare(
+      [
+        'p=>p.split("/").filter(p=>!!p)',
+        'p=>p.split("/").filter((e=>!!e))',
+        "(p) => p.split(`/`).filter((n) => !!n)",
+      ],
+      () => samples.map((path) => [path]),
     );
     compare([`(P,p,a)=>P.normalizeArray(p.split('/').filter(n=>!!n),!a).join("/")`], () =>
       samples.flatMap((path) => [true, false].map((isAbsolute) => [paths, path, isAbsolute])),
@@ -233,6 +238,11 @@ run({
       `t=>{${hashLoop.replace("|0;", "|0+1;")}}`,
     ];
     assert.deepEqual(sources.map(asGlue).filter(isReplaced), []);
+  },
+
+  "a source that a replacement would break runs as it is"() {
+    assert.equal(asGlue("(b,i,n)=>{do i++;while(b[i]&&!(i>=n))++i;return i}")([1, 1, 0], 0, 9), 3);
+    assert.equal(asGlue("1<<-9007199254740992|0"), 1);
   },
 
   "lines and columns stay as they are"() {
