@@ -79,6 +79,14 @@ class Process(ScriptCase):
         (self.folder / "part.mjs").unlink()
         self.assert_fails(self.run_script("main.mjs"), "Cannot find module './part.mjs'")
 
+    def test_what_a_timer_was_given_is_freed_at_once(self) -> None:
+        for timer in ("setImmediate(done, ", "setTimeout(done, 1, "):
+            text = f"""const report = () => console.log(process.memoryUsage().heapUsed >> 23);
+                const done = () => void setTimeout(report, 1);
+                {timer}new ArrayBuffer(8 << 20));"""
+            with self.subTest(timer=timer):
+                self.assert_prints(self.run_text(text), "0\n")
+
 
 class Reports(ScriptCase):
     def test_one_backtrace_has_both_languages(self) -> None:

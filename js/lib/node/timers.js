@@ -13,6 +13,19 @@ let lastId = 0;
 
 class Scheduled {
   #hasRef = true;
+  // A closure over `this` would make a cycle, and keep a large argument until the next collection.
+  #callback;
+  #args;
+
+  constructor(callback, args) {
+    requireFunction(callback);
+    this.#callback = callback;
+    this.#args = args;
+  }
+
+  fire() {
+    Reflect.apply(this.#callback, this, this.#args);
+  }
 
   ref() {
     this.#hasRef = true;
@@ -33,14 +46,11 @@ class Timeout extends Scheduled {
   dueAt = 0;
   #id = ++lastId;
   #isClosed = false;
-  #action;
   #delay;
   #repeats;
 
   constructor(callback, delay, args, repeats) {
-    super();
-    requireFunction(callback);
-    this.#action = () => callback.apply(this, args);
+    super(callback, args);
     this.#delay = delay >= 1 && delay <= longestDelay ? Number(delay) : 1;
     this.#repeats = repeats;
     this.#schedule();
@@ -57,7 +67,7 @@ class Timeout extends Scheduled {
     } else {
       timersById.delete(this.#id);
     }
-    this.#action();
+    super.fire();
   }
 
   refresh() {
@@ -83,9 +93,7 @@ class Timeout extends Scheduled {
 
 class Immediate extends Scheduled {
   constructor(callback, args) {
-    super();
-    requireFunction(callback);
-    this.fire = () => callback.apply(this, args);
+    super(callback, args);
     loop.immediates.add(this);
   }
 }
