@@ -18,6 +18,22 @@ JsValue JsValue::get(const char* name) const {
   return is_object() ? JsValue{context_, JS_GetPropertyStr(context_, value_, name)} : JsValue{};
 }
 
+JsValue JsValue::own_value(const char* name) const {
+  if (!is_object()) {
+    return {};
+  }
+  const JSAtom atom = JS_NewAtom(context_, name);
+  JSPropertyDescriptor found{};
+  const int has_it = JS_GetOwnProperty(context_, &found, value_, atom);
+  JS_FreeAtom(context_, atom);
+  if (check(has_it) == 0) {
+    return {};
+  }
+  JS_FreeValue(context_, found.getter);
+  JS_FreeValue(context_, found.setter);
+  return {context_, found.value};
+}
+
 JsValue JsValue::at(uint32_t index) const {
   return is_object() ? JsValue{context_, JS_GetPropertyUint32(context_, value_, index)} : JsValue{};
 }

@@ -62,6 +62,8 @@ class JsValue {
   [[nodiscard]] bool is_object() const { return JS_IsObject(value_) != 0; }
 
   [[nodiscard]] JsValue get(const char* name) const;
+  /// Undefined unless it is an own property with a value. Only a proxy runs code for this.
+  [[nodiscard]] JsValue own_value(const char* name) const;
   [[nodiscard]] JsValue at(uint32_t index) const;
   [[nodiscard]] uint32_t length() const;
   /// These define a property, so no setter runs.

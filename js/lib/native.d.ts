@@ -142,6 +142,7 @@ export function instantiate(
   imports: unknown[],
   wrappers?: { position: number; inline?: Record<"table" | "stackPointer" | "recovery", Handle> }[],
 ): Record<string, any>;
+export function makeClockImport(callable: Function, originalNow: Function): Handle;
 export function redirectImports(from: Function, to: Function): void;
 /** Calls `action`, during which `standIn` is called in place of every export. */
 export function rehearse(action: () => any, standIn: (func: Function, args: any[]) => any): any;

@@ -165,6 +165,16 @@ Func Calls::make_import(const Module& module, size_t position, const JsValue& ca
   return backstop::make_import(realm_.store(), module, position, body);
 }
 
+Func Calls::make_import(const Module& module, size_t position, const ClockImport& clock) {
+  const auto& type = std::get<FuncType>(module.imports()[position].type);
+  if (!type.params.empty() || type.results != std::vector{ValueType::f64}) {
+    return make_import(module, position, clock.callable);
+  }
+  return make_number_import(
+      realm_.store(), module, position,
+      read_clock_or(realm_, objects_, clock, number_import(clock.callable, type)));
+}
+
 JsValue Calls::rehearse(const JsValue& action, const JsValue& stand_in) {
   const Override<const JsValue*> rehearsing{stand_in_, &stand_in};
   return action.call();

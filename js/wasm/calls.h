@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "js/wasm/clock_import.h"
 #include "js/wasm/failures.h"
 #include "js/wasm/objects.h"
 
@@ -57,6 +58,7 @@ class Calls {
 
   /// The host function through which the import at `position` calls `callable`.
   Func make_import(const Module& module, size_t position, const JsValue& callable);
+  Func make_import(const Module& module, size_t position, const ClockImport& clock);
 
   /// Makes `failure` of a call into Wasm the pending exception, and returns JS_EXCEPTION.
   JSValue raise(const Failure& failure, FailedOn stack = FailedOn::this_stack) {

@@ -115,6 +115,8 @@ Extern definition_of(Bridge& bridge, const Module& module, size_t position, cons
   } else if (std::holds_alternative<FuncType>(import.type)) {
     if (const auto* suspending = Realm::unwrap<SuspendingObject>(value.raw())) {
       entity = bridge.tasks.make_import(module, position, suspending->callable);
+    } else if (const auto* clock = Realm::unwrap<ClockImport>(value.raw())) {
+      entity = bridge.calls.make_import(module, position, *clock);
     } else if (JS_IsFunction(bridge.realm.context(), value.raw()) != 0) {
       entity = bridge.calls.make_import(module, position, value);
     }
@@ -245,6 +247,11 @@ void define_module_methods(Bridge& bridge, const JsValue& target) {
           {"customSections", list_sections},
           {"importType", import_type},
           {"instantiate", instantiate},
+          {"makeClockImport",
+           [](Bridge& bridge, const Arguments& arguments) {
+             return bridge.realm.wrap(
+                 std::make_unique<ClockImport>(arguments.function(0), arguments.function(1)));
+           }},
           {"redirectImports", redirect},
           {"rehearse",
            [](Bridge& bridge, const Arguments& arguments) {

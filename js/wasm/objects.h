@@ -153,12 +153,15 @@ class Objects {
   void watch(MemoryObject& object);
   /// Must follow any run of Wasm before the script goes on.
   void notice_growth() {
+    ++script_turns_;
     for (MemoryObject* object : watched_) {
       if (object->memory.bytes().size() != object->buffer_size) [[unlikely]] {
         drop_buffer(*object);
       }
     }
   }
+  /// How often that has been, and so how often JavaScript has taken over from Wasm.
+  [[nodiscard]] uint64_t script_turns() const { return script_turns_; }
 
  private:
   JsValue make_object(const Extern& entity);
@@ -176,6 +179,7 @@ class Objects {
   std::deque<JsValue> recent_exceptions_;
   std::vector<MemoryObject*> memories_;
   std::vector<MemoryObject*> watched_;
+  uint64_t script_turns_ = 0;
   bool has_cut_a_buffer_ = false;
 };
 

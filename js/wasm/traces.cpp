@@ -77,21 +77,6 @@ std::vector<Backtrace> with_live_runs(std::vector<Backtrace> runs, const Running
   return runs;
 }
 
-// The library's errors have a getter. Asking for the property runs none of the script's code.
-JsValue plain_stack_of(const Realm& realm, const JsValue& error) {
-  JSContext* const context = realm.context();
-  const JSAtom name = JS_NewAtom(context, "stack");
-  JSPropertyDescriptor found{};
-  const int has_it = JS_GetOwnProperty(context, &found, error.raw(), name);
-  JS_FreeAtom(context, name);
-  if (check(has_it) == 0) {
-    return {};
-  }
-  JS_FreeValue(context, found.getter);
-  JS_FreeValue(context, found.setter);
-  return realm.own(found.value);
-}
-
 JsValue join_for_library(Traces& traces, const Arguments& arguments) {
   std::span<const Backtrace> runs;
   if (arguments.has(1)) {
@@ -171,7 +156,8 @@ void Traces::adopt(const JsValue& thrown, const RunningImport& import) try {
   if (JS_IsError(realm_.context(), thrown.raw()) == 0) {
     return;
   }
-  const JsValue stack = plain_stack_of(realm_, thrown);
+  // The library's errors have a getter instead.
+  const JsValue stack = thrown.own_value("stack");
   const std::string frames = stack.is_string() ? stack.text() : "";
   if (!frames.starts_with("    at ")) {
     return;

@@ -35,6 +35,9 @@ class Library(ScriptCase):
     def test_invokes(self) -> None:
         self.check("invokes.cjs")
 
+    def test_clock(self) -> None:
+        self.check("clock.cjs")
+
     def test_strings(self) -> None:
         self.check("strings.cjs")
 

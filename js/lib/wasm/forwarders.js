@@ -4,11 +4,15 @@
 //   var getTempRet0 = () => __emscripten_tempret_get();
 //
 // Its name for the callee could stand for anything, so its first call is watched.
+//
+// One that only reads the clock is left out too (js/wasm/clock_import.h).
 "use strict";
 
 const native = require("../native.js");
 
 const forwarderShape = /^\(?([\w$,]*)\)?=>[\w$]+\(\1\)$/;
+const clockShape = /^(?:\(\)=>Date\.now\(\)|function[\w$]*\(\)\{returnDate\.now\(\);?\})$/;
+const originalNow = Date.now;
 
 /** @param {string} source Without white space. */
 function hasForwarderShape(source) {
@@ -44,4 +48,9 @@ function watchCall(call, args, onFound) {
   return native.rehearse(action, standIn);
 }
 
-module.exports = { hasForwarderShape, watchCall };
+/** @returns {object | undefined} What to import in place of `call`, if it only reads the clock. */
+function asClockImport(call, source) {
+  return clockShape.test(source) ? native.makeClockImport(call, originalNow) : undefined;
+}
+
+module.exports = { asClockImport, hasForwarderShape, watchCall };

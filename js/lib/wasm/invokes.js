@@ -22,7 +22,7 @@
 "use strict";
 
 const native = require("../native.js");
-const { hasForwarderShape, watchCall } = require("./forwarders.js");
+const { asClockImport, hasForwarderShape, watchCall } = require("./forwarders.js");
 
 const numberTypes = ["i32", "i64", "f32", "f64"];
 const longestWrapper = 1024;
@@ -84,6 +84,9 @@ class InvokeShortcuts {
       .filter(({ source }) => source !== "")
       .map((candidate) => ({ ...candidate, ...native.importType(module, candidate.position) }))
       .filter((/** @type {any} */ candidate) => hasOnlyNumbers(candidate));
+    for (const { call, position, source } of candidates) {
+      this.imports[position] = asClockImport(call, source) ?? call;
+    }
     const wrappers = candidates.filter((each) => each.params[0] === "i32" && hasWrapperShape(each));
     /** The instance may be able to make their calls itself. */
     this.wrappers = wrappers;
