@@ -10,6 +10,18 @@ namespace {
 // A smaller one is parsed in about the time that the cache takes.
 constexpr size_t smallest_cached_source = size_t{32} << 10U;
 
+// Only that of the text called `name`. A module whose import has failed must not be compiled again,
+// since its other imports may have been linked to the first attempt.
+bool drop_syntax_error(const Realm& realm, const std::string& name) {
+  JsValue error = realm.own(JS_GetException(realm.context()));
+  const JsValue place = error.own_value("fileName");
+  if (place.is_string() && place.text() == name) {
+    return true;
+  }
+  JS_Throw(realm.context(), error.release());
+  return false;
+}
+
 JsValue parse(const Realm& realm, std::string_view source, const std::string& name, Goal goal,
               const Rewriter& rewrite) {
   const auto try_parse = [&](std::string_view text) {
@@ -19,11 +31,10 @@ JsValue parse(const Realm& realm, std::string_view source, const std::string& na
   };
   if (const std::optional<std::string> rewritten = rewrite(source)) {
     const JSValue code = try_parse(*rewritten);
-    if (JS_IsException(code) == 0 || realm.is_stopping()) {
+    // A rewriter has no parser, and may have misread the source.
+    if (JS_IsException(code) == 0 || realm.is_stopping() || !drop_syntax_error(realm, name)) {
       return realm.own(code);
     }
-    // A rewriter has no parser, and may have misread the source.
-    JS_FreeValue(realm.context(), JS_GetException(realm.context()));
   }
   return realm.own(try_parse(source));
 }

@@ -79,6 +79,23 @@ class Process(ScriptCase):
         (self.folder / "part.mjs").unlink()
         self.assert_fails(self.run_script("main.mjs"), "Cannot find module './part.mjs'")
 
+    def test_a_rewritten_module_fails_with_its_import(self) -> None:
+        self.write("circle.mjs", "import './rewritten.mjs';")
+        self.write("part.mjs", "")
+        self.write(
+            "rewritten.mjs",
+            """import "./circle.mjs"; import "./part.mjs";
+            for (let i = 0; i < 1; i++) { () => i; continue; }""",
+        )
+        text = """const decode = decodeURIComponent;
+            globalThis.decodeURIComponent = (name) => {
+              if (name !== "./part.mjs") return decode(name);
+              globalThis.decodeURIComponent = decode;
+              throw new Error("just once");
+            };
+            await import("./rewritten.mjs").catch((error) => console.log(error.message));"""
+        self.assert_prints(self.run_text(text, name="main.mjs"), "just once\n")
+
     def test_what_a_timer_was_given_is_freed_at_once(self) -> None:
         for timer in ("setImmediate(done, ", "setTimeout(done, 1, "):
             text = f"""const report = () => console.log(process.memoryUsage().heapUsed >> 23);
