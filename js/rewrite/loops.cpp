@@ -132,10 +132,17 @@ class LoopFinder {
     loop.part = part;
     loop.depth = depth();
     loop.earlier_functions = functions_;
-    // Otherwise the word before the colon may be the end of a `case`.
-    const bool begins_statement = recent_[2].is_any_of({"", ";", "{", "}", ")", "else"});
-    loop.label = recent_[0].is(":") && begins_statement ? recent_[1].text : "";
+    loop.label = follows_label() ? recent_[1].text : "";
     return loop;
+  }
+
+  // The word before a colon may also be the end of a `case`.
+  [[nodiscard]] bool follows_label() const {
+    const Token& before = recent_[2];
+    const bool ends_statement = before.kind == Token::Kind::mark
+                                    ? before.is_any_of({";", "{", "}", ")", "]", ":"})
+                                    : !before.is_any_of({"case", "in", "instanceof", "typeof"});
+    return recent_[0].is(":") && ends_statement;
   }
 
   void begin_body(Loop& loop) {
@@ -178,7 +185,9 @@ class LoopFinder {
         functions_ == loop.earlier_functions) {
       return;
     }
-    const std::string label = "ξ" + std::to_string(loop.level);
+    // In ASCII, since a function's text may go to `btoa`. If the script has the same label there,
+    // the result is a syntax error, and so is not used.
+    const std::string label = '$' + std::to_string(loop.level);
     edits_.push_back({loop.opening_brace, label + ":{"});
     for (const Jump& jump : loop.jumps) {
       edits_.push_back({jump.keyword, "break " + label});

@@ -5,7 +5,7 @@
 // later round. So in such a loop that has a function in it, the jump goes to the end of the body:
 //
 //   for (let i = 0; i < n; i++) { later(() => i); continue; }
-//   for (let i = 0; i < n; i++) ξ0:{ later(() => i); break ξ0; }
+//   for (let i = 0; i < n; i++) $0:{ later(() => i); break $0; }
 //
 // Lines stay as they are, and so do columns but for those after the label. Without a parser the end
 // of a body that has no braces is uncertain, so such a loop is left alone.

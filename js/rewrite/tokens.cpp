@@ -12,6 +12,10 @@ constexpr auto keywords_before_operand =
     std::to_array<std::string_view>({"await", "case", "delete", "do", "else", "in", "instanceof",
                                      "new", "return", "throw", "typeof", "void", "yield"});
 constexpr auto keywords_before_condition = std::to_array<std::string_view>({"for", "if", "while"});
+constexpr auto wide_spaces = std::to_array<std::string_view>(
+    {"\u00a0", "\u1680", "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006",
+     "\u2007", "\u2008", "\u2009", "\u200a", "\u2028", "\u2029", "\u202f", "\u205f", "\u3000",
+     "\ufeff"});
 
 bool is_among(std::string_view word, const auto& words) {
   return std::ranges::find(words, word) != words.end();
@@ -20,6 +24,14 @@ bool is_among(std::string_view word, const auto& words) {
 bool is_part_of_word(char character) {
   const auto byte = static_cast<unsigned char>(character);
   return isascii(byte) == 0 || std::isalnum(byte) != 0 || byte == '_' || byte == '$';
+}
+
+bool has_wide_space(std::string_view word) {
+  const auto has = [&](std::string_view space) {
+    return word.find(space) != std::string_view::npos;
+  };
+  return !std::ranges::all_of(word, [](char byte) { return isascii(byte) != 0; }) &&
+         std::ranges::any_of(wide_spaces, has);
 }
 
 std::string_view after(std::string_view text, size_t position) {
@@ -52,7 +64,7 @@ Token Tokens::scan() {
     return token;
   }
   if (is_part_of_word(rest_.front())) {
-    rest_ = {std::ranges::find_if_not(rest_, is_part_of_word), rest_.end()};
+    scan_word();
     token.kind = Token::Kind::word;
   } else {
     token.kind = scan_mark();
@@ -80,6 +92,18 @@ void Tokens::skip_space_and_comments() {
     } else {
       give_up();
     }
+  }
+}
+
+void Tokens::scan_word() {
+  const std::string_view word{rest_.begin(), std::ranges::find_if_not(rest_, is_part_of_word)};
+  rest_.remove_prefix(word.size());
+  // No property follows the point in `1.`.
+  if (rest_.starts_with('.') && word.find_first_not_of("0123456789_") == std::string_view::npos) {
+    rest_.remove_prefix(1);
+  }
+  if (has_wide_space(word)) {
+    give_up();
   }
 }
 

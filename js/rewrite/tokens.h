@@ -2,7 +2,7 @@
 //
 // Only a parser can be sure whether a slash divides or begins a regular expression. This goes by
 // the token before it. A wrong guess nearly always leaves a bracket or a quote open, and `is_sound`
-// then says not to trust any of the tokens.
+// then says not to trust any of the tokens. So it does after a space that is not ASCII.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ namespace backstop::js {
 
 struct Token {
   enum class Kind : uint8_t {
-    /// A name, a keyword or digits.
+    /// A name, a keyword, or digits with the point that follows them.
     word,
     /// One character of an operator or a bracket, or else `++` or `--`.
     mark,
@@ -53,6 +53,7 @@ class Tokens {
 
   Token scan();
   void skip_space_and_comments();
+  void scan_word();
   Token::Kind scan_mark();
   Token::Kind scan_template(bool is_start);
   void scan_regular_expression();

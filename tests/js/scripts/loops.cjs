@@ -54,12 +54,36 @@ run({
     checkBodies(
       "for (const each of [0]) { continue; } keep(() => i); continue;",
       "for (const each of [0]) if (each) each; else continue; keep(() => i); continue;",
+      "var n = 1.\n for (n of [0]) continue; keep(() => i); continue;",
       "do continue; while (false); keep(() => i); continue;",
       "keep(() => { a: outer: for (const each of [0]) { continue outer; } return i; }); continue;",
       "keep(() => i); async () => { for await (const each of []) { continue; } }; continue;",
     );
     const nested = "for(let i=0;i<2;i++){for(let j=0;j<2;j++){keep(()=>2*i+j);continue}continue}";
     assert.equal(valuesKeptBy(nested), "0 1 2 3");
+  },
+
+  "what stands before a label"() {
+    const loop = "outer: for (let i = 0; i < 2; i++) { keep(() => i); continue outer; }";
+    for (const before of ["var a = []\n", "var a = ''\n", "var a\n", "first:"]) {
+      assert.equal(valuesKeptBy(before + loop), "0 1", before);
+    }
+    assert.equal(valuesKeptBy(`switch (0) { case 0: ${loop} }`), "0 1");
+    checkBodies(
+      "keep(() => i); var outer; switch (outer) { case outer: for (;;) { continue outer; } }",
+    );
+  },
+
+  "a space that is not ASCII hides no loop"() {
+    const body = "\u00a0for (const each of [0]) continue; keep(() => 1);";
+    assert.equal(valuesKeptBy(`for (let i = 0; i < 2; i++) { ${body} }`), "1 1");
+  },
+
+  "the new label stays out of the way"() {
+    const body = "keep(() => 1); $0: { continue; } keep(() => 2);";
+    assert.equal(valuesKeptBy(`for (let i = 0; i < 2; i++) { ${body} }`), "1 1");
+    const source = "() => { for (let i = 0; i < 2; i++) { () => i; continue; } }";
+    assert.doesNotThrow(() => btoa(runInThisContext(source)));
   },
 
   "what only looks like a jump"() {
