@@ -12,7 +12,7 @@ namespace {
 
 // One token of a shape or a replacement, with the sign before it.
 struct Part {
-  enum class Role : uint8_t { literal, optional_bracket, name, path };
+  enum class Role : uint8_t { literal, optional_bracket, name, path, end_of_expression };
 
   Role role;
   Token token;
@@ -27,6 +27,8 @@ std::vector<Part> parts_of(std::string_view text) {
       parts.push_back({Part::Role::optional_bracket, tokens.take()});
     } else if (token.is("@")) {
       parts.push_back({Part::Role::path, tokens.take()});
+    } else if (token.is("$")) {
+      parts.push_back({Part::Role::end_of_expression, token});
     } else {
       parts.push_back(
           {token.text.starts_with('$') ? Part::Role::name : Part::Role::literal, token});
@@ -41,6 +43,12 @@ bool is_like(const Token& actual, const Token& wanted) {
   };
   const bool are_strings = actual.kind == Token::Kind::string && wanted.kind == actual.kind;
   return are_strings ? contents(actual) == contents(wanted) : actual.is(wanted.text);
+}
+
+// Any other word begins the next statement.
+bool ends_expression(const Token& next) {
+  return next.kind == Token::Kind::word ? !next.is_any_of({"in", "instanceof"})
+                                        : next.is_any_of({"", ";", ",", ":", ")", "]", "}"});
 }
 
 // Most rules fail here, which is far quicker than to begin a match.
@@ -72,6 +80,9 @@ class Match {
     const Token& wanted = part.token;
     if (part.role == Part::Role::name || part.role == Part::Role::path) {
       return accept_name(part);
+    }
+    if (part.role == Part::Role::end_of_expression) {
+      return ends_expression(tokens_.peek(count_));
     }
     if (wanted.is("(") || wanted.is("{")) {
       is_open_.push_back(accept_token(wanted));

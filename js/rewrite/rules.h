@@ -7,6 +7,7 @@
 //   @name    likewise, but it may go on with properties, as `FS.streams` does
 //   ?( ?{    a bracket that may be missing, together with its partner; `? (` is as in JavaScript
 //   ;        may be missing before a `}`
+//   $        the end of an expression, which takes no token
 //   "text"   that string, in any quotes
 //
 // With the shape `$a = $a + ?(@b * 2);` and the replacement `$a += @b << 1;`

@@ -30,7 +30,7 @@ function asInstanceTest(comparison, follower, test) {
 const isBelowInt53 = (value) => isBelow(value, -int53Limit);
 const isBelowSafe = (value) => isBelow(value, Number.MIN_SAFE_INTEGER);
 const isAtLeastSafe = (value) => isAtLeast(value, Number.MIN_SAFE_INTEGER);
-const checkedConversion = "?($value < $least || $value > $most) ? NaN : Number($value)";
+const checkedConversion = "?($value < $least || $value > $most) ? NaN : Number($value) $";
 const convertChecked = (value, least, most) =>
   isBelow(value, least) || value > most ? NaN : Number(value);
 

@@ -13,6 +13,7 @@ const conversions = [
   inFunction,
   (value) => (value < least || value > most) ? NaN : Number(value),
   ((a,b)=>e=>e<a||e>b?NaN:Number(e))(least, most),
+  e=>{return e<least||e>most?NaN:Number(e)},
   e=>e<-9007199254740992||e>9007199254740992?NaN:Number(e),
   e=>{return-9007199254740992>e||9007199254740992<e?NaN:Number(e)},
 ];
@@ -32,6 +33,12 @@ run({
       assert.deepEqual(safe.map(convert), safe.map(Number), `${convert}`);
       assert(unsafe.map(convert).every(Number.isNaN), `${convert}`);
     }
+  },
+
+  "a conversion that goes on"() {
+    // prettier-ignore
+    const truncate = v=>v<least||v>most?NaN:Number(v)|0;
+    assert.deepEqual([1.5, 1e20].map(truncate), [1, NaN]);
   },
 
   safety() {
