@@ -57,8 +57,24 @@ function resolveFor(module, specifier, options) {
   if (builtins.isBuiltin(specifier) || specifier.startsWith("node:")) {
     return specifier;
   }
-  const importer = options?.paths ? `${options.paths[0]}/` : module.filename;
-  return resolveFile(specifier, importer, "require");
+  return options?.paths
+    ? resolveFromAny(options.paths, specifier)
+    : resolveFile(specifier, module.filename, "require");
+}
+
+/** @param {string[]} folders */
+function resolveFromAny(folders, specifier) {
+  for (const folder of path.isAbsolute(specifier) ? ["/"] : folders) {
+    try {
+      return resolveFile(specifier, `${folder}/`, "require");
+    } catch (error) {
+      if (error.code !== "MODULE_NOT_FOUND") {
+        throw error;
+      }
+    }
+  }
+  const message = `Cannot find module '${specifier}' from [${folders.join(", ")}]`;
+  throw coded(Error, "MODULE_NOT_FOUND", message);
 }
 
 function makeRequire(module) {

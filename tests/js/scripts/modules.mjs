@@ -60,6 +60,13 @@ run({
     assert.throws(() => require("absent"), { code: "MODULE_NOT_FOUND", message: /'absent'/ });
   },
 
+  "resolving from other folders"() {
+    const paths = [root, `${root}/node_modules/dual/lib`];
+    assert.equal(require.resolve("./one", { paths }), `${paths[1]}/one.js`);
+    assert.equal(require.resolve(`${root}/ping`, { paths: [] }), `${root}/ping.js`);
+    assert.throws(() => require.resolve("./absent", { paths }), { code: "MODULE_NOT_FOUND" });
+  },
+
   "a script can step into require"() {
     const { _load, _resolveFilename } = Module;
     Module._load = (name, ...rest) => (name === "made-up" ? 7 : _load(name, ...rest));
