@@ -131,7 +131,10 @@ Object.assign(Buffer.prototype, {
   },
 });
 
-for (const [name, usualStart] of Object.entries({ indexOf: 0, lastIndexOf: Infinity })) {
+for (const { name, usualStart, step } of [
+  { name: "indexOf", usualStart: 0, step: 1 },
+  { name: "lastIndexOf", usualStart: Infinity, step: -1 },
+]) {
   const search = Buffer.prototype[name];
   Buffer.prototype[name] = function (value, start, encoding) {
     if (typeof start === "string") {
@@ -143,9 +146,16 @@ for (const [name, usualStart] of Object.entries({ indexOf: 0, lastIndexOf: Infin
     }
     const wanted = typeof value === "string" ? Buffer.from(value, encoding) : asBuffer(value);
     // What is empty is found wherever the search starts.
-    return wanted.length === 0
-      ? this.subarray(0, position).length
-      : search.call(this, wanted, position, encoding);
+    if (wanted.length === 0) {
+      return this.subarray(0, position).length;
+    }
+    // The library's own search by 16-bit units goes wrong backwards.
+    const isByUnits = encodings.get(`${encoding}`.toLowerCase()) === "utf16le";
+    let found = search.call(this, wanted, position);
+    while (isByUnits && found % 2 === 1) {
+      found = search.call(this, wanted, found + step);
+    }
+    return found;
   };
 }
 

@@ -19,7 +19,10 @@ StringDecoder.prototype.write = function (data) {
 };
 
 StringDecoder.prototype.end = function (data) {
-  return (data === undefined ? "" : this.write(data)) + this[decoder].end();
+  const text = (data === undefined ? "" : this.write(data)) + this[decoder].end();
+  // The library's would keep the bytes of an unfinished character.
+  this[decoder] = new kept.StringDecoder(this.encoding);
+  return text;
 };
 
 module.exports = { StringDecoder };

@@ -30,6 +30,18 @@ run({
     assert.equal(new StringDecoder("hex").write(bytes), "61e282ac");
   },
 
+  "a decoder begins anew after its end"() {
+    const decoder = new StringDecoder();
+    assert.equal(decoder.end(plain("€").subarray(0, 1)), "\ufffd");
+    assert.equal(decoder.write(plain("a")), "a");
+  },
+
+  "searches by 16-bit units"() {
+    const buffer = Buffer.from("\u6100\0aa\u6100\0", "utf16le");
+    assert.deepEqual([buffer.indexOf("a", "ucs2"), buffer.lastIndexOf("a", "ucs2")], [4, 6]);
+    assert.equal(buffer.indexOf("b", "ucs2"), -1);
+  },
+
   "searches at the edges"() {
     const buffer = Buffer.from("abc");
     const found = [buffer.indexOf(""), buffer.indexOf("", -1), buffer.lastIndexOf("")];
