@@ -23,12 +23,23 @@ double milliseconds_since_1970() {
   return static_cast<double>(floor<milliseconds>(system_clock::now().time_since_epoch()).count());
 }
 
+bool has_come_since(double start, double time) {
+  return start <= time && time <= milliseconds_since_1970();
+}
+
 }  // namespace
 
 NumberCallable read_clock_or(Realm& realm, const Objects& objects, const ClockImport& import,
                              NumberCallable general) {
   return [&realm, &objects, original = import.original_now, general = std::move(general),
+          has_told_time = false,
           checked_turn = std::optional<uint64_t>{}](Caller& caller, auto arguments) mutable {
+    if (!has_told_time) {
+      const double start = milliseconds_since_1970();
+      Result<uint64_t> time = general(caller, arguments);
+      has_told_time = time && has_come_since(start, std::bit_cast<double>(time.value()));
+      return time;
+    }
     if (checked_turn != objects.script_turns() && !is_date_now(realm, original)) {
       return general(caller, arguments);
     }

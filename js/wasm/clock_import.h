@@ -1,7 +1,9 @@
 // Emscripten's import `() => Date.now()`, by which C asks for the time of day. A database does that
 // for each statement, and the way through QuickJS takes several times as long as the clock does.
 //
-// A script may replace `Date.now`, as fake timers do. That is looked for whenever it has run.
+// A script may replace `Date.now`, as fake timers do. That is looked for whenever it has run. Its
+// `Date` may also be a variable of its own, so the import is called until it has told the true
+// time.
 #pragma once
 
 #include <backstop/binding.h>

@@ -36,6 +36,9 @@ function makeErrorClass(name, prototype, Plain = PlainError) {
   return Class;
 }
 
+/** @type {Map<string, ErrorConstructor>} The language's own, by name. */
+const errorClasses = new Map();
+
 // Error comes first, since the others inherit from it.
 for (const Plain of [
   Error,
@@ -48,6 +51,7 @@ for (const Plain of [
   URIError,
 ]) {
   globalThis[Plain.name] = makeErrorClass(Plain.name, Plain.prototype, Plain);
+  errorClasses.set(Plain.name, globalThis[Plain.name]);
 }
 
 defineHidden(Error, "isError", Reflect.get(PlainError, "isError"));
@@ -56,4 +60,4 @@ Reflect.set(Error, "stackTraceLimit", defaultTraceLimit);
 setErrorClass(Error);
 
 // The global `Error` is the script's to replace.
-module.exports = { Error, makeErrorClass };
+module.exports = { Error, errorClasses, makeErrorClass };

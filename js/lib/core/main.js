@@ -7,6 +7,7 @@ const { defineLazily } = require("./lazy.js");
 const loop = require("./loop.js");
 
 exports.run = () => {
+  require("./real_date.js");
   require("./error_classes.js");
   require("./language.js");
   require("./globals.js");

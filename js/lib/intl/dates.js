@@ -3,6 +3,7 @@
 "use strict";
 
 const { refusals } = require("../core/errors.js");
+const { Date, realNow } = require("../core/real_date.js");
 const { locale } = require("./locale.js");
 const { ownLocale, refuse, requireSupported } = require("./options.js");
 
@@ -165,7 +166,7 @@ class DateTimeFormat {
     };
   }
 
-  formatToParts(time = Date.now()) {
+  formatToParts(time = realNow()) {
     const date = new Date(Number(time));
     if (Number.isNaN(date.getTime())) {
       throw new RangeError("Invalid time value");

@@ -2,6 +2,7 @@
 "use strict";
 
 const { bytesOf, isAnyArrayBuffer } = require("../core/bytes.js");
+const { Date } = require("../core/real_date.js");
 const { isBoxedPrimitive } = require("./types.js");
 
 function isObject(value) {

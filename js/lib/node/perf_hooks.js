@@ -2,6 +2,7 @@
 "use strict";
 
 const { refusals } = require("../core/errors.js");
+const { realNow } = require("../core/real_date.js");
 const native = require("../native.js");
 
 let entries = [];
@@ -28,7 +29,7 @@ function clearer(type) {
 }
 
 const performance = {
-  timeOrigin: Date.now() - native.now(),
+  timeOrigin: realNow() - native.now(),
   now: () => native.now(),
   mark: (name) => record("mark", name, native.now(), 0),
   measure(name, first, second) {

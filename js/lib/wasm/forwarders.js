@@ -8,11 +8,11 @@
 // One that only reads the clock is left out too (js/wasm/clock_import.h).
 "use strict";
 
+const { realNow } = require("../core/real_date.js");
 const native = require("../native.js");
 
 const forwarderShape = /^\(?([\w$,]*)\)?=>[\w$]+\(\1\)$/;
 const clockShape = /^(?:\(\)=>Date\.now\(\)|function[\w$]*\(\)\{returnDate\.now\(\);?\})$/;
-const originalNow = Date.now;
 
 /** @param {string} source Without white space. */
 function hasForwarderShape(source) {
@@ -50,7 +50,7 @@ function watchCall(call, args, onFound) {
 
 /** @returns {object | undefined} What to import in place of `call`, if it only reads the clock. */
 function asClockImport(call, source) {
-  return clockShape.test(source) ? native.makeClockImport(call, originalNow) : undefined;
+  return clockShape.test(source) ? native.makeClockImport(call, realNow) : undefined;
 }
 
 module.exports = { asClockImport, hasForwarderShape, watchCall };

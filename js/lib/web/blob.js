@@ -2,6 +2,7 @@
 "use strict";
 
 const { bytesOf, isAnyArrayBuffer, joinBytes } = require("../core/bytes.js");
+const { realNow } = require("../core/real_date.js");
 const { cloneParts } = require("./clone.js");
 const { TextDecoder, TextEncoder } = require("./encoding.js");
 
@@ -54,7 +55,7 @@ class File extends Blob {
   constructor(parts, name, options) {
     super(parts, options);
     this.name = `${name}`;
-    this.lastModified = options?.lastModified ?? Date.now();
+    this.lastModified = options?.lastModified ?? realNow();
   }
 
   [cloneParts]() {

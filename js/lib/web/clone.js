@@ -5,6 +5,8 @@
 "use strict";
 
 const { isAnyArrayBuffer } = require("../core/bytes.js");
+const { Error, errorClasses } = require("../core/error_classes.js");
+const { Date } = require("../core/real_date.js");
 const native = require("../native.js");
 const { DOMException } = require("./events.js");
 
@@ -15,15 +17,6 @@ const takeHandle = Symbol("takeHandle");
 const cloneParts = Symbol("cloneParts");
 
 const boxClasses = [BigInt, Boolean, Number, String];
-const errorClasses = {
-  Error,
-  EvalError,
-  RangeError,
-  ReferenceError,
-  SyntaxError,
-  TypeError,
-  URIError,
-};
 const typedArrayTag = Object.getOwnPropertyDescriptor(
   Object.getPrototypeOf(Int8Array.prototype),
   Symbol.toStringTag,
@@ -38,6 +31,15 @@ function makeBlob([bytes, type, name, lastModified]) {
   return name === undefined
     ? new Blob([bytes], { type })
     : new File([bytes], name, { type, lastModified });
+}
+
+function makeError(name, message, stack) {
+  // The standard clones an AggregateError as a plain one.
+  const Class = (name !== "AggregateError" && errorClasses.get(name)) || Error;
+  return Object.defineProperties(new Class(message), {
+    name: { value: name, writable: true, configurable: true },
+    stack: { value: stack, writable: true, configurable: true },
+  });
 }
 
 class Writer {
@@ -128,15 +130,22 @@ class Writer {
       return ["regexp", object.source, object.flags];
     }
     if (object instanceof Error) {
-      require("../core/traces.js").adopt(object);
-      const isPlain = (key) => Object(object[key]) !== object[key];
-      const keys = Object.keys(object).filter(isPlain);
-      return ["error", this.#writeFields(object, keys), object.name, object.message, object.stack];
+      return this.#writeError(object);
     }
     if (object instanceof Promise || object instanceof WeakMap || native.kindOf(object)) {
       throw cannotClone(Object.prototype.toString.call(object));
     }
     return ["object", this.#writeFields(object)];
+  }
+
+  #writeError(error) {
+    require("../core/traces.js").adopt(error);
+    const isPlain = (key) => Object(error[key]) !== error[key];
+    const keys = Object.keys(error).filter((key) => key !== "cause" && isPlain(key));
+    if (Object.hasOwn(error, "cause")) {
+      keys.push("cause");
+    }
+    return ["error", this.#writeFields(error, keys), error.name, error.message, error.stack];
   }
 }
 
@@ -195,10 +204,7 @@ class Reader {
       case "regexp":
         return new RegExp(first, second);
       case "error":
-        return Object.defineProperties(new (errorClasses[second] ?? Error)(third), {
-          name: { value: second, writable: true, configurable: true },
-          stack: { value: fourth, writable: true, configurable: true },
-        });
+        return makeError(second, third, fourth);
       default:
         return {};
     }
@@ -215,7 +221,7 @@ class Reader {
         Object.defineProperty(object, key, {
           value,
           writable: true,
-          enumerable: true,
+          enumerable: kind !== "error" || key !== "cause",
           configurable: true,
         });
       }

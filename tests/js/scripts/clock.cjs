@@ -35,6 +35,24 @@ run({
     }
   },
 
+  "a Date that is not the global"() {
+    const Date = { now: () => fakeTime };
+    const { twice } = instantiate("clock", { now: () => Date.now(), between() {} });
+    assert.deepEqual(twice(), [fakeTime, fakeTime]);
+  },
+
+  "the library keeps the real Date"() {
+    const [early, late] = [new Date(1), new Date(2)];
+    for (const Fake of [{}, class extends RealDate {}]) {
+      globalThis.Date = Fake;
+      assert.deepEqual([early], [structuredClone(early)]);
+      assert.notDeepEqual([early], [late]);
+      assert.equal(require("node:fs").statSync(__filename).mtime.constructor, RealDate);
+      assert.equal(late.toLocaleDateString("en-US", { timeZone: "UTC" }), "1/1/1970");
+      restore();
+    }
+  },
+
   "within one call"() {
     for (const between of replacements) {
       const [first, second] = instantiate("clock", { now: () => Date.now(), between }).twice();

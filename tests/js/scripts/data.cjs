@@ -148,6 +148,18 @@ run({
     assert.throws(() => structuredClone(() => {}), { name: "DataCloneError" });
   },
 
+  "cloning an error"() {
+    const cause = { inner: new RangeError("r", { cause: 0 }) };
+    cause.outer = new Error("e", { cause });
+    const copy = structuredClone(cause.outer);
+    assert(copy.cause.outer === copy && copy.cause.inner instanceof RangeError);
+    assert.deepEqual([copy.cause.inner.cause, Object.keys(copy)], [0, []]);
+    assert(!("cause" in structuredClone(new Error("e"))));
+    for (const name of ["AggregateError", "constructor"]) {
+      assert.equal(structuredClone(Object.assign(new Error("e"), { name })).constructor, Error);
+    }
+  },
+
   async "cloning what has hidden contents"() {
     const file = new File(["b"], "b.txt", { lastModified: 5 });
     const copy = structuredClone({ blob: new Blob(["a"], { type: "x/y" }), file, box: Object(1n) });

@@ -1,6 +1,7 @@
 // Stats and Dirent.
 "use strict";
 
+const { Date } = require("../../core/real_date.js");
 const { constants } = require("./constants.js");
 
 /** In the order of native.stat. */

@@ -2,6 +2,7 @@
 "use strict";
 
 const { coded } = require("../../core/errors.js");
+const { Date } = require("../../core/real_date.js");
 const native = require("../../native.js");
 const { Buffer } = require("../buffer.js");
 const paths = require("../path.js");

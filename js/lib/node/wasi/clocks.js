@@ -2,6 +2,7 @@
 "use strict";
 
 const { wait } = require("../../core/atomics.js");
+const { realNow } = require("../../core/real_date.js");
 const native = require("../../native.js");
 const { fail, millisecondsOf, nanosecondsOf } = require("./abi.js");
 
@@ -17,7 +18,7 @@ function processorTime() {
 }
 
 /** By their numbers, in milliseconds. */
-const clocks = [Date.now, native.now, processorTime, processorTime];
+const clocks = [realNow, native.now, processorTime, processorTime];
 
 function timeOn(clock) {
   return (clocks[clock] ?? fail("EINVAL"))();

@@ -3,6 +3,7 @@
 
 const { joinBytes } = require("../../core/bytes.js");
 const { currentPosition } = require("../../core/output.js");
+const { Date } = require("../../core/real_date.js");
 const native = require("../../native.js");
 const { operations: fs } = require("../fs/operations.js");
 const { fail, fileTypeOf, millisecondsOf, nanosecondsOf } = require("./abi.js");
